@@ -74,6 +74,11 @@
 
   <dependencies>
     <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-api</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
       <groupId>org.jspecify</groupId>
       <artifactId>jspecify</artifactId>
       <version>1.0.0</version>
@@ -143,6 +148,7 @@
                   <compilerArgs>
                     <arg>-Xlint:rawtypes,unchecked</arg>
                     <arg>-Werror</arg>
+                    <arg>-Xlint:-options,-classfile,-processing</arg>
                     <arg>-XDcompilePolicy=simple</arg>
                     <arg>--should-stop=ifError=FLOW</arg>
                     <arg>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-sources/.* -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.streamq -XepOpt:NullAway:UnannotatedSubPackages=dev.streamq.parser.grammar -Xep:MissingSummary:OFF</arg>

@@ -1,0 +1,158 @@
+package dev.streamq.connector.config;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import org.apache.kafka.clients.CommonClientConfigs;
+import org.apache.kafka.clients.admin.AdminClientConfig;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.jspecify.annotations.Nullable;
+
+/** Turns a user's Kafka properties into a client's, refusing those that would break a guarantee. */
+public final class ClientProperties {
+  public static final String BOOTSTRAP_SERVERS = CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG;
+
+  private static final String NO_GROUP =
+      "offsets live only in checkpoints, so there is no consumer group and no commit";
+  private static final String FORMAT_DECIDES =
+      "messages are bytes until the format reads or writes them";
+
+  private static final List<Rule> READ_RULES =
+      List.of(
+          Rule.never(ConsumerConfig.GROUP_ID_CONFIG, NO_GROUP),
+          Rule.never(ConsumerConfig.GROUP_INSTANCE_ID_CONFIG, NO_GROUP),
+          Rule.never(ConsumerConfig.GROUP_PROTOCOL_CONFIG, NO_GROUP),
+          Rule.never(ConsumerConfig.GROUP_REMOTE_ASSIGNOR_CONFIG, NO_GROUP),
+          Rule.only(ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG, "false", NO_GROUP),
+          Rule.only("commit.offsets.on.checkpoint", "false", NO_GROUP),
+          Rule.only(
+              ConsumerConfig.AUTO_OFFSET_RESET_CONFIG,
+              "none",
+              "the start position decides where reading begins, and expired offsets are reported"),
+          Rule.only(
+              ConsumerConfig.ISOLATION_LEVEL_CONFIG,
+              "read_committed",
+              "only committed messages are read"),
+          Rule.only(
+              ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG,
+              "false",
+              "reading never creates a topic"),
+          Rule.only(
+              ConsumerConfig.KEY_DESERIALIZER_CLASS_CONFIG,
+              ByteArrayDeserializer.class.getName(),
+              FORMAT_DECIDES),
+          Rule.only(
+              ConsumerConfig.VALUE_DESERIALIZER_CLASS_CONFIG,
+              ByteArrayDeserializer.class.getName(),
+              FORMAT_DECIDES));
+
+  private static final List<Rule> WRITE_RULES =
+      List.of(
+          Rule.never(
+              ProducerConfig.TRANSACTIONAL_ID_CONFIG, "the sink manages its own transactions"),
+          Rule.only(
+              ProducerConfig.KEY_SERIALIZER_CLASS_CONFIG,
+              ByteArraySerializer.class.getName(),
+              FORMAT_DECIDES),
+          Rule.only(
+              ProducerConfig.VALUE_SERIALIZER_CLASS_CONFIG,
+              ByteArraySerializer.class.getName(),
+              FORMAT_DECIDES));
+
+  private ClientProperties() {}
+
+  /** Throws {@link IllegalArgumentException} for properties that a source cannot honour. */
+  public static void checkForReading(Map<String, String> user) {
+    requireAddress(user);
+    READ_RULES.forEach(rule -> rule.check(user));
+  }
+
+  /** Throws {@link IllegalArgumentException} for properties that a sink cannot honour. */
+  public static void checkForWriting(Map<String, String> user) {
+    requireAddress(user);
+    WRITE_RULES.forEach(rule -> rule.check(user));
+    if (user.getOrDefault(ProducerConfig.ACKS_CONFIG, "").trim().equals("0")) {
+      throw refusal(
+          ProducerConfig.ACKS_CONFIG,
+          "with acks = 0 a checkpoint could pass a message that the broker never got");
+    }
+  }
+
+  public static Properties consumer(Map<String, String> user) {
+    checkForReading(user);
+    Properties properties = common();
+    properties.put(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, "2000");
+    properties.put(ConsumerConfig.RECEIVE_BUFFER_CONFIG, "1048576");
+    properties.putAll(user);
+    READ_RULES.forEach(rule -> rule.enforce(properties));
+    return properties;
+  }
+
+  public static Properties producer(Map<String, String> user) {
+    checkForWriting(user);
+    Properties properties = common();
+    properties.put(ProducerConfig.BATCH_SIZE_CONFIG, "65536");
+    properties.putAll(user);
+    WRITE_RULES.forEach(rule -> rule.enforce(properties));
+    return properties;
+  }
+
+  /** Properties for an admin client whose calls give up after {@code timeout}. */
+  public static Properties admin(Map<String, String> user, Duration timeout) {
+    requireAddress(user);
+    Properties properties = common();
+    properties.putAll(user);
+    // Several clients with one id would collide in JMX.
+    properties.remove(CommonClientConfigs.CLIENT_ID_CONFIG);
+    String millis = Long.toString(timeout.toMillis());
+    properties.put(AdminClientConfig.DEFAULT_API_TIMEOUT_MS_CONFIG, millis);
+    properties.put(AdminClientConfig.REQUEST_TIMEOUT_MS_CONFIG, millis);
+    return properties;
+  }
+
+  private static Properties common() {
+    Properties properties = new Properties();
+    properties.put(CommonClientConfigs.ENABLE_METRICS_PUSH_CONFIG, "false");
+    return properties;
+  }
+
+  private static void requireAddress(Map<String, String> user) {
+    if (user.getOrDefault(BOOTSTRAP_SERVERS, "").isBlank()) {
+      throw new IllegalArgumentException(
+          "No Kafka address is given. Set the property '" + BOOTSTRAP_SERVERS + "' to host:port.");
+    }
+  }
+
+  private static IllegalArgumentException refusal(String key, String reason) {
+    return new IllegalArgumentException(
+        "The Kafka property '" + key + "' is refused: " + reason + ". Remove it.");
+  }
+
+  /** A property that must be absent, or else have the one value that is always used. */
+  private record Rule(String key, @Nullable String value, String reason) {
+    static Rule never(String key, String reason) {
+      return new Rule(key, null, reason);
+    }
+
+    static Rule only(String key, String value, String reason) {
+      return new Rule(key, value, reason);
+    }
+
+    void check(Map<String, String> user) {
+      String given = user.get(key);
+      if (given != null && !given.trim().equalsIgnoreCase(value)) {
+        throw refusal(key, reason);
+      }
+    }
+
+    void enforce(Properties properties) {
+      if (value != null) {
+        properties.put(key, value);
+      }
+    }
+  }
+}

@@ -1,0 +1,31 @@
+package dev.streamq.connector.format;
+
+import java.io.IOException;
+import java.io.Serializable;
+import org.apache.flink.api.common.serialization.DeserializationSchema;
+import org.apache.flink.api.java.typeutils.ResultTypeQueryable;
+import org.apache.flink.util.Collector;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+
+/** Turns one message into any number of elements. */
+public interface MessageDecoder<T> extends Serializable, ResultTypeQueryable<T> {
+
+  /** Passes each message on whole, tombstones included. */
+  static MessageDecoder<TopicMessage> raw() {
+    return new RawDecoder();
+  }
+
+  /** Decodes each message's value; tombstones are skipped and counted. */
+  static <T> MessageDecoder<T> value(DeserializationSchema<T> schema) {
+    return new ValueDecoder<>(schema);
+  }
+
+  default void open(DeserializationSchema.InitializationContext context) throws Exception {}
+
+  /**
+   * Whether a message without a value means anything here. If not, the source skips and counts it.
+   */
+  boolean readsTombstones();
+
+  void decode(ConsumerRecord<byte[], byte[]> message, Collector<T> out) throws IOException;
+}

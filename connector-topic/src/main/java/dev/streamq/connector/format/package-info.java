@@ -1,0 +1,5 @@
+/** Between Kafka's messages and a stream's elements. */
+@NullMarked
+package dev.streamq.connector.format;
+
+import org.jspecify.annotations.NullMarked;

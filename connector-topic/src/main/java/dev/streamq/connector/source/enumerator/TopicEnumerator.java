@@ -1,0 +1,176 @@
+package dev.streamq.connector.source.enumerator;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.streamq.connector.admin.TopicAdmin;
+import dev.streamq.connector.admin.TopicInfo;
+import dev.streamq.connector.config.Position;
+import dev.streamq.connector.config.ReadSettings;
+import dev.streamq.connector.source.split.AssignmentComplete;
+import dev.streamq.connector.source.split.EnumeratorState;
+import dev.streamq.connector.source.split.PartitionSplit;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.flink.api.connector.source.SplitEnumerator;
+import org.apache.flink.api.connector.source.SplitEnumeratorContext;
+import org.apache.flink.api.connector.source.SplitsAssignment;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Gives every partition a real offset before any checkpoint can see it, and then a reader. */
+public final class TopicEnumerator implements SplitEnumerator<PartitionSplit, EnumeratorState> {
+  private static final Logger LOG = LoggerFactory.getLogger(TopicEnumerator.class);
+
+  private final SplitEnumeratorContext<PartitionSplit> context;
+  private final ReadSettings settings;
+  private final boolean fresh;
+  private final Set<TopicPartition> known = new HashSet<>();
+  private final List<PartitionSplit> unassigned = new ArrayList<>();
+  private volatile int unassignedCount;
+  private boolean holdingBack;
+  private @Nullable TopicAdmin admin;
+
+  /** {@code restored} is null for a read that has no checkpoint yet. */
+  public TopicEnumerator(
+      SplitEnumeratorContext<PartitionSplit> context,
+      ReadSettings settings,
+      @Nullable EnumeratorState restored) {
+    this.context = context;
+    this.settings = settings;
+    this.fresh = restored == null;
+    this.holdingBack = fresh && settings.awaitFirstCheckpoint();
+    if (restored != null) {
+      known.addAll(restored.known());
+      unassigned.addAll(restored.unassigned());
+    }
+  }
+
+  @Override
+  public void start() {
+    TopicAdmin client = new TopicAdmin(settings.properties());
+    admin = client;
+    if (fresh) {
+      // Blocks on purpose: checkpoints queue behind this call, so none is taken without offsets.
+      addInitialSplits(client);
+    }
+    unassignedCount = unassigned.size();
+    context.metricGroup().setUnassignedSplitsGauge(() -> (long) unassignedCount);
+    if (settings.stop() == null) {
+      context.callAsync(
+          () -> client.describe(settings.topics()),
+          this::addNewPartitions,
+          0,
+          settings.discoveryInterval().toMillis());
+    }
+  }
+
+  private void addInitialSplits(TopicAdmin client) {
+    List<TopicInfo> topics = client.describe(settings.topics());
+    Position.Offsets start = client.resolve(topics, settings.start());
+    Position stop = settings.stop();
+    Map<TopicPartition, Long> stops =
+        stop == null ? Map.of() : client.resolve(topics, stop).offsets();
+    start
+        .offsets()
+        .forEach(
+            (partition, offset) ->
+                add(
+                    partition,
+                    requireNonNull(start.topicIds().get(partition.topic())),
+                    offset,
+                    stops.getOrDefault(partition, PartitionSplit.NO_STOP)));
+  }
+
+  private void addNewPartitions(List<TopicInfo> topics, @Nullable Throwable failure) {
+    if (failure != null) {
+      LOG.warn("Cannot look for new partitions, will try again: {}", failure.getMessage());
+      return;
+    }
+    for (TopicInfo topic : topics) {
+      // From 0, not from the oldest: what retention has already taken must be reported.
+      topic
+          .partitions()
+          .forEach(partition -> add(partition, topic.id(), 0, PartitionSplit.NO_STOP));
+    }
+    assign();
+  }
+
+  private void add(TopicPartition partition, String topicId, long offset, long stopOffset) {
+    if (known.add(partition)) {
+      unassigned.add(new PartitionSplit(partition, topicId, offset, stopOffset, List.of()));
+    }
+  }
+
+  @Override
+  public void addReader(int reader) {
+    if (!holdingBack) {
+      assign();
+      completeAssignment(reader);
+    }
+  }
+
+  @Override
+  public void notifyCheckpointComplete(long checkpointId) {
+    if (holdingBack) {
+      holdingBack = false;
+      assign();
+      context.registeredReaders().keySet().forEach(this::completeAssignment);
+    }
+  }
+
+  private void assign() {
+    if (!holdingBack) {
+      Map<Integer, List<PartitionSplit>> byReader =
+          unassigned.stream().collect(Collectors.groupingBy(this::ownerOf));
+      byReader.keySet().retainAll(context.registeredReaders().keySet());
+      if (!byReader.isEmpty()) {
+        context.assignSplits(new SplitsAssignment<>(byReader));
+        unassigned.removeIf(split -> byReader.containsKey(ownerOf(split)));
+      }
+    }
+    unassignedCount = unassigned.size();
+  }
+
+  private int ownerOf(PartitionSplit split) {
+    TopicPartition partition = split.partition();
+    return Math.floorMod(
+        (long) partition.topic().hashCode() + partition.partition(), context.currentParallelism());
+  }
+
+  private void completeAssignment(int reader) {
+    if (settings.stop() == null) {
+      context.sendEventToSourceReader(reader, new AssignmentComplete());
+    } else {
+      context.signalNoMoreSplits(reader);
+    }
+  }
+
+  @Override
+  public void addSplitsBack(List<PartitionSplit> splits, int reader) {
+    unassigned.addAll(splits);
+    assign();
+  }
+
+  @Override
+  public void handleSplitRequest(int reader, @Nullable String hostname) {
+    // Readers never ask: partitions are pushed to them.
+  }
+
+  @Override
+  public EnumeratorState snapshotState(long checkpointId) {
+    return new EnumeratorState(known, unassigned);
+  }
+
+  @Override
+  public void close() {
+    if (admin != null) {
+      admin.close();
+    }
+  }
+}

@@ -1,0 +1,88 @@
+package dev.streamq.connector.source.reader;
+
+import dev.streamq.connector.source.split.PartitionSplit;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.apache.flink.connector.base.source.reader.RecordsWithSplitIds;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/** What one fetch hands from the fetcher thread to the task's thread. */
+final class FetchedBatch implements RecordsWithSplitIds<ConsumerRecord<byte[], byte[]>> {
+  private final Map<String, List<ConsumerRecord<byte[], byte[]>>> messages = new LinkedHashMap<>();
+  private final Map<TopicPartition, Long> positions = new HashMap<>();
+  private final List<Jump> jumps = new ArrayList<>();
+  private final Set<String> finished = new HashSet<>();
+  private final Consumer<FetchedBatch> onEmitted;
+
+  private @Nullable Iterator<Map.Entry<String, List<ConsumerRecord<byte[], byte[]>>>> splits;
+  private Iterator<ConsumerRecord<byte[], byte[]>> current = Collections.emptyIterator();
+
+  /** {@code onEmitted} runs on the task's thread once the batch's last message has been emitted. */
+  FetchedBatch(Consumer<FetchedBatch> onEmitted) {
+    this.onEmitted = onEmitted;
+  }
+
+  /**
+   * {@code position} can lie beyond the last message: markers and aborted messages take offsets.
+   */
+  void add(TopicPartition partition, List<ConsumerRecord<byte[], byte[]>> fetched, long position) {
+    if (!fetched.isEmpty()) {
+      messages.put(PartitionSplit.idOf(partition), fetched);
+    }
+    positions.put(partition, position);
+  }
+
+  void add(Jump jump) {
+    jumps.add(jump);
+  }
+
+  void finish(TopicPartition partition) {
+    finished.add(PartitionSplit.idOf(partition));
+  }
+
+  Map<TopicPartition, Long> positions() {
+    return positions;
+  }
+
+  List<Jump> jumps() {
+    return jumps;
+  }
+
+  @Override
+  public @Nullable String nextSplit() {
+    if (splits == null) {
+      splits = messages.entrySet().iterator();
+    }
+    if (!splits.hasNext()) {
+      return null;
+    }
+    var split = splits.next();
+    current = split.getValue().iterator();
+    return split.getKey();
+  }
+
+  @Override
+  public @Nullable ConsumerRecord<byte[], byte[]> nextRecordFromSplit() {
+    return current.hasNext() ? current.next() : null;
+  }
+
+  @Override
+  public Set<String> finishedSplits() {
+    return finished;
+  }
+
+  @Override
+  public void recycle() {
+    onEmitted.accept(this);
+  }
+}

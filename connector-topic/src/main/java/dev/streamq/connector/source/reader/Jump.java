@@ -1,0 +1,7 @@
+package dev.streamq.connector.source.reader;
+
+import dev.streamq.connector.source.split.SkippedRange;
+import org.apache.kafka.common.TopicPartition;
+
+/** A partition continues somewhere other than at its next offset, and {@code lost} says why. */
+record Jump(TopicPartition partition, String topicId, long offset, SkippedRange lost) {}

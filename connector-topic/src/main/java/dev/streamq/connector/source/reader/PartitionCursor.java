@@ -1,0 +1,117 @@
+package dev.streamq.connector.source.reader;
+
+import dev.streamq.connector.source.split.PartitionSplit;
+import dev.streamq.connector.source.split.SkippedRange;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.function.LongSupplier;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.TopicPartition;
+
+/** The fetcher thread's view of one partition, which runs ahead of the checkpointed one. */
+final class PartitionCursor {
+  private final TopicPartition partition;
+  private final long stopOffset;
+  private String topicId;
+  private long position;
+  private boolean trusted;
+  private boolean pausedByFlink;
+  private boolean outOfRange;
+  private OptionalLong divergedAt = OptionalLong.empty();
+
+  PartitionCursor(PartitionSplit split) {
+    this.partition = split.partition();
+    this.stopOffset = split.stopOffset();
+    this.topicId = split.topicId();
+    this.position = split.nextOffset();
+  }
+
+  TopicPartition partition() {
+    return partition;
+  }
+
+  long position() {
+    return position;
+  }
+
+  boolean isFinished() {
+    return position >= stopOffset;
+  }
+
+  /** Whether the position is known to belong to the topic that now has this name. */
+  boolean isTrusted() {
+    return trusted;
+  }
+
+  boolean isReadable() {
+    return trusted && !pausedByFlink;
+  }
+
+  void setPausedByFlink(boolean paused) {
+    pausedByFlink = paused;
+  }
+
+  /** Advances to {@code next} and returns those of the messages that lie before the stop. */
+  List<ConsumerRecord<byte[], byte[]>> advance(
+      List<ConsumerRecord<byte[], byte[]>> fetched, long next) {
+    position = Math.min(next, stopOffset);
+    return next <= stopOffset
+        ? fetched
+        : fetched.stream().filter(message -> message.offset() < stopOffset).toList();
+  }
+
+  /**
+   * The broker refused the position; {@code divergence} is where its log parted from ours, if it
+   * said.
+   */
+  void markOutOfRange(OptionalLong divergence) {
+    trusted = false;
+    outOfRange = true;
+    divergedAt = divergence;
+  }
+
+  /** Checks the position against the topic as it is now, and moves it if it no longer exists. */
+  Optional<Jump> verify(String currentTopicId, LongSupplier oldestOffset, long nowMillis) {
+    Jump jump = null;
+    if (!currentTopicId.equals(topicId)) {
+      jump =
+          new Jump(
+              partition,
+              currentTopicId,
+              0,
+              new SkippedRange(
+                  SkippedRange.Kind.TOPIC_RECREATED, position, position, 0, nowMillis));
+    } else if (outOfRange) {
+      jump = backIntoRange(oldestOffset.getAsLong(), nowMillis);
+    }
+    trusted = true;
+    outOfRange = false;
+    if (jump != null) {
+      topicId = jump.topicId();
+      position = jump.offset();
+    }
+    return Optional.ofNullable(jump);
+  }
+
+  private Jump backIntoRange(long oldest, long nowMillis) {
+    if (position < oldest) {
+      long end = Math.min(oldest, stopOffset);
+      return new Jump(
+          partition,
+          topicId,
+          oldest,
+          new SkippedRange(
+              SkippedRange.Kind.EXPIRED, position, end - 1, end - position, nowMillis));
+    }
+    // New messages may have taken offsets below ours. Without the point of divergence, only
+    // reading everything again is sure to miss none of them.
+    long resume = Math.max(oldest, divergedAt.orElse(oldest));
+    return new Jump(
+        partition,
+        topicId,
+        resume,
+        new SkippedRange(
+            SkippedRange.Kind.TRUNCATED, resume, Math.max(resume, position - 1), 0, nowMillis));
+  }
+}

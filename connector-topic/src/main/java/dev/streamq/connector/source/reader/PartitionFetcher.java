@@ -1,0 +1,206 @@
+package dev.streamq.connector.source.reader;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.streamq.connector.config.ClientProperties;
+import dev.streamq.connector.config.ReadSettings;
+import dev.streamq.connector.source.split.PartitionSplit;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.OptionalLong;
+import java.util.Properties;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.apache.flink.connector.base.source.reader.RecordsWithSplitIds;
+import org.apache.flink.connector.base.source.reader.splitreader.SplitReader;
+import org.apache.flink.connector.base.source.reader.splitreader.SplitsAddition;
+import org.apache.flink.connector.base.source.reader.splitreader.SplitsChange;
+import org.apache.kafka.clients.consumer.CloseOptions;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.LogTruncationException;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.WakeupException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Polls assigned partitions with a consumer that has no group, and so cannot commit. */
+final class PartitionFetcher
+    implements SplitReader<ConsumerRecord<byte[], byte[]>, PartitionSplit> {
+  private static final Logger LOG = LoggerFactory.getLogger(PartitionFetcher.class);
+  private static final Duration POLL = Duration.ofSeconds(1);
+  private static final Duration POLL_WHILE_VERIFYING = Duration.ofMillis(10);
+  private static final Duration OFFSET_LOOKUP = Duration.ofSeconds(5);
+
+  private final KafkaConsumer<byte[], byte[]> consumer;
+  private final TopicIdWatch topicIds;
+  private final List<String> topics;
+  private final ReaderMetrics metrics;
+  private final Consumer<FetchedBatch> onEmitted;
+  private final Map<TopicPartition, PartitionCursor> cursors = new HashMap<>();
+  private boolean verifying;
+
+  PartitionFetcher(
+      ReadSettings settings, int subtask, ReaderMetrics metrics, Consumer<FetchedBatch> onEmitted) {
+    Properties properties = ClientProperties.consumer(settings.properties());
+    properties.computeIfPresent(
+        ConsumerConfig.CLIENT_ID_CONFIG, (key, name) -> name + "-" + subtask);
+    this.consumer = new KafkaConsumer<>(properties);
+    this.topicIds = new TopicIdWatch(settings);
+    this.topics = settings.topics();
+    this.metrics = metrics;
+    this.onEmitted = onEmitted;
+  }
+
+  @Override
+  public RecordsWithSplitIds<ConsumerRecord<byte[], byte[]>> fetch() {
+    FetchedBatch batch = new FetchedBatch(onEmitted);
+    try {
+      verify(topicIds.poll(topics, verifying), batch);
+      // A jump travels without messages, so that no checkpoint holds a new offset with an old id.
+      if (batch.jumps().isEmpty()) {
+        poll(batch);
+      }
+    } catch (WakeupException | org.apache.kafka.common.errors.TimeoutException e) {
+      LOG.debug("Fetch cut short; the next one continues it", e);
+    } catch (OffsetOutOfRangeException e) {
+      distrust(e);
+    }
+    finishAtStops(batch);
+    return batch;
+  }
+
+  private void verify(Map<String, String> currentIds, FetchedBatch batch) {
+    if (currentIds.isEmpty()) {
+      return;
+    }
+    for (PartitionCursor cursor : cursors.values()) {
+      TopicPartition partition = cursor.partition();
+      String id = currentIds.get(partition.topic());
+      if (id != null) {
+        cursor
+            .verify(id, () -> oldestOffset(partition), System.currentTimeMillis())
+            .ifPresent(
+                jump -> {
+                  consumer.seek(partition, jump.offset());
+                  batch.add(jump);
+                });
+      }
+    }
+    applyPauses();
+  }
+
+  private long oldestOffset(TopicPartition partition) {
+    return requireNonNull(
+        consumer.beginningOffsets(List.of(partition), OFFSET_LOOKUP).get(partition));
+  }
+
+  private void poll(FetchedBatch batch) {
+    ConsumerRecords<byte[], byte[]> fetched =
+        consumer.poll(verifying ? POLL_WHILE_VERIFYING : POLL);
+    fetched
+        .nextOffsets()
+        .forEach(
+            (partition, next) -> {
+              PartitionCursor cursor = requireNonNull(cursors.get(partition));
+              List<ConsumerRecord<byte[], byte[]>> messages =
+                  cursor.advance(fetched.records(partition), next.offset());
+              batch.add(partition, messages, cursor.position());
+              consumer
+                  .currentLag(partition)
+                  .ifPresent(lag -> metrics.fetched(partition, lag, messages));
+            });
+  }
+
+  private void distrust(OffsetOutOfRangeException refusal) {
+    Map<TopicPartition, OffsetAndMetadata> divergences =
+        refusal instanceof LogTruncationException truncation
+            ? truncation.divergentOffsets()
+            : Map.of();
+    for (TopicPartition partition : refusal.partitions()) {
+      PartitionCursor cursor = requireNonNull(cursors.get(partition));
+      OffsetAndMetadata divergence = divergences.get(partition);
+      cursor.markOutOfRange(
+          divergence == null ? OptionalLong.empty() : OptionalLong.of(divergence.offset()));
+      // Clears the consumer's pending validation, which would raise the same error on each poll.
+      consumer.seek(partition, cursor.position());
+    }
+    topicIds.askAgain();
+    applyPauses();
+  }
+
+  private void finishAtStops(FetchedBatch batch) {
+    List<TopicPartition> finished =
+        cursors.values().stream()
+            .filter(PartitionCursor::isFinished)
+            .map(PartitionCursor::partition)
+            .toList();
+    if (!finished.isEmpty()) {
+      for (TopicPartition partition : finished) {
+        cursors.remove(partition);
+        metrics.finished(partition);
+        batch.finish(partition);
+      }
+      consumer.assign(Set.copyOf(cursors.keySet()));
+    }
+  }
+
+  @Override
+  public void handleSplitsChanges(SplitsChange<PartitionSplit> change) {
+    if (!(change instanceof SplitsAddition)) {
+      throw new UnsupportedOperationException("Partitions are only ever added: " + change);
+    }
+    change.splits().forEach(split -> cursors.put(split.partition(), new PartitionCursor(split)));
+    consumer.assign(Set.copyOf(cursors.keySet()));
+    change.splits().forEach(split -> consumer.seek(split.partition(), split.nextOffset()));
+    topicIds.askAgain();
+    applyPauses();
+  }
+
+  @Override
+  public void pauseOrResumeSplits(
+      Collection<PartitionSplit> pause, Collection<PartitionSplit> resume) {
+    setPaused(pause, true);
+    setPaused(resume, false);
+    applyPauses();
+  }
+
+  private void setPaused(Collection<PartitionSplit> splits, boolean paused) {
+    splits.stream()
+        .map(split -> cursors.get(split.partition()))
+        .filter(Objects::nonNull)
+        .forEach(cursor -> cursor.setPausedByFlink(paused));
+  }
+
+  private void applyPauses() {
+    verifying = false;
+    for (PartitionCursor cursor : cursors.values()) {
+      verifying |= !cursor.isTrusted();
+      if (cursor.isReadable()) {
+        consumer.resume(List.of(cursor.partition()));
+      } else {
+        consumer.pause(List.of(cursor.partition()));
+      }
+    }
+  }
+
+  @Override
+  public void wakeUp() {
+    consumer.wakeup();
+  }
+
+  @Override
+  public void close() {
+    try (topicIds) {
+      consumer.close(CloseOptions.timeout(Duration.ZERO));
+    }
+  }
+}

@@ -1,0 +1,51 @@
+package dev.streamq.connector.source.reader;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.streamq.connector.source.split.PartitionProgress;
+import dev.streamq.connector.source.split.PartitionSplit;
+import dev.streamq.connector.source.split.SkippedRange;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.kafka.common.TopicPartition;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The progress of a reader's partitions, and the moves that no message accounts for. */
+final class ProgressTable {
+  private static final Logger LOG = LoggerFactory.getLogger(ProgressTable.class);
+
+  private final Map<TopicPartition, PartitionProgress> partitions = new HashMap<>();
+  private final ReaderMetrics metrics;
+
+  ProgressTable(ReaderMetrics metrics) {
+    this.metrics = metrics;
+  }
+
+  PartitionProgress add(PartitionSplit split) {
+    PartitionProgress progress = new PartitionProgress(split);
+    partitions.put(split.partition(), progress);
+    return progress;
+  }
+
+  void batchEmitted(FetchedBatch batch) {
+    batch.positions().forEach((partition, position) -> of(partition).moveTo(position));
+    for (Jump jump : batch.jumps()) {
+      SkippedRange lost = jump.lost();
+      LOG.warn(
+          "Data loss in {} ({}): offsets {} to {}. Continuing at offset {}.",
+          jump.partition(),
+          lost.kind(),
+          lost.firstOffset(),
+          lost.lastOffset(),
+          jump.offset());
+      metrics.lost(lost);
+      of(jump.partition()).recordSkip(lost);
+      of(jump.partition()).moveTo(jump.topicId(), jump.offset());
+    }
+  }
+
+  private PartitionProgress of(TopicPartition partition) {
+    return requireNonNull(partitions.get(partition));
+  }
+}

@@ -1,0 +1,22 @@
+package dev.streamq.connector.source.reader;
+
+import java.io.IOException;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+
+/** A message that its format cannot read. Says where it is. */
+public final class UndecodableMessageException extends IOException {
+  private static final long serialVersionUID = 1L;
+
+  UndecodableMessageException(ConsumerRecord<byte[], byte[]> message, Exception cause) {
+    super(
+        "Cannot decode the message at offset "
+            + message.offset()
+            + " of topic '"
+            + message.topic()
+            + "', partition "
+            + message.partition()
+            + ": "
+            + cause.getMessage(),
+        cause);
+  }
+}

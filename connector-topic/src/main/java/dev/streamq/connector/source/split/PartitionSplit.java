@@ -1,0 +1,38 @@
+package dev.streamq.connector.source.split;
+
+import java.util.List;
+import org.apache.flink.api.connector.source.SourceSplit;
+import org.apache.kafka.common.TopicPartition;
+
+/**
+ * How far one partition has been read.
+ *
+ * @param topicId the topic to which the offsets belong
+ * @param nextOffset always a real offset, never a marker such as "latest"
+ * @param stopOffset exclusive; {@link #NO_STOP} for a read that never ends
+ */
+public record PartitionSplit(
+    TopicPartition partition,
+    String topicId,
+    long nextOffset,
+    long stopOffset,
+    List<SkippedRange> skipped)
+    implements SourceSplit {
+  public static final long NO_STOP = Long.MAX_VALUE;
+
+  public PartitionSplit {
+    if (nextOffset < 0) {
+      throw new IllegalArgumentException("Not a real offset for " + partition + ": " + nextOffset);
+    }
+    skipped = List.copyOf(skipped);
+  }
+
+  public static String idOf(TopicPartition partition) {
+    return partition.toString();
+  }
+
+  @Override
+  public String splitId() {
+    return idOf(partition);
+  }
+}

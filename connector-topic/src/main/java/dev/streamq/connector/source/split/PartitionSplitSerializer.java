@@ -1,0 +1,70 @@
+package dev.streamq.connector.source.split;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.flink.core.io.SimpleVersionedSerializer;
+import org.apache.flink.core.memory.DataInputDeserializer;
+import org.apache.flink.core.memory.DataOutputSerializer;
+import org.apache.kafka.common.TopicPartition;
+
+/** The stored form of a {@link PartitionSplit}. */
+public final class PartitionSplitSerializer implements SimpleVersionedSerializer<PartitionSplit> {
+  private static final int VERSION = 1;
+
+  @Override
+  public int getVersion() {
+    return VERSION;
+  }
+
+  @Override
+  public byte[] serialize(PartitionSplit split) throws IOException {
+    DataOutputSerializer out = new DataOutputSerializer(96);
+    out.writeUTF(split.partition().topic());
+    out.writeInt(split.partition().partition());
+    out.writeUTF(split.topicId());
+    out.writeLong(split.nextOffset());
+    out.writeLong(split.stopOffset());
+    out.writeInt(split.skipped().size());
+    for (SkippedRange range : split.skipped()) {
+      out.writeUTF(range.kind().name());
+      out.writeLong(range.firstOffset());
+      out.writeLong(range.lastOffset());
+      out.writeLong(range.count());
+      out.writeLong(range.atMillis());
+    }
+    return out.getCopyOfBuffer();
+  }
+
+  @Override
+  public PartitionSplit deserialize(int version, byte[] bytes) throws IOException {
+    requireKnown(version, VERSION);
+    DataInputDeserializer in = new DataInputDeserializer(bytes);
+    TopicPartition partition = new TopicPartition(in.readUTF(), in.readInt());
+    String topicId = in.readUTF();
+    long nextOffset = in.readLong();
+    long stopOffset = in.readLong();
+    List<SkippedRange> skipped = new ArrayList<>();
+    for (int left = in.readInt(); left > 0; left--) {
+      skipped.add(
+          new SkippedRange(
+              SkippedRange.Kind.valueOf(in.readUTF()),
+              in.readLong(),
+              in.readLong(),
+              in.readLong(),
+              in.readLong()));
+    }
+    return new PartitionSplit(partition, topicId, nextOffset, stopOffset, skipped);
+  }
+
+  static void requireKnown(int version, int newest) throws IOException {
+    if (version < 1 || version > newest) {
+      throw new IOException(
+          "The topic source's state has version "
+              + version
+              + ", and this release reads up to "
+              + newest
+              + ". Restore it with the release that wrote it, or a later one.");
+    }
+  }
+}

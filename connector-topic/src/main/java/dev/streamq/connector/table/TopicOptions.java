@@ -1,0 +1,153 @@
+package dev.streamq.connector.table;
+
+import dev.streamq.connector.config.Position;
+import dev.streamq.connector.config.ReadSettings;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.configuration.ConfigOptions;
+import org.apache.flink.configuration.ReadableConfig;
+import org.apache.flink.table.api.ValidationException;
+import org.apache.kafka.common.TopicPartition;
+
+/** The options of a topic table. Where Flink's Kafka connector has the same one, so is its name. */
+public final class TopicOptions {
+  public static final String PROPERTIES_PREFIX = "properties.";
+
+  /** Not a table option: the Flink setting that gives tables without an address their cluster. */
+  public static final ConfigOption<String> DEFAULT_CLUSTER =
+      ConfigOptions.key("streamq.kafka").stringType().noDefaultValue();
+
+  public static final ConfigOption<List<String>> TOPIC =
+      ConfigOptions.key("topic").stringType().asList().noDefaultValue();
+  public static final ConfigOption<String> STARTUP_MODE =
+      ConfigOptions.key("scan.startup.mode").stringType().defaultValue("latest-offset");
+
+  static final ConfigOption<String> VALUE_FORMAT = text("value.format");
+  static final ConfigOption<String> KEY_FORMAT = text("key.format");
+  static final ConfigOption<List<String>> KEY_FIELDS =
+      ConfigOptions.key("key.fields").stringType().asList().defaultValues();
+  static final ConfigOption<String> KEY_FIELDS_PREFIX =
+      ConfigOptions.key("key.fields-prefix").stringType().defaultValue("");
+  static final ConfigOption<ValueFields> VALUE_FIELDS =
+      ConfigOptions.key("value.fields-include")
+          .enumType(ValueFields.class)
+          .defaultValue(ValueFields.ALL);
+  static final ConfigOption<String> STARTUP_OFFSETS = text("scan.startup.specific-offsets");
+  static final ConfigOption<Long> STARTUP_TIME =
+      ConfigOptions.key("scan.startup.timestamp-millis").longType().noDefaultValue();
+  static final ConfigOption<String> BOUNDED_MODE =
+      ConfigOptions.key("scan.bounded.mode").stringType().defaultValue("unbounded");
+  static final ConfigOption<String> BOUNDED_OFFSETS = text("scan.bounded.specific-offsets");
+  static final ConfigOption<Long> BOUNDED_TIME =
+      ConfigOptions.key("scan.bounded.timestamp-millis").longType().noDefaultValue();
+  static final ConfigOption<Duration> DISCOVERY_INTERVAL =
+      ConfigOptions.key("scan.topic-partition-discovery.interval")
+          .durationType()
+          .defaultValue(ReadSettings.DEFAULT_DISCOVERY_INTERVAL);
+
+  private static final Pattern OFFSET_ENTRY =
+      Pattern.compile("\\s*partition:(\\d{1,9})\\s*,\\s*offset:(\\d{1,18})\\s*");
+
+  enum ValueFields {
+    ALL,
+    EXCEPT_KEY
+  }
+
+  private TopicOptions() {}
+
+  /** The Kafka properties among a table's options, without their prefix. */
+  public static Map<String, String> kafkaProperties(Map<String, String> tableOptions) {
+    Map<String, String> properties = new TreeMap<>();
+    tableOptions.forEach(
+        (key, value) -> {
+          if (key.startsWith(PROPERTIES_PREFIX)) {
+            properties.put(key.substring(PROPERTIES_PREFIX.length()), value);
+          }
+        });
+    return properties;
+  }
+
+  static ReadSettings readSettings(ReadableConfig options, Map<String, String> properties) {
+    Position start = position(options, STARTUP_MODE, STARTUP_TIME, STARTUP_OFFSETS);
+    Position stop =
+        options.get(BOUNDED_MODE).equalsIgnoreCase("unbounded")
+            ? null
+            : position(options, BOUNDED_MODE, BOUNDED_TIME, BOUNDED_OFFSETS);
+    return new ReadSettings(
+        options.get(TOPIC), properties, start, stop, options.get(DISCOVERY_INTERVAL), false);
+  }
+
+  private static Position position(
+      ReadableConfig options,
+      ConfigOption<String> mode,
+      ConfigOption<Long> time,
+      ConfigOption<String> offsets) {
+    String remedy = " Use 'latest-offset', 'earliest-offset', 'timestamp' or 'specific-offsets'.";
+    return switch (options.get(mode).toLowerCase(Locale.ROOT)) {
+      case "latest-offset" -> Position.latest();
+      case "earliest-offset" -> Position.earliest();
+      case "timestamp" -> new Position.AtTime(required(options, time, mode));
+      case "specific-offsets" ->
+          parseOffsets(options.get(TOPIC), offsets, required(options, offsets, mode));
+      case "group-offsets" ->
+          throw new ValidationException(
+              "'"
+                  + mode.key()
+                  + "' = 'group-offsets' is refused: offsets live only in checkpoints, never in a consumer group."
+                  + remedy);
+      default ->
+          throw new ValidationException(
+              "'" + options.get(mode) + "' is not a value of '" + mode.key() + "'." + remedy);
+    };
+  }
+
+  private static <T> T required(
+      ReadableConfig options, ConfigOption<T> option, ConfigOption<String> mode) {
+    return options
+        .getOptional(option)
+        .orElseThrow(
+            () ->
+                new ValidationException(
+                    "'"
+                        + mode.key()
+                        + "' = '"
+                        + options.get(mode)
+                        + "' also needs '"
+                        + option.key()
+                        + "'."));
+  }
+
+  private static Position parseOffsets(
+      List<String> topics, ConfigOption<String> option, String text) {
+    if (topics.size() != 1) {
+      throw new ValidationException("'" + option.key() + "' needs a table with one topic.");
+    }
+    Map<TopicPartition, Long> offsets = new HashMap<>();
+    for (String entry : text.strip().split(";", 0)) {
+      Matcher matcher = OFFSET_ENTRY.matcher(entry);
+      if (!matcher.matches()) {
+        throw new ValidationException(
+            "Cannot read '"
+                + entry
+                + "' in '"
+                + option.key()
+                + "'. Write it as 'partition:0,offset:42;partition:1,offset:7'.");
+      }
+      offsets.put(
+          new TopicPartition(topics.get(0), Integer.parseInt(matcher.group(1))),
+          Long.parseLong(matcher.group(2)));
+    }
+    return Position.offsets(offsets);
+  }
+
+  private static ConfigOption<String> text(String key) {
+    return ConfigOptions.key(key).stringType().noDefaultValue();
+  }
+}

@@ -1,0 +1,157 @@
+package dev.streamq.connector.table;
+
+import dev.streamq.connector.config.ClientProperties;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.flink.api.common.serialization.DeserializationSchema;
+import org.apache.flink.api.common.serialization.SerializationSchema;
+import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.configuration.ReadableConfig;
+import org.apache.flink.table.api.ValidationException;
+import org.apache.flink.table.connector.format.DecodingFormat;
+import org.apache.flink.table.connector.format.EncodingFormat;
+import org.apache.flink.table.connector.format.Format;
+import org.apache.flink.table.connector.sink.DynamicTableSink;
+import org.apache.flink.table.connector.source.DynamicTableSource;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.factories.DeserializationFormatFactory;
+import org.apache.flink.table.factories.DynamicTableFactory;
+import org.apache.flink.table.factories.DynamicTableSinkFactory;
+import org.apache.flink.table.factories.DynamicTableSourceFactory;
+import org.apache.flink.table.factories.FactoryUtil;
+import org.apache.flink.table.factories.SerializationFormatFactory;
+import org.apache.flink.types.RowKind;
+import org.jspecify.annotations.Nullable;
+
+/** Makes sources and sinks for tables with {@code 'connector' = 'topic'}. */
+public final class TopicTableFactory implements DynamicTableSourceFactory, DynamicTableSinkFactory {
+  public static final String IDENTIFIER = "topic";
+
+  private final ReadHook hook;
+
+  public TopicTableFactory() {
+    this(ReadHook.NONE);
+  }
+
+  public TopicTableFactory(ReadHook hook) {
+    this.hook = hook;
+  }
+
+  @Override
+  public String factoryIdentifier() {
+    return IDENTIFIER;
+  }
+
+  @Override
+  public Set<ConfigOption<?>> requiredOptions() {
+    return Set.of(TopicOptions.TOPIC);
+  }
+
+  @Override
+  public Set<ConfigOption<?>> optionalOptions() {
+    return Set.of(
+        FactoryUtil.FORMAT,
+        TopicOptions.VALUE_FORMAT,
+        TopicOptions.KEY_FORMAT,
+        TopicOptions.KEY_FIELDS,
+        TopicOptions.KEY_FIELDS_PREFIX,
+        TopicOptions.VALUE_FIELDS,
+        TopicOptions.STARTUP_MODE,
+        TopicOptions.STARTUP_OFFSETS,
+        TopicOptions.STARTUP_TIME,
+        TopicOptions.BOUNDED_MODE,
+        TopicOptions.BOUNDED_OFFSETS,
+        TopicOptions.BOUNDED_TIME,
+        TopicOptions.DISCOVERY_INTERVAL,
+        FactoryUtil.SOURCE_PARALLELISM,
+        FactoryUtil.SINK_PARALLELISM);
+  }
+
+  @Override
+  public DynamicTableSource createDynamicTableSource(DynamicTableFactory.Context table) {
+    FactoryUtil.TableFactoryHelper helper = FactoryUtil.createTableFactoryHelper(this, table);
+    ReadableConfig options = helper.getOptions();
+    ConfigOption<String> formatOption = valueFormatOption(options);
+    DecodingFormat<DeserializationSchema<RowData>> valueFormat =
+        helper.discoverDecodingFormat(DeserializationFormatFactory.class, formatOption);
+    DecodingFormat<DeserializationSchema<RowData>> keyFormat =
+        helper
+            .discoverOptionalDecodingFormat(
+                DeserializationFormatFactory.class, TopicOptions.KEY_FORMAT)
+            .orElse(null);
+    helper.validateExcept(TopicOptions.PROPERTIES_PREFIX);
+    requirePlainKeyFormat(keyFormat);
+
+    MessageLayout layout = MessageLayout.of(table, options, valueFormat.getChangelogMode());
+    RowDecoder.Tombstones tombstones = RowDecoder.Tombstones.SKIP;
+    if (layout.upsert()) {
+      tombstones = RowDecoder.Tombstones.DELETE;
+    } else if (options.get(formatOption).equals("raw")) {
+      tombstones = RowDecoder.Tombstones.NULL_ROW;
+    }
+    return new TopicTableSource(
+        table.getObjectIdentifier().getObjectName(),
+        TopicOptions.readSettings(options, properties(table)),
+        new RowDecoding(layout, keyFormat, valueFormat, tombstones),
+        options.get(FactoryUtil.SOURCE_PARALLELISM),
+        hook);
+  }
+
+  @Override
+  public DynamicTableSink createDynamicTableSink(DynamicTableFactory.Context table) {
+    FactoryUtil.TableFactoryHelper helper = FactoryUtil.createTableFactoryHelper(this, table);
+    ReadableConfig options = helper.getOptions();
+    EncodingFormat<SerializationSchema<RowData>> valueFormat =
+        helper.discoverEncodingFormat(SerializationFormatFactory.class, valueFormatOption(options));
+    EncodingFormat<SerializationSchema<RowData>> keyFormat =
+        helper
+            .discoverOptionalEncodingFormat(
+                SerializationFormatFactory.class, TopicOptions.KEY_FORMAT)
+            .orElse(null);
+    helper.validateExcept(TopicOptions.PROPERTIES_PREFIX);
+    requirePlainKeyFormat(keyFormat);
+
+    List<String> topics = options.get(TopicOptions.TOPIC);
+    if (topics.size() != 1) {
+      throw new ValidationException(
+          "A table that is written needs exactly one topic, not " + topics + ".");
+    }
+    Map<String, String> properties = properties(table);
+    ClientProperties.checkForWriting(properties);
+    return new TopicTableSink(
+        new TopicTableSink.Target(
+            topics.get(0),
+            properties,
+            MessageLayout.of(table, options, valueFormat.getChangelogMode()),
+            keyFormat,
+            valueFormat,
+            options.get(FactoryUtil.SINK_PARALLELISM)));
+  }
+
+  private static ConfigOption<String> valueFormatOption(ReadableConfig options) {
+    boolean shortForm = options.getOptional(FactoryUtil.FORMAT).isPresent();
+    if (shortForm == options.getOptional(TopicOptions.VALUE_FORMAT).isPresent()) {
+      throw new ValidationException(
+          "A topic table needs either 'format' or 'value.format', such as 'format' = 'json'.");
+    }
+    return shortForm ? FactoryUtil.FORMAT : TopicOptions.VALUE_FORMAT;
+  }
+
+  private static void requirePlainKeyFormat(@Nullable Format keyFormat) {
+    if (keyFormat != null && !keyFormat.getChangelogMode().containsOnly(RowKind.INSERT)) {
+      throw new ValidationException(
+          "'key.format' cannot be a changelog format. Use one such as 'json' or 'raw'.");
+    }
+  }
+
+  private static Map<String, String> properties(DynamicTableFactory.Context table) {
+    Map<String, String> properties =
+        TopicOptions.kafkaProperties(table.getCatalogTable().getOptions());
+    table
+        .getConfiguration()
+        .getOptional(TopicOptions.DEFAULT_CLUSTER)
+        .ifPresent(address -> properties.putIfAbsent(ClientProperties.BOOTSTRAP_SERVERS, address));
+    return properties;
+  }
+}
