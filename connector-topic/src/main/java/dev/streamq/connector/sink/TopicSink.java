@@ -2,26 +2,35 @@ package dev.streamq.connector.sink;
 
 import dev.streamq.connector.config.ClientProperties;
 import dev.streamq.connector.format.MessageEncoder;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Properties;
 import org.apache.flink.api.common.serialization.SerializationSchema;
 import org.apache.flink.api.connector.sink2.Sink;
 import org.apache.flink.connector.base.DeliveryGuarantee;
 import org.apache.flink.connector.kafka.sink.KafkaRecordSerializationSchema;
 import org.apache.flink.connector.kafka.sink.KafkaSink;
+import org.apache.flink.connector.kafka.sink.KafkaSinkBuilder;
+import org.apache.flink.connector.kafka.sink.TransactionNamingStrategy;
+import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Builds a sink that writes to one topic, at least once: a checkpoint completes only after the
- * broker has acknowledged every message before it.
+ * Builds a sink that writes to one topic, by default at least once: a checkpoint completes only
+ * after the broker has acknowledged every message before it.
  *
  * <p>The sink is Flink's own Kafka sink, set up so that this holds whatever properties are passed.
  */
 public final class TopicSink<T> {
+  /** The most that a broker allows unless it is told otherwise. */
+  public static final Duration DEFAULT_TRANSACTION_TIMEOUT = Duration.ofMinutes(15);
+
   private final MessageEncoder<T> encoder;
   private final Map<String, String> properties = new HashMap<>();
   private @Nullable String topic;
+  private @Nullable String transactionalIdPrefix;
 
   private TopicSink(MessageEncoder<T> encoder) {
     this.encoder = encoder;
@@ -50,14 +59,33 @@ public final class TopicSink<T> {
     return this;
   }
 
+  /**
+   * Writes in transactions that commit when a checkpoint completes. The prefix must stay the same
+   * over restarts, and no other sink may share it.
+   */
+  public TopicSink<T> exactlyOnce(String prefix) {
+    transactionalIdPrefix = prefix;
+    return this;
+  }
+
   public Sink<T> build() {
     if (topic == null) {
       throw new IllegalArgumentException("A topic sink needs a topic.");
     }
-    return KafkaSink.<T>builder()
-        .setKafkaProducerConfig(ClientProperties.producer(properties))
-        .setDeliveryGuarantee(DeliveryGuarantee.AT_LEAST_ONCE)
-        .setRecordSerializer(new Encoding<>(topic, encoder))
+    Properties producer = ClientProperties.producer(properties);
+    producer.putIfAbsent(
+        ProducerConfig.TRANSACTION_TIMEOUT_CONFIG,
+        Long.toString(DEFAULT_TRANSACTION_TIMEOUT.toMillis()));
+    KafkaSinkBuilder<T> sink =
+        KafkaSink.<T>builder()
+            .setKafkaProducerConfig(producer)
+            .setRecordSerializer(new Encoding<>(topic, encoder));
+    if (transactionalIdPrefix == null) {
+      return sink.setDeliveryGuarantee(DeliveryGuarantee.AT_LEAST_ONCE).build();
+    }
+    return sink.setDeliveryGuarantee(DeliveryGuarantee.EXACTLY_ONCE)
+        .setTransactionalIdPrefix(transactionalIdPrefix)
+        .setTransactionNamingStrategy(TransactionNamingStrategy.INCREMENTING)
         .build();
   }
 

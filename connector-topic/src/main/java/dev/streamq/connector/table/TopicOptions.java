@@ -13,8 +13,10 @@ import java.util.regex.Pattern;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.ConfigOptions;
 import org.apache.flink.configuration.ReadableConfig;
+import org.apache.flink.connector.base.DeliveryGuarantee;
 import org.apache.flink.table.api.ValidationException;
 import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
 /** The options of a topic table. Where Flink's Kafka connector has the same one, so is its name. */
 public final class TopicOptions {
@@ -28,6 +30,13 @@ public final class TopicOptions {
       ConfigOptions.key("topic").stringType().asList().noDefaultValue();
   public static final ConfigOption<String> STARTUP_MODE =
       ConfigOptions.key("scan.startup.mode").stringType().defaultValue("latest-offset");
+
+  public static final ConfigOption<DeliveryGuarantee> GUARANTEE =
+      ConfigOptions.key("sink.delivery-guarantee")
+          .enumType(DeliveryGuarantee.class)
+          .defaultValue(DeliveryGuarantee.AT_LEAST_ONCE);
+  public static final ConfigOption<String> TRANSACTIONAL_ID_PREFIX =
+      text("sink.transactional-id-prefix");
 
   static final ConfigOption<String> VALUE_FORMAT = text("value.format");
   static final ConfigOption<String> KEY_FORMAT = text("key.format");
@@ -74,6 +83,22 @@ public final class TopicOptions {
     return properties;
   }
 
+  /** Whether a table asks to be written exactly once. Anything below at least once is refused. */
+  public static boolean isExactlyOnce(ReadableConfig options) {
+    if (options.get(GUARANTEE) == DeliveryGuarantee.NONE) {
+      throw new ValidationException(
+          "'"
+              + GUARANTEE.key()
+              + "' = 'none' is refused: it can lose messages. Use 'at-least-once' or 'exactly-once'.");
+    }
+    return options.get(GUARANTEE) == DeliveryGuarantee.EXACTLY_ONCE;
+  }
+
+  /** Null for a table that is written without transactions. */
+  static @Nullable String transactionalIdPrefix(ReadableConfig options) {
+    return isExactlyOnce(options) ? required(options, TRANSACTIONAL_ID_PREFIX, GUARANTEE) : null;
+  }
+
   static ReadSettings readSettings(ReadableConfig options, Map<String, String> properties) {
     Position start = position(options, STARTUP_MODE, STARTUP_TIME, STARTUP_OFFSETS);
     Position stop =
@@ -109,7 +134,7 @@ public final class TopicOptions {
   }
 
   private static <T> T required(
-      ReadableConfig options, ConfigOption<T> option, ConfigOption<String> mode) {
+      ReadableConfig options, ConfigOption<T> option, ConfigOption<?> mode) {
     return options
         .getOptional(option)
         .orElseThrow(

@@ -64,6 +64,8 @@ public final class TopicTableFactory implements DynamicTableSourceFactory, Dynam
         TopicOptions.BOUNDED_OFFSETS,
         TopicOptions.BOUNDED_TIME,
         TopicOptions.DISCOVERY_INTERVAL,
+        TopicOptions.GUARANTEE,
+        TopicOptions.TRANSACTIONAL_ID_PREFIX,
         FactoryUtil.SOURCE_PARALLELISM,
         FactoryUtil.SINK_PARALLELISM);
   }
@@ -126,6 +128,7 @@ public final class TopicTableFactory implements DynamicTableSourceFactory, Dynam
             MessageLayout.of(table, options, valueFormat.getChangelogMode()),
             keyFormat,
             valueFormat,
+            TopicOptions.transactionalIdPrefix(options),
             options.get(FactoryUtil.SINK_PARALLELISM)));
   }
 

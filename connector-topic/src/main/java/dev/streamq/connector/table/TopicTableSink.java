@@ -3,6 +3,7 @@ package dev.streamq.connector.table;
 import dev.streamq.connector.sink.TopicSink;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.flink.api.common.serialization.SerializationSchema;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.format.EncodingFormat;
@@ -23,6 +24,7 @@ final class TopicTableSink implements DynamicTableSink, SupportsWritingMetadata 
       MessageLayout layout,
       @Nullable EncodingFormat<SerializationSchema<RowData>> keyFormat,
       EncodingFormat<SerializationSchema<RowData>> valueFormat,
+      @Nullable String transactionalIdPrefix,
       @Nullable Integer parallelism) {}
 
   private final Target target;
@@ -56,9 +58,10 @@ final class TopicTableSink implements DynamicTableSink, SupportsWritingMetadata 
             layout.upsert(),
             DataType.getFieldCount(layout.physicalType()),
             metadata);
-    return SinkV2Provider.of(
-        TopicSink.builder(encoder).properties(target.properties()).topic(target.topic()).build(),
-        target.parallelism());
+    TopicSink<RowData> sink =
+        TopicSink.builder(encoder).properties(target.properties()).topic(target.topic());
+    Optional.ofNullable(target.transactionalIdPrefix()).ifPresent(sink::exactlyOnce);
+    return SinkV2Provider.of(sink.build(), target.parallelism());
   }
 
   private RowEncoder.Part part(SerializationSchema<RowData> schema, List<Integer> columns) {
