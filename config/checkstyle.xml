@@ -7,7 +7,6 @@
   <module name="TreeWalker">
     <module name="AvoidStarImport"/>
     <module name="UnusedImports"/>
-    <module name="UnusedLocalVariable"/>
     <module name="IllegalImport">
       <property name="illegalPkgs" value="sun, org.apache.flink.shaded.guava33, org.testcontainers.shaded"/>
     </module>

@@ -1,0 +1,143 @@
+package dev.streamq.checkpoint;
+
+import dev.streamq.connector.source.split.EnumeratorStateSerializer;
+import dev.streamq.connector.source.split.PartitionSplit;
+import dev.streamq.connector.source.split.PartitionSplitSerializer;
+import dev.streamq.plan.TopicRead;
+import java.io.BufferedInputStream;
+import java.io.DataInputStream;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
+import org.apache.flink.core.fs.FSDataInputStream;
+import org.apache.flink.core.io.SimpleVersionedSerialization;
+import org.apache.flink.core.memory.DataInputDeserializer;
+import org.apache.flink.core.memory.DataInputViewStreamWrapper;
+import org.apache.flink.runtime.checkpoint.Checkpoints;
+import org.apache.flink.runtime.checkpoint.OperatorState;
+import org.apache.flink.runtime.checkpoint.OperatorSubtaskState;
+import org.apache.flink.runtime.state.IncrementalKeyedStateHandle;
+import org.apache.flink.runtime.state.IncrementalRemoteKeyedStateHandle;
+import org.apache.flink.runtime.state.KeyGroupsStateHandle;
+import org.apache.flink.runtime.state.OperatorStateHandle;
+import org.apache.flink.runtime.state.StateObject;
+import org.apache.flink.runtime.state.StreamStateHandle;
+import org.apache.flink.runtime.state.filesystem.FileStateHandle;
+import org.apache.flink.runtime.state.memory.ByteStreamStateHandle;
+import org.jspecify.annotations.Nullable;
+
+/** The one place that knows how Flink lays out a snapshot's metadata and a source's state. */
+final class SnapshotReader {
+  private static final String READER_STATE = "SourceReaderState";
+
+  private final Collection<OperatorState> operators;
+
+  SnapshotReader(Snapshot snapshot) throws IOException {
+    try (DataInputStream in = open(snapshot.metadata())) {
+      operators =
+          Checkpoints.loadCheckpointMetadata(
+                  in, SnapshotReader.class.getClassLoader(), snapshot.directory().toString())
+              .getOperatorStates();
+    }
+  }
+
+  /** Reads just the id, which a savepoint's directory name does not give. */
+  static long id(org.apache.flink.core.fs.Path metadata) throws IOException {
+    try (DataInputStream in = open(metadata)) {
+      if (in.readInt() != Checkpoints.HEADER_MAGIC_NUMBER) {
+        throw new IOException(metadata + " is not the metadata of a snapshot");
+      }
+      in.readInt(); // the format's version
+      return in.readLong();
+    }
+  }
+
+  /** The partitions of every topic read, by the read's uid. */
+  Map<String, List<PartitionSplit>> reads() throws IOException {
+    Map<String, List<PartitionSplit>> reads = new TreeMap<>();
+    for (OperatorState operator : operators) {
+      String uid = operator.getOperatorUid().orElse("");
+      if (uid.startsWith(TopicRead.UID_PREFIX)) {
+        List<PartitionSplit> splits = new ArrayList<>(unassigned(operator.getCoordinatorState()));
+        for (OperatorSubtaskState subtask : operator.getStates()) {
+          for (OperatorStateHandle handle : subtask.getManagedOperatorState()) {
+            splits.addAll(assigned(handle));
+          }
+        }
+        reads.put(uid, splits);
+      }
+    }
+    return reads;
+  }
+
+  /** The files outside the metadata on which the snapshot depends. */
+  List<FileStateHandle> files() {
+    return operators.stream()
+        .flatMap(operator -> operator.getStates().stream())
+        .flatMap(
+            subtask ->
+                Stream.of(
+                    subtask.getManagedKeyedState(),
+                    subtask.getRawKeyedState(),
+                    subtask.getManagedOperatorState(),
+                    subtask.getRawOperatorState()))
+        .<StateObject>flatMap(Collection::stream)
+        .flatMap(SnapshotReader::streams)
+        .filter(FileStateHandle.class::isInstance)
+        .map(FileStateHandle.class::cast)
+        .toList();
+  }
+
+  private static Stream<StreamStateHandle> streams(StateObject state) {
+    if (state instanceof IncrementalRemoteKeyedStateHandle rocks) {
+      return Stream.concat(
+          Stream.of(rocks.getMetaDataStateHandle()),
+          Stream.concat(rocks.getSharedState().stream(), rocks.getPrivateState().stream())
+              .map(IncrementalKeyedStateHandle.HandleAndLocalPath::getHandle));
+    }
+    if (state instanceof KeyGroupsStateHandle keyGroups) {
+      return Stream.of(keyGroups.getDelegateStateHandle());
+    }
+    return state instanceof OperatorStateHandle operator
+        ? Stream.of(operator.getDelegateStateHandle())
+        : Stream.empty();
+  }
+
+  private static List<PartitionSplit> unassigned(@Nullable ByteStreamStateHandle coordinator)
+      throws IOException {
+    if (coordinator == null) {
+      return List.of();
+    }
+    DataInputDeserializer in = new DataInputDeserializer(coordinator.getData());
+    in.readInt(); // the version of the coordinator's own envelope
+    return SimpleVersionedSerialization.readVersionAndDeSerialize(
+            new EnumeratorStateSerializer(), in)
+        .unassigned();
+  }
+
+  private static List<PartitionSplit> assigned(OperatorStateHandle handle) throws IOException {
+    OperatorStateHandle.StateMetaInfo list =
+        handle.getStateNameToPartitionOffsets().get(READER_STATE);
+    List<PartitionSplit> splits = new ArrayList<>();
+    try (FSDataInputStream in = handle.openInputStream()) {
+      for (long offset : list == null ? new long[0] : list.getOffsets()) {
+        in.seek(offset);
+        byte[] element =
+            BytePrimitiveArraySerializer.INSTANCE.deserialize(new DataInputViewStreamWrapper(in));
+        splits.add(
+            SimpleVersionedSerialization.readVersionAndDeSerialize(
+                new PartitionSplitSerializer(), element));
+      }
+    }
+    return splits;
+  }
+
+  private static DataInputStream open(org.apache.flink.core.fs.Path file) throws IOException {
+    return new DataInputStream(new BufferedInputStream(file.getFileSystem().open(file)));
+  }
+}

@@ -1,0 +1,51 @@
+package dev.streamq.error;
+
+import org.jspecify.annotations.Nullable;
+
+/** A failure whose message is written for the user: it names the cause and the way out. */
+public final class StreamQException extends RuntimeException {
+  private static final long serialVersionUID = 1L;
+
+  /** The kind of failure, for programs. */
+  public enum Code {
+    SYNTAX,
+    /** The text ends inside a block, a string or a comment; more of it may make it valid. */
+    UNFINISHED,
+    INVALID,
+    NOT_FOUND,
+    CONFLICT,
+    /**
+     * Something stored, such as a plan or a checkpoint, cannot be read. Trying again will not help.
+     */
+    UNREADABLE,
+    /** A broker, cluster or file system did not answer. Trying again may help. */
+    UNAVAILABLE
+  }
+
+  private final Code code;
+
+  public StreamQException(Code code, String message) {
+    this(code, message, null);
+  }
+
+  public StreamQException(Code code, String message, @Nullable Throwable cause) {
+    super(message, cause);
+    this.code = code;
+  }
+
+  public static StreamQException invalid(String message) {
+    return new StreamQException(Code.INVALID, message);
+  }
+
+  public static StreamQException invalid(SourcePosition position, String message) {
+    return at(Code.INVALID, position, message);
+  }
+
+  public static StreamQException at(Code code, SourcePosition position, String message) {
+    return new StreamQException(code, "At " + position + ": " + message);
+  }
+
+  public Code code() {
+    return code;
+  }
+}

@@ -1,0 +1,133 @@
+package dev.streamq.flinksql;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.URL;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.flink.api.dag.Transformation;
+import org.apache.flink.table.api.PlanReference;
+import org.apache.flink.table.api.TableEnvironment;
+import org.apache.flink.table.api.internal.TableEnvironmentImpl;
+import org.apache.flink.table.api.internal.TableResultImpl;
+import org.apache.flink.table.api.internal.TableResultInternal;
+import org.apache.flink.table.catalog.CatalogManager;
+import org.apache.flink.table.catalog.ObjectIdentifier;
+import org.apache.flink.table.catalog.ResolvedCatalogBaseTable;
+import org.apache.flink.table.catalog.UnresolvedIdentifier;
+import org.apache.flink.table.delegation.Planner;
+import org.apache.flink.table.operations.ExecutableOperation;
+import org.apache.flink.table.operations.Operation;
+import org.apache.flink.table.operations.UseOperation;
+import org.apache.flink.table.operations.command.AddJarOperation;
+import org.apache.flink.table.operations.command.SetOperation;
+import org.apache.flink.table.operations.ddl.CreateOperation;
+import org.apache.flink.table.resource.ResourceType;
+import org.apache.flink.table.resource.ResourceUri;
+import org.jspecify.annotations.Nullable;
+
+/** The one place that reaches behind {@link TableEnvironment}'s public interface. */
+final class TableInternals {
+  private final TableEnvironmentImpl environment;
+  private final ExecutableOperation.Context parts;
+
+  TableInternals(TableEnvironment tables) {
+    environment = (TableEnvironmentImpl) tables;
+    Probe probe = new Probe();
+    environment.executeInternal(probe);
+    parts = requireNonNull(probe.context);
+  }
+
+  boolean define(String sql) {
+    Operation operation = environment.getParser().parse(sql).get(0);
+    if (operation instanceof SetOperation set) {
+      set.getKey().ifPresent(key -> environment.getConfig().set(key, set.getValue().orElseThrow()));
+      return true;
+    }
+    boolean defines =
+        operation instanceof CreateOperation
+            || operation instanceof UseOperation
+            || operation instanceof AddJarOperation;
+    if (defines) {
+      environment.executeInternal(operation);
+    }
+    return defines;
+  }
+
+  ClassLoader classLoader() {
+    return parts.getResourceManager().getUserClassLoader();
+  }
+
+  /** Finds temporary tables and views too. */
+  Optional<ResolvedCatalogBaseTable<?>> table(ObjectIdentifier name) {
+    return parts.getCatalogManager().getCatalogBaseTable(name);
+  }
+
+  boolean hasTable(List<String> path) {
+    CatalogManager catalogs = parts.getCatalogManager();
+    return catalogs.getCurrentCatalog() != null
+        && catalogs.getCurrentDatabase() != null
+        && table(catalogs.qualifyIdentifier(UnresolvedIdentifier.of(path))).isPresent();
+  }
+
+  /** Finds temporary functions too, and adds the function's jars to {@link #jars()}. */
+  Optional<String> functionClass(String... path) {
+    return parts
+        .getFunctionCatalog()
+        .lookupFunction(UnresolvedIdentifier.of(path))
+        .map(function -> function.getDefinition().getClass().getName());
+  }
+
+  List<String> temporarySystemFunctions() {
+    return Stream.of(environment.listUserDefinedFunctions())
+        .filter(parts.getFunctionCatalog()::hasTemporarySystemFunction)
+        .toList();
+  }
+
+  /** Where the jars came from, which outlasts the session's own copies of them. */
+  List<String> jars() {
+    return parts.getResourceManager().getResources().keySet().stream()
+        .filter(resource -> resource.getResourceType() == ResourceType.JAR)
+        .map(ResourceUri::getUri)
+        .sorted()
+        .toList();
+  }
+
+  Set<URL> localJars() {
+    return parts.getResourceManager().getLocalJarResources();
+  }
+
+  List<Transformation<?>> translate(String compiledPlan) throws IOException {
+    Planner planner = environment.getPlanner();
+    return planner.translatePlan(planner.loadPlan(PlanReference.fromJsonString(compiledPlan)));
+  }
+
+  /** Closes the class loader and deletes downloaded jars. */
+  void close() {
+    try {
+      parts.getResourceManager().close();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Operations are handed the environment's parts; this one only keeps them. */
+  private static final class Probe implements ExecutableOperation {
+    private ExecutableOperation.@Nullable Context context;
+
+    @Override
+    public TableResultInternal execute(ExecutableOperation.Context given) {
+      context = given;
+      return TableResultImpl.TABLE_RESULT_OK;
+    }
+
+    @Override
+    public String asSummaryString() {
+      return "PROBE";
+    }
+  }
+}

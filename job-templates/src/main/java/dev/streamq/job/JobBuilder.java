@@ -1,0 +1,151 @@
+package dev.streamq.job;
+
+import dev.streamq.checkpoint.Directories;
+import dev.streamq.checkpoint.QueryCheckpoints;
+import dev.streamq.checkpoint.Snapshot;
+import dev.streamq.connector.config.Position;
+import dev.streamq.flinksql.FlinkSqlOperators;
+import dev.streamq.plan.DataSources;
+import dev.streamq.plan.FlinkSqlPlan;
+import dev.streamq.plan.Lineage;
+import dev.streamq.plan.QueryOptions;
+import dev.streamq.plan.QueryPlan;
+import dev.streamq.plan.ReadFrom;
+import dev.streamq.plan.Started;
+import dev.streamq.plan.TopicBindings;
+import dev.streamq.plan.YqlPlan;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.net.URL;
+import java.util.List;
+import java.util.Set;
+import org.apache.flink.api.common.JobID;
+import org.apache.flink.api.connector.source.Boundedness;
+import org.apache.flink.api.dag.Transformation;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.core.fs.Path;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.graph.StreamGraph;
+import org.apache.flink.streaming.api.transformations.WithBoundedness;
+import org.jspecify.annotations.Nullable;
+
+/** Builds the jobs of queries that keep their checkpoints under one directory. */
+public final class JobBuilder {
+  private static final String NO_JOB = "0".repeat(32);
+
+  private final Configuration cluster;
+  private final Path stateRoot;
+  private final List<Path> jobJars;
+  private final ClassLoader classLoader = JobBuilder.class.getClassLoader();
+
+  /** {@code jobJars} go with each job, for a cluster that does not have StreamQ's classes. */
+  public JobBuilder(Configuration cluster, Path stateRoot, List<Path> jobJars) {
+    this.cluster = cluster;
+    this.stateRoot = stateRoot;
+    this.jobJars = List.copyOf(jobJars);
+  }
+
+  public QueryCheckpoints checkpoints(String queryId) {
+    return new QueryCheckpoints(stateRoot, queryId);
+  }
+
+  public List<String> queryIdsWithFiles() {
+    return Directories.list(stateRoot).stream().map(entry -> entry.getPath().getName()).toList();
+  }
+
+  /**
+   * Builds the job that continues the query. It never starts empty if the query has had a
+   * checkpoint.
+   */
+  public BuiltJob build(JobSpec spec, DataSources sources) {
+    QueryCheckpoints checkpoints = checkpoints(JobIds.queryId(spec.jobId()));
+    Snapshot own = checkpoints.newest(spec.lineage().generation()).orElse(null);
+    if (own == null) {
+      return assemble(spec, new JobBindings(spec, sources, freshStart(spec, checkpoints)), null);
+    }
+    checkpoints.verify(own);
+    return assemble(spec, new JobBindings(spec, sources, StartOffsets.DECLARED), own);
+  }
+
+  /** Builds a job only to see that it can be built. Nothing is read or written. */
+  public BuiltJob dryRun(QueryPlan plan, QueryOptions options, DataSources sources) {
+    JobSpec spec =
+        new JobSpec(NO_JOB, "dry run", plan, options, new Lineage(1, null), Started.NEVER);
+    return assemble(spec, new JobBindings(spec, sources, StartOffsets.DECLARED), null);
+  }
+
+  private static StartOffsets freshStart(JobSpec spec, QueryCheckpoints checkpoints) {
+    Started started = spec.started();
+    if (started.generation() == spec.lineage().generation()) {
+      if (started.checkpointed()) {
+        throw checkpoints.missing(started.generation());
+      }
+      return StartOffsets.pinned(Position.latest());
+    }
+    ReadFrom readFrom = spec.lineage().readFrom();
+    if (readFrom != null) {
+      return StartOffsets.pinned(readFrom.position());
+    }
+    return started.checkpointed()
+        ? StartOffsets.carriedFrom(
+            checkpoints
+                .progress(started.generation())
+                .orElseThrow(() -> checkpoints.missing(started.generation())))
+        : StartOffsets.pinned(null);
+  }
+
+  private BuiltJob assemble(JobSpec spec, TopicBindings bindings, @Nullable Snapshot restored) {
+    Path directory =
+        checkpoints(JobIds.queryId(spec.jobId())).directory(spec.lineage().generation());
+    StreamExecutionEnvironment env =
+        new StreamExecutionEnvironment(
+            JobSettings.of(cluster, spec, directory, restored), classLoader);
+    long restoredId = restored == null ? 0 : restored.id();
+    if (!(spec.plan().body() instanceof FlinkSqlPlan body)) {
+      List<Transformation<?>> sinks =
+          new YqlOperators(env, spec.plan(), bindings).translate((YqlPlan) spec.plan().body());
+      return new BuiltJob(
+          graph(env, sinks, spec, Set.of()), restoredId, isBounded(sinks), () -> {});
+    }
+    FlinkSqlOperators operators = new FlinkSqlOperators(env, body, classLoader);
+    try {
+      List<Transformation<?>> sinks = operators.translate(spec.plan(), body, bindings);
+      return new BuiltJob(
+          graph(env, sinks, spec, operators.jars()),
+          restoredId,
+          isBounded(sinks),
+          operators::close);
+    } catch (RuntimeException e) {
+      operators.close();
+      throw e;
+    }
+  }
+
+  private StreamGraph graph(
+      StreamExecutionEnvironment env,
+      List<Transformation<?>> sinks,
+      JobSpec spec,
+      Set<URL> userJars) {
+    StreamGraph graph = env.generateStreamGraph(sinks);
+    graph.setJobId(JobID.fromHexString(spec.jobId()));
+    graph.setJobName(spec.name());
+    jobJars.forEach(graph::addJar);
+    userJars.forEach(jar -> graph.addJar(new Path(URI.create(jar.toString()))));
+    try {
+      graph.serializeUserDefinedInstances();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return graph;
+  }
+
+  private static boolean isBounded(List<Transformation<?>> sinks) {
+    return sinks.stream()
+        .flatMap(sink -> sink.getTransitivePredecessors().stream())
+        .noneMatch(
+            step ->
+                step instanceof WithBoundedness source
+                    && source.getBoundedness() != Boundedness.BOUNDED);
+  }
+}

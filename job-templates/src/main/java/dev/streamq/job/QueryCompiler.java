@@ -1,0 +1,75 @@
+package dev.streamq.job;
+
+import dev.streamq.ast.Body;
+import dev.streamq.connector.admin.TopicAdmin;
+import dev.streamq.error.StreamQException;
+import dev.streamq.flinksql.FlinkSqlSession;
+import dev.streamq.plan.DataSources;
+import dev.streamq.plan.KafkaCluster;
+import dev.streamq.plan.QueryOptions;
+import dev.streamq.plan.QueryPlan;
+import dev.streamq.transaction.TransactionTimeout;
+import dev.streamq.yql.YqlLowering;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** Everything that can be done and checked for a CREATE or ALTER before anything is changed. */
+public final class QueryCompiler {
+  private final JobBuilder jobs;
+  private final DataSources sources;
+
+  public QueryCompiler(JobBuilder jobs, DataSources sources) {
+    this.jobs = jobs;
+    this.sources = sources;
+  }
+
+  public QueryPlan compile(Body body, QueryOptions options, FlinkSqlSession session) {
+    return body instanceof Body.Yql yql
+        ? new YqlLowering(session::hasTable).lower(yql)
+        : session.compile((Body.FlinkSql) body, options, sources);
+  }
+
+  /**
+   * Throws unless a job can be built from the plan and options. Returns whether that job would end
+   * by itself.
+   */
+  public boolean checkJob(QueryPlan plan, QueryOptions options) {
+    if (plan.checkpointsDisabled() && !plan.transactionalClusters(options).isEmpty()) {
+      throw StreamQException.invalid(
+          "Exactly once needs checkpoints. Remove PRAGMA ydb.DisableCheckpoints, or the DELIVERY_GUARANTEE.");
+    }
+    try (BuiltJob job = jobs.dryRun(plan, options, sources)) {
+      return job.bounded();
+    }
+  }
+
+  /** Throws unless the brokers answer, have all of the plan's topics and allow its transactions. */
+  public void checkBrokers(QueryPlan plan, QueryOptions options) {
+    Map<KafkaCluster, Set<String>> topics = new LinkedHashMap<>();
+    plan.reads()
+        .forEach(
+            read ->
+                topics
+                    .computeIfAbsent(read.cluster(), cluster -> new TreeSet<>())
+                    .addAll(read.topics()));
+    plan.writes()
+        .forEach(
+            write ->
+                topics
+                    .computeIfAbsent(write.cluster(), cluster -> new TreeSet<>())
+                    .addAll(write.topics()));
+    topics.forEach(
+        (cluster, names) -> {
+          try (TopicAdmin admin = sources.admin(cluster)) {
+            admin.describe(names);
+          }
+        });
+    plan.transactionalClusters(options)
+        .forEach(
+            cluster ->
+                TransactionTimeout.check(
+                    sources.clientProperties(cluster), options.checkpointInterval()));
+  }
+}

@@ -1,0 +1,75 @@
+package dev.streamq.parser;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.streamq.ast.Statement;
+import dev.streamq.error.StreamQException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+
+/** The way in to the parser. */
+public final class Script {
+  /** In characters. */
+  public static final int MAX_LENGTH = 4 << 20;
+
+  private Script() {}
+
+  public static List<ScriptStatement> split(String script) {
+    requireLength(script.length());
+    return new StatementScanner(script.startsWith("\uFEFF") ? script.substring(1) : script)
+        .scanAll();
+  }
+
+  /** Whether the text starts with one of StreamQ's statements, and not with one for Flink. */
+  public static boolean isOwn(String text) {
+    return new StatementScanner(text.substring(0, Math.min(text.length(), MAX_LENGTH)))
+        .startsWithOwn();
+  }
+
+  /** Parses a text that {@link #isOwn}. */
+  public static Statement parse(String text) {
+    List<ScriptStatement> statements = split(text);
+    Statement first = statements.get(0).parse();
+    if (statements.size() > 1) {
+      throw StreamQException.at(
+          StreamQException.Code.SYNTAX,
+          statements.get(1).position(),
+          "A second statement starts here. Send one statement at a time.");
+    }
+    return first;
+  }
+
+  /** Reads a script in UTF-8, or in UTF-16 with a byte order mark. */
+  public static String read(InputStream in) throws IOException {
+    byte[] bytes = in.readNBytes(4 * MAX_LENGTH + 1);
+    requireLength((bytes.length + 3) / 4);
+    int mark = bytes.length < 2 ? 0 : ByteBuffer.wrap(bytes).getChar();
+    Charset charset = mark == 0xFEFF || mark == 0xFFFE ? StandardCharsets.UTF_16 : UTF_8;
+    try {
+      // Line ends inside strings must not depend on the editor either.
+      return charset
+          .newDecoder()
+          .decode(ByteBuffer.wrap(bytes))
+          .toString()
+          .replace("\r\n", "\n")
+          .replace('\r', '\n');
+    } catch (CharacterCodingException e) {
+      throw new StreamQException(
+          StreamQException.Code.INVALID,
+          "The script is not valid " + charset + " text. Save it as UTF-8.",
+          e);
+    }
+  }
+
+  private static void requireLength(int length) {
+    if (length > MAX_LENGTH) {
+      throw StreamQException.invalid(
+          "The text is longer than the limit of " + MAX_LENGTH + " characters. Split it.");
+    }
+  }
+}

@@ -1,0 +1,69 @@
+package dev.streamq.parser;
+
+import dev.streamq.ast.Statement;
+import dev.streamq.error.SourcePosition;
+import dev.streamq.error.StreamQException;
+import dev.streamq.parser.grammar.StreamQParser;
+import java.util.List;
+import org.antlr.v4.runtime.CommonTokenStream;
+import org.antlr.v4.runtime.ListTokenSource;
+import org.antlr.v4.runtime.Token;
+import org.jspecify.annotations.Nullable;
+
+/** One statement of a script, found but not yet parsed. */
+public final class ScriptStatement {
+  private final String text;
+  private final SourcePosition position;
+  private final List<Token> ownTokens;
+  private final boolean terminated;
+  private final @Nullable StreamQException unfinished;
+
+  /** {@code ownTokens} is empty for a statement of Flink's. */
+  ScriptStatement(
+      String text,
+      SourcePosition position,
+      List<Token> ownTokens,
+      boolean terminated,
+      @Nullable StreamQException unfinished) {
+    this.text = text;
+    this.position = position;
+    this.ownTokens = ownTokens;
+    this.terminated = terminated;
+    this.unfinished = unfinished;
+  }
+
+  /** From its first token to its last, without the semicolon. */
+  public String text() {
+    return text;
+  }
+
+  public SourcePosition position() {
+    return position;
+  }
+
+  /** Whether a semicolon ends it, rather than the end of the script. */
+  public boolean isTerminated() {
+    return terminated;
+  }
+
+  /** Whether it is StreamQ's own. Any other statement is for Flink. */
+  public boolean isOwn() {
+    return !ownTokens.isEmpty();
+  }
+
+  /** Throws if the script ends inside one of this statement's blocks, strings or comments. */
+  public void requireFinished() {
+    if (unfinished != null) {
+      throw unfinished;
+    }
+  }
+
+  /** Parses a statement that {@link #isOwn()}. */
+  public Statement parse() {
+    requireFinished();
+    StreamQParser parser = new StreamQParser(new CommonTokenStream(new ListTokenSource(ownTokens)));
+    parser.removeErrorListeners();
+    parser.addErrorListener(new SyntaxErrors(ownTokens));
+    return new AstBuilder().visit(parser.single().statement());
+  }
+}

@@ -1,0 +1,150 @@
+package dev.streamq.parser;
+
+import dev.streamq.error.StreamQException;
+import dev.streamq.parser.grammar.StreamQLexer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import org.antlr.v4.runtime.CharStream;
+import org.antlr.v4.runtime.CharStreams;
+import org.antlr.v4.runtime.CommonToken;
+import org.antlr.v4.runtime.Token;
+import org.antlr.v4.runtime.misc.Interval;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds where each statement ends. The two languages escape quotes differently, so the scanner
+ * first decides whose text it is in and then sets the lexer's mode.
+ */
+final class StatementScanner {
+  private static final Set<String> FLINK_BODY_STARTS = Set.of("INSERT", "EXECUTE");
+
+  private final CharStream input;
+  private final StreamQLexer lexer;
+  private @Nullable StreamQException unfinished;
+  private boolean terminated;
+
+  StatementScanner(String script) {
+    input = CharStreams.fromString(script);
+    lexer = new StreamQLexer(input);
+  }
+
+  boolean startsWithOwn() {
+    return Routing.isOwn(peek());
+  }
+
+  List<ScriptStatement> scanAll() {
+    List<ScriptStatement> statements = new ArrayList<>();
+    for (List<Token> start = peek(); !start.isEmpty(); start = peek()) {
+      boolean own = Routing.isOwn(start);
+      List<Token> tokens = own ? scanOwn() : List.of(scanFlink());
+      statements.add(
+          new ScriptStatement(
+              input.getText(
+                  Interval.of(
+                      start.get(0).getStartIndex(), tokens.get(tokens.size() - 1).getStopIndex())),
+              Tokens.position(start.get(0)),
+              own ? tokens : List.of(),
+              terminated,
+              unfinished));
+    }
+    return statements;
+  }
+
+  /** The first tokens of the next statement, at whose start the lexer is left. */
+  private List<Token> peek() {
+    lexer.mode(StreamQLexer.FLINK);
+    Token token = lexer.nextToken();
+    while (token.getType() == StreamQLexer.SEMICOLON) {
+      token = lexer.nextToken();
+    }
+    List<Token> tokens = new ArrayList<>();
+    while (tokens.size() < Routing.LOOKAHEAD
+        && token.getType() != Token.EOF
+        && token.getType() != StreamQLexer.SEMICOLON) {
+      tokens.add(token);
+      token = lexer.nextToken();
+    }
+    if (!tokens.isEmpty()) {
+      rewindTo(tokens.get(0));
+    }
+    return tokens;
+  }
+
+  private List<Token> scanOwn() {
+    lexer.mode(StreamQLexer.DEFAULT_MODE);
+    List<Token> tokens = new ArrayList<>();
+    Token block = null;
+    for (Token token = lexer.nextToken();
+        !endsStatement(token, block, "END DO", tokens);
+        token = lexer.nextToken()) {
+      if (block == null
+          && follows(tokens, "AS")
+          && FLINK_BODY_STARTS.contains(token.getText().toUpperCase(Locale.ROOT))) {
+        rewindTo(token);
+        tokens.add(scanFlink());
+        break;
+      }
+      if (follows(tokens, "DO") && Tokens.is(token, "BEGIN")) {
+        block = tokens.get(tokens.size() - 1);
+      } else if (follows(tokens, "END") && Tokens.is(token, "DO")) {
+        block = null;
+      }
+      tokens.add(token);
+    }
+    return tokens;
+  }
+
+  /** Scans a statement of Flink's, and returns it as one token. */
+  private Token scanFlink() {
+    lexer.mode(StreamQLexer.FLINK);
+    List<Token> tokens = new ArrayList<>();
+    Token block = null;
+    for (Token token = lexer.nextToken();
+        !endsStatement(token, block, "; END", tokens);
+        token = lexer.nextToken()) {
+      if (follows(tokens, "SET") && Tokens.is(token, "BEGIN")) {
+        block = token;
+      } else if ((follows(tokens, ";") || follows(tokens, "BEGIN")) && Tokens.is(token, "END")) {
+        block = null;
+      }
+      tokens.add(token);
+    }
+    CommonToken whole = new CommonToken(tokens.get(0));
+    whole.setType(StreamQLexer.FLINK_BODY);
+    whole.setStopIndex(tokens.get(tokens.size() - 1).getStopIndex());
+    return whole;
+  }
+
+  private boolean endsStatement(
+      Token token, @Nullable Token block, String blockEnd, List<Token> tokens) {
+    terminated = token.getType() == StreamQLexer.SEMICOLON;
+    if (token.getType() == StreamQLexer.UNCLOSED) {
+      unfinished =
+          SyntaxErrors.unfinished(token, "the " + token.getText() + " that opens here. Close it.");
+      CommonToken rest = new CommonToken(token);
+      rest.setStopIndex(input.size() - 1);
+      tokens.add(rest);
+      input.seek(input.size());
+      return true;
+    }
+    if (token.getType() == Token.EOF && block != null) {
+      unfinished =
+          SyntaxErrors.unfinished(
+              block, "the block that starts here. Close it with \"" + blockEnd + "\".");
+    }
+    return token.getType() == Token.EOF || (terminated && block == null);
+  }
+
+  private static boolean follows(List<Token> tokens, String text) {
+    return !tokens.isEmpty() && Tokens.is(tokens.get(tokens.size() - 1), text);
+  }
+
+  private void rewindTo(Token token) {
+    lexer.reset();
+    input.seek(token.getStartIndex());
+    lexer.setLine(token.getLine());
+    lexer.setCharPositionInLine(token.getCharPositionInLine());
+  }
+}

@@ -1,0 +1,132 @@
+package dev.streamq.parser;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.streamq.error.StreamQException;
+import dev.streamq.parser.grammar.StreamQLexer;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
+import org.antlr.v4.runtime.BaseErrorListener;
+import org.antlr.v4.runtime.NoViableAltException;
+import org.antlr.v4.runtime.Parser;
+import org.antlr.v4.runtime.RecognitionException;
+import org.antlr.v4.runtime.Recognizer;
+import org.antlr.v4.runtime.Token;
+import org.antlr.v4.runtime.misc.IntervalSet;
+import org.jspecify.annotations.Nullable;
+
+/** Turns the parser's first complaint into an error with a position and a remedy. */
+final class SyntaxErrors extends BaseErrorListener {
+  private static final int MAX_QUOTED = 40;
+
+  private static final String YQL_FORM =
+      "Between DO BEGIN and END DO go PRAGMAs, then INSERT INTO topic SELECT * FROM topic; ..."
+          + " For filters, windows or joins write the body in Flink SQL, without DO BEGIN: AS INSERT INTO table SELECT ...";
+
+  private static final List<String> FORMS =
+      List.of(
+          "CREATE STREAMING QUERY [IF NOT EXISTS] name [WITH (option = value, ...)] AS {DO BEGIN ... END DO | INSERT INTO ...}",
+          "CREATE OR REPLACE STREAMING QUERY name [WITH (option = value, ...)] AS {DO BEGIN ... END DO | INSERT INTO ...}",
+          "ALTER STREAMING QUERY [IF EXISTS] name [SET (option = value, ...)] [AS body]",
+          "DROP STREAMING QUERY [IF EXISTS] name",
+          "SHOW STREAMING QUERIES [LIKE 'pattern']",
+          "SHOW CREATE STREAMING QUERY name [REVISION n]",
+          "DESCRIBE STREAMING QUERY name",
+          "CREATE EXTERNAL DATA SOURCE [IF NOT EXISTS] name WITH (SOURCE_TYPE = \"Kafka\", LOCATION = \"host:port\")",
+          "ALTER EXTERNAL DATA SOURCE name SET (option = value, ...)",
+          "DROP EXTERNAL DATA SOURCE [IF EXISTS] name",
+          "SHOW EXTERNAL DATA SOURCES",
+          "CREATE TOPIC [IF NOT EXISTS] [source.]name [WITH (option = value, ...)]",
+          "DROP TOPIC [IF EXISTS] [source.]name",
+          "SHOW TOPICS [FROM source]",
+          "INSERT INTO TOPIC [source.]name VALUES (\"message\"), ...",
+          "PREVIEW SELECT * FROM [source.]topic [LIMIT n]");
+
+  private final List<Token> tokens;
+
+  SyntaxErrors(List<Token> tokens) {
+    this.tokens = tokens;
+  }
+
+  /**
+   * Flink's SQL client reads on to the next semicolon when an error has exactly the quoted words.
+   */
+  static StreamQException unfinished(Token opening, String inside) {
+    return StreamQException.at(
+        StreamQException.Code.UNFINISHED,
+        Tokens.position(opening),
+        "Encountered \"<EOF>\" inside " + inside);
+  }
+
+  @Override
+  public void syntaxError(
+      Recognizer<?, ?> recognizer,
+      Object offending,
+      int line,
+      int column,
+      String message,
+      @Nullable RecognitionException cause) {
+    Token found = (Token) offending;
+    Parser parser = (Parser) recognizer;
+    // After a failed prediction the parser stands where the alternatives began, not at the error.
+    String expected =
+        cause instanceof NoViableAltException failure && !failure.getStartToken().equals(found)
+            ? ""
+            : expected(parser.getExpectedTokens());
+    throw StreamQException.at(
+        StreamQException.Code.SYNTAX,
+        Tokens.position(found),
+        "Unexpected " + quote(found) + expected + ". " + remedy(found));
+  }
+
+  private static String quote(Token token) {
+    if (token.getType() == Token.EOF) {
+      return "end of statement";
+    }
+    String text = token.getText().lines().findFirst().orElse("");
+    return "'" + (text.length() > MAX_QUOTED ? text.substring(0, MAX_QUOTED) + "…" : text) + "'";
+  }
+
+  private static String expected(IntervalSet types) {
+    boolean name = types.contains(StreamQLexer.WORD);
+    Stream<String> others =
+        types.toList().stream()
+            // Where a name may stand, so may most keywords; listing them would bury the rest.
+            .filter(type -> !name || type < StreamQLexer.ALTER || type > StreamQLexer.WITH)
+            .map(SyntaxErrors::describe)
+            .distinct();
+    return others.collect(joining(" or ", "; expected ", ""));
+  }
+
+  private static String describe(int type) {
+    return switch (type) {
+      case Token.EOF -> "the end of the statement";
+      case StreamQLexer.WORD, StreamQLexer.QUOTED_NAME -> "a name";
+      case StreamQLexer.STRING -> "a string";
+      case StreamQLexer.NUMBER -> "a number";
+      case StreamQLexer.FLINK_BODY -> "INSERT or EXECUTE STATEMENT SET";
+      default -> StreamQLexer.VOCABULARY.getDisplayName(type);
+    };
+  }
+
+  private String remedy(Token found) {
+    if (Tokens.is(found, "-") || found.getText().matches("-[0-9]+")) {
+      return "A name with a hyphen goes in back quotes, as in `my-topic`.";
+    }
+    if (tokens.stream()
+        .anyMatch(
+            token ->
+                token.getType() == StreamQLexer.BEGIN
+                    && token.getStartIndex() < found.getStartIndex())) {
+      return YQL_FORM;
+    }
+    String start =
+        tokens.stream().limit(2).map(Token::getText).collect(joining(" ")).toUpperCase(Locale.ROOT);
+    return "Write: "
+        + FORMS.stream()
+            .filter(form -> form.startsWith(start))
+            .findFirst()
+            .orElse(FORMS.get(FORMS.size() - 1));
+  }
+}

@@ -1,0 +1,78 @@
+package dev.streamq.plan;
+
+import dev.streamq.ast.Option;
+import dev.streamq.ast.SourceStatement;
+import dev.streamq.connector.config.ClientProperties;
+import dev.streamq.connector.table.TopicOptions;
+import dev.streamq.error.StreamQException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** A named Kafka cluster. */
+public record DataSource(String name, String location, Map<String, String> properties) {
+  public static final String TYPE = "Kafka";
+
+  private static final Pattern ADDRESS = Pattern.compile("(?:\\w+://)?[^\\s,/]+:[0-9]{1,5}");
+
+  public DataSource {
+    properties = Map.copyOf(properties);
+  }
+
+  public static DataSource create(SourceStatement.Create statement) {
+    DataSource source = new DataSource(statement.name(), "", Map.of()).with(statement.options());
+    if (!statement.options().stream()
+        .map(Option::key)
+        .toList()
+        .containsAll(List.of("SOURCE_TYPE", "LOCATION"))) {
+      throw StreamQException.invalid(
+          "A data source needs both SOURCE_TYPE = \"Kafka\" and LOCATION = \"host:port\".");
+    }
+    return source;
+  }
+
+  public DataSource with(List<Option> options) {
+    String newLocation = location;
+    Map<String, String> newProperties = new HashMap<>(properties);
+    for (Option option : options) {
+      switch (option.key()) {
+        case "SOURCE_TYPE" -> option.choice(TYPE);
+        case "AUTH_METHOD" -> option.choice("NONE");
+        case "LOCATION" -> newLocation = location(option);
+        default -> newProperties.put(propertyName(option), option.text());
+      }
+    }
+    DataSource changed = new DataSource(name, newLocation, newProperties);
+    ClientProperties.checkForReading(changed.clientProperties());
+    ClientProperties.checkForWriting(changed.clientProperties());
+    return changed;
+  }
+
+  public Map<String, String> clientProperties() {
+    Map<String, String> all = new HashMap<>(properties);
+    all.put(ClientProperties.BOOTSTRAP_SERVERS, location);
+    return all;
+  }
+
+  private static String location(Option option) {
+    if (!Stream.of(option.text().split(",", -1))
+        .allMatch(address -> ADDRESS.matcher(address.strip()).matches())) {
+      throw option.expected("\"host:port\", or several of them with commas between");
+    }
+    return option.text().strip();
+  }
+
+  private static String propertyName(Option option) {
+    if (!option.name().startsWith(TopicOptions.PROPERTIES_PREFIX)) {
+      throw option.unknown(
+          "SOURCE_TYPE, LOCATION, AUTH_METHOD and 'properties.<Kafka client property>'");
+    }
+    String name = option.name().substring(TopicOptions.PROPERTIES_PREFIX.length());
+    if (name.equals(ClientProperties.BOOTSTRAP_SERVERS)) {
+      throw option.refused("Give the address as LOCATION.");
+    }
+    return name;
+  }
+}

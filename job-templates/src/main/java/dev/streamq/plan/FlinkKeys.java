@@ -1,0 +1,85 @@
+package dev.streamq.plan;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** Which of Flink's settings a query may not choose for itself. */
+public final class FlinkKeys {
+  private static final String CHECKPOINTS =
+      "StreamQ decides where checkpoints go, what they hold and how they are restored";
+  private static final String SUBMISSION = "StreamQ decides how the job is built and submitted";
+
+  /** Exceptions to the refused prefixes. */
+  private static final Set<String> ALLOWED =
+      Set.of(
+          "execution.checkpointing.timeout",
+          "execution.checkpointing.min-pause",
+          "execution.checkpointing.tolerable-failed-checkpoints",
+          "execution.checkpointing.data-inline-threshold",
+          "execution.checkpointing.write-buffer-size",
+          "restart-strategy.exponential-delay.initial-backoff",
+          "restart-strategy.exponential-delay.max-backoff");
+
+  /** The first prefix that matches gives the reason. */
+  private static final List<Rule> REFUSED =
+      List.of(
+          new Rule("use the option CHECKPOINT_INTERVAL", "execution.checkpointing.interval"),
+          new Rule(
+              "use the option PARALLELISM",
+              "parallelism.default",
+              "table.exec.resource.default-parallelism"),
+          new Rule(
+              CHECKPOINTS,
+              "execution.checkpointing.",
+              "execution.state-recovery.",
+              "execution.savepoint",
+              "state.checkpoint",
+              "state.savepoints.",
+              "state.backend.type",
+              "state.backend.incremental",
+              "state.backend.changelog.",
+              "state.changelog.",
+              "state.storage.",
+              "table.exec.uid.",
+              "table.plan.",
+              "pipeline.auto-generate-uids"),
+          new Rule("a query always restarts after a failure, with back-off", "restart-strategy."),
+          new Rule(
+              SUBMISSION,
+              "$internal.",
+              "execution.runtime-mode",
+              "execution.target",
+              "execution.attached",
+              "pipeline.name",
+              "pipeline.jars",
+              "pipeline.classpaths",
+              "rest.",
+              "streamq."));
+
+  private FlinkKeys() {}
+
+  public static Optional<String> refusal(String key) {
+    if (ALLOWED.contains(key)) {
+      return Optional.empty();
+    }
+    if (key.equals("state.backend")) {
+      return Optional.of(CHECKPOINTS);
+    }
+    return REFUSED.stream()
+        .filter(rule -> rule.prefixes().stream().anyMatch(key::startsWith))
+        .map(Rule::reason)
+        .findFirst();
+  }
+
+  /** Whether the key takes effect when a body is compiled, rather than when its job starts. */
+  public static boolean affectsPlanning(String key) {
+    return key.startsWith("table.");
+  }
+
+  private record Rule(String reason, List<String> prefixes) {
+    Rule(String reason, String... prefixes) {
+      this(reason, List.of(prefixes));
+    }
+  }
+}

@@ -1,0 +1,102 @@
+package dev.streamq.plan;
+
+import dev.streamq.ast.Option;
+import dev.streamq.ast.Value;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The options of one CREATE or ALTER.
+ *
+ * @param lasting those that stay with the query; the others apply to this statement alone
+ */
+public record GivenOptions(QueryOptions lasting, @Nullable ReadFrom readFrom, boolean force) {
+  private static final int MAX_PARALLELISM = 32_768;
+  private static final Duration MIN_INTERVAL = Duration.ofMillis(10);
+  private static final Duration MAX_INTERVAL = Duration.ofDays(365);
+  private static final String KNOWN =
+      "RUN, CHECKPOINT_INTERVAL, PARALLELISM, READ_FROM, STREAMING_DISPOSITION, DELIVERY_GUARANTEE, FORCE and Flink's keys in quotes";
+
+  public static GivenOptions of(List<Option> options, Instant now) {
+    Map<String, String> values = new HashMap<>();
+    Option start = null;
+    boolean force = false;
+    for (Option option : options) {
+      switch (option.key()) {
+        case "FORCE" -> force = option.flag();
+        case "READ_FROM", "STREAMING_DISPOSITION" -> {
+          if (start != null) {
+            throw option.refused(
+                "READ_FROM and STREAMING_DISPOSITION say the same thing. Remove one.");
+          }
+          start = option;
+        }
+        default -> values.put(option.key(), lastingValue(option));
+      }
+    }
+    QueryOptions lasting = new QueryOptions(values);
+    if (start == null) {
+      return new GivenOptions(lasting, null, force);
+    }
+    if (start.key().equals("READ_FROM")) {
+      return new GivenOptions(lasting, readFrom(start), force);
+    }
+    if (start.value() instanceof Value.Nested nested) {
+      return new GivenOptions(lasting, dispositionTime(nested.option(), now), force);
+    }
+    return switch (start.choice("OLDEST", "FRESH", "FROM_CHECKPOINT", "FROM_CHECKPOINT_FORCE")) {
+      case "OLDEST" -> new GivenOptions(lasting, ReadFrom.EARLIEST, force);
+      case "FRESH" -> new GivenOptions(lasting, ReadFrom.LATEST, force);
+      case "FROM_CHECKPOINT" -> new GivenOptions(lasting, null, force);
+      default -> new GivenOptions(lasting, null, true);
+    };
+  }
+
+  private static String lastingValue(Option option) {
+    return switch (option.key()) {
+      case QueryOptions.RUN -> option.flag() ? "TRUE" : "FALSE";
+      case QueryOptions.CHECKPOINT_INTERVAL ->
+          option.duration(MIN_INTERVAL, MAX_INTERVAL).toString();
+      case QueryOptions.PARALLELISM -> Integer.toString(option.count(MAX_PARALLELISM));
+      case Guarantee.OPTION -> Guarantee.of(option).name().toLowerCase(Locale.ROOT);
+      default -> {
+        if (!option.key().contains(".")) {
+          throw option.unknown(KNOWN);
+        }
+        FlinkKeys.refusal(option.key())
+            .ifPresent(
+                reason -> {
+                  throw option.refused(
+                      "The Flink key '" + option.key() + "' is refused: " + reason + ".");
+                });
+        yield option.text();
+      }
+    };
+  }
+
+  private static ReadFrom readFrom(Option option) {
+    if (option.value() instanceof Value.Call) {
+      return ReadFrom.at(option.timestamp());
+    }
+    return Stream.of(ReadFrom.EARLIEST, ReadFrom.LATEST)
+        .filter(edge -> edge.value().equalsIgnoreCase(option.text()))
+        .findFirst()
+        .orElseThrow(
+            () -> option.expected("LATEST, EARLIEST or Timestamp(\"2026-01-31T12:00:00Z\")"));
+  }
+
+  private static ReadFrom dispositionTime(Option option, Instant now) {
+    return switch (option.key()) {
+      case "FROM_TIME" -> ReadFrom.at(option.timestamp());
+      case "TIME_AGO" ->
+          ReadFrom.at(now.minus(option.duration(Duration.ZERO, Duration.ofDays(36_500))));
+      default -> throw option.unknown("FROM_TIME and TIME_AGO");
+    };
+  }
+}

@@ -1,0 +1,15 @@
+package dev.streamq.plan;
+
+import com.fasterxml.jackson.annotation.JsonSubTypes;
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+
+/** The computation between a plan's reads and writes, which it names by their indexes. */
+@JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "language")
+@JsonSubTypes({
+  @JsonSubTypes.Type(value = YqlPlan.class, name = "yql"),
+  @JsonSubTypes.Type(value = FlinkSqlPlan.class, name = "flink-sql")
+})
+public sealed interface PlanBody permits YqlPlan, FlinkSqlPlan {
+  /** A value that is equal for two bodies only if the state of one means the same to the other. */
+  Object stateIdentity();
+}

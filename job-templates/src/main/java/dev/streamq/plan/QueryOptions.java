@@ -1,0 +1,88 @@
+package dev.streamq.plan;
+
+import dev.streamq.ast.Quoting;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/**
+ * The options that stay with a query.
+ *
+ * @param values those that were given, already checked; Flink's keys are the ones with a dot
+ */
+public record QueryOptions(Map<String, String> values) {
+  public static final QueryOptions DEFAULTS = new QueryOptions(Map.of());
+
+  static final String RUN = "RUN";
+  static final String CHECKPOINT_INTERVAL = "CHECKPOINT_INTERVAL";
+  static final String PARALLELISM = "PARALLELISM";
+
+  private static final int FORMAT_VERSION = 1;
+
+  public QueryOptions {
+    values = Collections.unmodifiableMap(new TreeMap<>(values));
+  }
+
+  public static QueryOptions fromJson(String json) {
+    return StoredJson.readVersioned(json, QueryOptions.class, FORMAT_VERSION, "the stored options");
+  }
+
+  public String toJson() {
+    return StoredJson.writeVersioned(this, FORMAT_VERSION);
+  }
+
+  public boolean run() {
+    return !"FALSE".equals(values.get(RUN));
+  }
+
+  public Duration checkpointInterval() {
+    return Duration.parse(values.getOrDefault(CHECKPOINT_INTERVAL, "PT10S"));
+  }
+
+  public Optional<Integer> parallelism() {
+    return Optional.ofNullable(values.get(PARALLELISM)).map(Integer::valueOf);
+  }
+
+  public Guarantee guarantee() {
+    return Guarantee.valueOf(
+        values.getOrDefault(Guarantee.OPTION, "at_least_once").toUpperCase(Locale.ROOT));
+  }
+
+  public Map<String, String> flinkKeys() {
+    Map<String, String> keys = new TreeMap<>(values);
+    keys.keySet().removeIf(key -> !key.contains("."));
+    return keys;
+  }
+
+  public QueryOptions overriddenBy(QueryOptions changes) {
+    Map<String, String> merged = new HashMap<>(values);
+    merged.putAll(changes.values);
+    // So that starting a query which already runs is no change.
+    merged.remove(RUN, "TRUE");
+    return new QueryOptions(merged);
+  }
+
+  /** Each option as it would be written in a WITH clause. */
+  public List<String> sql() {
+    return values.entrySet().stream()
+        .map(
+            option -> {
+              String key = option.getKey();
+              boolean bare = key.equals(RUN) || key.equals(PARALLELISM);
+              return (key.contains(".") ? Quoting.string(key) : key)
+                  + " = "
+                  + (bare ? option.getValue() : Quoting.string(option.getValue()));
+            })
+        .toList();
+  }
+
+  /** Whether these options, given in an ALTER, do nothing but stop the query. */
+  public boolean onlyStops() {
+    return values.equals(Map.of(RUN, "FALSE"));
+  }
+}

@@ -1,0 +1,81 @@
+package dev.streamq.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.MapperFeature;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.SerializationFeature;
+import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.streamq.error.StreamQException;
+import java.io.UncheckedIOException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The JSON of stored formats. A field that this release does not know is an error, never ignored.
+ */
+public final class StoredJson {
+  private static final ObjectMapper MAPPER =
+      JsonMapper.builder()
+          .defaultPropertyInclusion(
+              JsonInclude.Value.construct(JsonInclude.Include.NON_NULL, JsonInclude.Include.ALWAYS))
+          .enable(SerializationFeature.ORDER_MAP_ENTRIES_BY_KEYS)
+          .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+          // Keeps the decimal literals in Flink's plans digit for digit.
+          .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
+          .disable(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES)
+          .disable(MapperFeature.AUTO_DETECT_IS_GETTERS)
+          .build();
+
+  private static final String VERSION_FIELD = "formatVersion";
+
+  private StoredJson() {}
+
+  public static String write(Object value) {
+    try {
+      return MAPPER.writeValueAsString(value);
+    } catch (JsonProcessingException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  public static String writeVersioned(Object value, int version) {
+    return write(
+        MAPPER
+            .createObjectNode()
+            .put(VERSION_FIELD, version)
+            .setAll(MAPPER.<ObjectNode>valueToTree(value)));
+  }
+
+  /** {@code what} names the document in errors. */
+  public static <T> T read(String json, Class<T> type, String what) {
+    try {
+      return requireNonNull(MAPPER.readValue(json, type), "it is empty");
+    } catch (JsonProcessingException e) {
+      throw unreadable(what, e.getOriginalMessage(), e);
+    }
+  }
+
+  public static <T> T readVersioned(String json, Class<T> type, int newestVersion, String what) {
+    ObjectNode tree = read(json, ObjectNode.class, what);
+    int version = tree.path(VERSION_FIELD).asInt();
+    if (version < 1 || version > newestVersion) {
+      throw unreadable(
+          what,
+          "it has format version " + version + ", and this release reads 1 to " + newestVersion,
+          null);
+    }
+    tree.remove(VERSION_FIELD);
+    return read(write(tree), type, what);
+  }
+
+  private static StreamQException unreadable(
+      String what, String reason, @Nullable Throwable cause) {
+    return new StreamQException(
+        StreamQException.Code.UNREADABLE, "Cannot read " + what + ": " + reason + ".", cause);
+  }
+}

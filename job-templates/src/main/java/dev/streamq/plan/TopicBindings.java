@@ -1,0 +1,16 @@
+package dev.streamq.plan;
+
+import dev.streamq.connector.config.ReadSettings;
+import java.util.Map;
+import java.util.Optional;
+
+/** What a plan leaves open until a job starts: addresses, start offsets and transactional ids. */
+public interface TopicBindings {
+  Map<String, String> clientProperties(KafkaCluster cluster);
+
+  /** The settings with which the plan's read of that index runs, given those that it declares. */
+  ReadSettings bindRead(int read, ReadSettings declared);
+
+  /** Empty if the plan's write of that index uses no transactions. */
+  Optional<String> transactionalIdPrefix(int write);
+}

@@ -1,0 +1,202 @@
+package dev.streamq.run;
+
+import dev.streamq.ast.QueryStatement;
+import dev.streamq.ast.Quoting;
+import dev.streamq.checkpoint.QueryCheckpoints;
+import dev.streamq.checkpoint.Snapshot;
+import dev.streamq.cluster.JobView;
+import dev.streamq.cluster.RestCluster;
+import dev.streamq.error.StreamQException;
+import dev.streamq.job.BuiltJob;
+import dev.streamq.job.JobBuilder;
+import dev.streamq.job.JobIds;
+import dev.streamq.job.JobSpec;
+import dev.streamq.plan.DataSources;
+import dev.streamq.plan.GivenOptions;
+import dev.streamq.plan.KafkaCluster;
+import dev.streamq.plan.Lineage;
+import dev.streamq.plan.QueryPlan;
+import dev.streamq.plan.Started;
+import dev.streamq.transaction.TransactionIds;
+import dev.streamq.transaction.Transactions;
+import java.io.PrintStream;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Starts or resumes the query of one state directory, and returns once its job has a checkpoint.
+ */
+final class QueryStarter {
+  private static final Duration POLL = Duration.ofMillis(100);
+  private static final Duration SLOT_TIMEOUT = Duration.ofMinutes(1);
+
+  private final RestCluster cluster;
+  private final JobBuilder jobs;
+  private final ManifestStore store;
+  private final DataSources sources;
+  private final PrintStream out;
+
+  QueryStarter(
+      RestCluster cluster,
+      JobBuilder jobs,
+      ManifestStore store,
+      DataSources sources,
+      PrintStream out) {
+    this.cluster = cluster;
+    this.jobs = jobs;
+    this.store = store;
+    this.sources = sources;
+    this.out = out;
+  }
+
+  void start(QueryStatement.Create statement, GivenOptions given, QueryPlan plan)
+      throws InterruptedException {
+    Manifest last = store.load().orElse(null);
+    requireNoLiveJob(statement.name(), last);
+    Manifest next =
+        last == null
+            ? new Manifest(
+                JobIds.newQueryId(JobIds.newInstallationId()),
+                statement.name(),
+                1,
+                plan.toJson(),
+                new Lineage(1, given.readFrom()),
+                Started.NEVER,
+                plan.transactionalClusters(given.lasting()))
+            : successor(wrapUp(last), statement, given, plan);
+    QueryCheckpoints checkpoints = jobs.checkpoints(next.queryId());
+    int generation = next.lineage().generation();
+    try (BuiltJob job =
+        jobs.build(
+            new JobSpec(
+                next.jobId(), next.name(), plan, given.lasting(), next.lineage(), next.started()),
+            sources)) {
+      store.save(next);
+      checkpoints.sweep(generation);
+      if (!cluster.submit(job.graph())) {
+        throw liveJob(next.name(), next.jobId());
+      }
+      out.println("Job has been submitted with JobID " + next.jobId());
+      awaitStart(
+          next.jobId(),
+          () ->
+              plan.checkpointsDisabled()
+                  || checkpoints
+                      .newest(generation)
+                      .filter(newest -> newest.id() > job.restoredSnapshot())
+                      .isPresent());
+      store.save(next.withStarted(new Started(generation, !plan.checkpointsDisabled())));
+      checkpoints.keepOnly(List.of(generation));
+      out.println(
+          "Query "
+              + next.name()
+              + (job.restoredSnapshot() == 0
+                  ? " has started."
+                  : " has resumed from checkpoint " + job.restoredSnapshot() + "."));
+      plan.notes().forEach(out::println);
+    }
+  }
+
+  private void requireNoLiveJob(String name, @Nullable Manifest last) {
+    if (last != null && !last.name().equals(name)) {
+      throw StreamQException.invalid(
+          "The state directory belongs to the query "
+              + Quoting.name(last.name())
+              + ". Give each query its own.");
+    }
+    if (last != null && cluster.observe(last.jobId()).state().isLive()) {
+      throw liveJob(name, last.jobId());
+    }
+    cluster
+        .liveJobs()
+        .forEach(
+            (jobId, jobName) -> {
+              if (jobName.equals(name)) {
+                throw liveJob(name, jobId);
+              }
+            });
+  }
+
+  /**
+   * Settles what the last job left open, and notes a first checkpoint that its command did not live
+   * to see.
+   */
+  private Manifest wrapUp(Manifest last) {
+    int generation = last.lineage().generation();
+    long snapshot =
+        jobs.checkpoints(last.queryId()).newest(generation).map(Snapshot::id).orElse(0L);
+    for (KafkaCluster kafka : last.transactionalClusters()) {
+      try (Transactions transactions =
+          new Transactions(
+              sources.clientProperties(kafka), new TransactionIds(last.queryId(), generation))) {
+        transactions.settle(snapshot);
+        transactions.findLoss(snapshot).ifPresent(out::println);
+      }
+    }
+    return snapshot == 0 ? last : last.withStarted(new Started(generation, true));
+  }
+
+  private static Manifest successor(
+      Manifest last, QueryStatement.Create statement, GivenOptions given, QueryPlan plan) {
+    int attempt = last.attempt() + 1;
+    // The same script is run again and again, so its READ_FROM counts only until the query has
+    // started.
+    Lineage lineage =
+        last.started().equals(Started.NEVER)
+            ? new Lineage(attempt, given.readFrom())
+            : last.lineage()
+                .after(
+                    last.started(),
+                    QueryPlan.fromJson(last.plan()),
+                    plan,
+                    new GivenOptions(given.lasting(), null, given.force() || statement.orReplace()),
+                    attempt);
+    return new Manifest(
+        last.queryId(),
+        last.name(),
+        attempt,
+        plan.toJson(),
+        lineage,
+        last.started(),
+        plan.transactionalClusters(given.lasting()));
+  }
+
+  private void awaitStart(String jobId, BooleanSupplier durable) throws InterruptedException {
+    long slotDeadline = System.nanoTime() + SLOT_TIMEOUT.toNanos();
+    while (true) {
+      JobView job = cluster.observe(jobId);
+      boolean running = job.state() == JobView.State.RUNNING;
+      if (job.state() == JobView.State.FINISHED || (running && durable.getAsBoolean())) {
+        return;
+      }
+      boolean noSlots =
+          job.state() == JobView.State.WAITING_FOR_SLOTS && System.nanoTime() > slotDeadline;
+      if (noSlots || !job.state().isLive() || !job.failures().isEmpty()) {
+        cluster.cancel(jobId);
+        throw StreamQException.invalid(
+            "The job did not start, and is cancelled: "
+                + job.failures().stream()
+                    .map(JobView.Failure::message)
+                    .findFirst()
+                    .orElse("it was " + job.state()));
+      }
+      if (running) {
+        cluster.requestCheckpoint(jobId);
+      }
+      Thread.sleep(POLL.toMillis());
+    }
+  }
+
+  private static StreamQException liveJob(String name, String jobId) {
+    return new StreamQException(
+        StreamQException.Code.CONFLICT,
+        "The query "
+            + Quoting.name(name)
+            + " already has the live job "
+            + jobId
+            + ". End it first: flink cancel "
+            + jobId);
+  }
+}
