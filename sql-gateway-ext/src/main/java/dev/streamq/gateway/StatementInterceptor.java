@@ -1,0 +1,124 @@
+package dev.streamq.gateway;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.streamq.error.Failures;
+import dev.streamq.error.StreamQException;
+import dev.streamq.flinksql.FlinkSqlSession;
+import dev.streamq.parser.Script;
+import dev.streamq.statement.Result;
+import dev.streamq.statement.StatementRunner;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.table.api.internal.TableResultInternal;
+import org.apache.flink.table.catalog.Column;
+import org.apache.flink.table.catalog.ResolvedSchema;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.StringData;
+import org.apache.flink.table.gateway.api.SqlGatewayService;
+import org.apache.flink.table.gateway.api.operation.OperationHandle;
+import org.apache.flink.table.gateway.api.session.SessionHandle;
+import org.apache.flink.table.gateway.service.SqlGatewayServiceImpl;
+import org.apache.flink.table.gateway.service.result.ResultFetcher;
+import org.apache.flink.table.gateway.service.session.Session;
+import org.apache.flink.table.types.utils.ClassDataTypeConverter;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The one place that reaches into the gateway's service: it takes StreamQ's statements, and passes
+ * every other call on untouched.
+ */
+final class StatementInterceptor implements InvocationHandler {
+  private static final Logger LOG = LoggerFactory.getLogger(StatementInterceptor.class);
+
+  private final SqlGatewayServiceImpl stock;
+  private final StatementRunner statements;
+
+  private StatementInterceptor(SqlGatewayServiceImpl stock, StatementRunner statements) {
+    this.stock = stock;
+    this.statements = statements;
+  }
+
+  static SqlGatewayService around(SqlGatewayService stock, StatementRunner statements) {
+    return (SqlGatewayService)
+        Proxy.newProxyInstance(
+            SqlGatewayService.class.getClassLoader(),
+            new Class<?>[] {SqlGatewayService.class},
+            new StatementInterceptor((SqlGatewayServiceImpl) stock, statements));
+  }
+
+  @Override
+  public @Nullable Object invoke(Object proxy, Method method, Object[] arguments) throws Throwable {
+    if (method.getName().equals("executeStatement") && Script.isOwn((String) arguments[1])) {
+      Session session = stock.getSession((SessionHandle) arguments[0]);
+      // Even a syntax error must come from the operation: that is where Flink's SQL client looks
+      // for it.
+      return session
+          .getOperationManager()
+          .submitOperation(
+              (OperationHandle handle) ->
+                  fetcher(
+                      handle, run(session, (String) arguments[1], (Configuration) arguments[3])));
+    }
+    try {
+      return method.invoke(stock, arguments);
+    } catch (InvocationTargetException e) {
+      throw requireNonNullElse(e.getCause(), e);
+    }
+  }
+
+  private Result run(Session session, String text, Configuration statementConfig) {
+    try {
+      return statements.run(
+          Script.parse(text),
+          () -> new FlinkSqlSession(session.createExecutor(statementConfig).getTableEnvironment()));
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new StreamQException(
+          StreamQException.Code.UNAVAILABLE,
+          "The statement was cancelled. A change that it had recorded is still carried out.");
+    } catch (RuntimeException e) {
+      LOG.info("A statement failed", e);
+      // Without its cause, because Flink's clients show only the innermost message.
+      throw new StreamQException(
+          e instanceof StreamQException known ? known.code() : StreamQException.Code.INVALID,
+          Failures.describe(e));
+    }
+  }
+
+  private static ResultFetcher fetcher(OperationHandle handle, Result result) {
+    if (result.fields().isEmpty()) {
+      return ResultFetcher.fromTableResult(handle, TableResultInternal.TABLE_RESULT_OK, false);
+    }
+    ResolvedSchema schema =
+        ResolvedSchema.of(
+            result.fields().stream()
+                .<Column>map(
+                    field ->
+                        Column.physical(
+                            field.name(),
+                            ClassDataTypeConverter.extractDataType(field.type()).orElseThrow()))
+                .toList());
+    return ResultFetcher.fromResults(
+        handle,
+        schema,
+        result.rows().stream()
+            .<RowData>map(
+                row ->
+                    GenericRowData.of(
+                        row.stream()
+                            .map(
+                                value ->
+                                    value instanceof String text
+                                        ? StringData.fromString(text)
+                                        : value)
+                            .toArray()))
+            .toList());
+  }
+}

@@ -1,0 +1,13 @@
+package dev.streamq.reconcile;
+
+import dev.streamq.cluster.JobView;
+
+/**
+ * The world outside the registry, as one step sees it.
+ *
+ * @param job meaningless for a query without one
+ * @param snapshot the id of the newest snapshot in the job's generation, read after {@code job}; 0
+ *     if there is none or it does not matter
+ * @param draining whether every job is to stop because the cluster is about to
+ */
+record Observation(JobView job, long snapshot, long now, boolean draining) {}

@@ -1,0 +1,281 @@
+package dev.streamq.reconcile;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.streamq.cluster.Cluster;
+import dev.streamq.cluster.ClusterUnreachableException;
+import dev.streamq.cluster.JobView;
+import dev.streamq.error.Failures;
+import dev.streamq.error.StreamQException;
+import dev.streamq.job.JobIds;
+import dev.streamq.query.Job;
+import dev.streamq.query.OpenTransactions;
+import dev.streamq.query.Query;
+import dev.streamq.query.Revision;
+import dev.streamq.registry.QueryStore;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Takes one query one step towards what the registry says. It keeps nothing in memory that a step
+ * depends on, so a crash between any two steps, or within one, changes nothing. The steps of one
+ * query must not overlap.
+ */
+public final class Reconciler {
+  private static final Logger LOG = LoggerFactory.getLogger(Reconciler.class);
+  private static final Duration AT_ONCE = Duration.ZERO;
+  private static final Duration SHORTLY = Duration.ofMillis(20);
+  private static final Duration AFTER_TROUBLE = Duration.ofSeconds(1);
+
+  private final QueryStore store;
+  private final Cluster cluster;
+  private final Workshop workshop;
+  private final InstantSource clock;
+  private final Timeouts timeouts;
+  private final Decider decider;
+  private final Outcomes outcomes = new Outcomes();
+  private final Sightings sightings = new Sightings();
+  private volatile boolean draining;
+
+  public Reconciler(
+      QueryStore store,
+      Cluster cluster,
+      Workshop workshop,
+      InstantSource clock,
+      Timeouts timeouts) {
+    this.store = store;
+    this.cluster = cluster;
+    this.workshop = workshop;
+    this.clock = clock;
+    this.timeouts = timeouts;
+    this.decider = new Decider(timeouts);
+  }
+
+  public Outcomes outcomes() {
+    return outcomes;
+  }
+
+  public Sightings sightings() {
+    return sightings;
+  }
+
+  /**
+   * From now on every job stops after a last snapshot, and none starts. The queries resume with the
+   * next reconciler.
+   */
+  public void drain() {
+    draining = true;
+  }
+
+  /** Returns how long to wait before the next step; empty once the query is gone. */
+  Optional<Duration> step(String queryId) {
+    try {
+      Query query = store.byId(queryId).orElse(null);
+      if (query == null) {
+        sightings.forget(queryId);
+        return Optional.empty();
+      }
+      return Optional.of(act(query, decider.decide(query, observe(query))));
+    } catch (ClusterUnreachableException e) {
+      if (sightings.unreachable(queryId)) {
+        LOG.warn("Query {} waits: {}", queryId, e.getMessage());
+      }
+      return Optional.of(AFTER_TROUBLE);
+    } catch (RuntimeException e) {
+      LOG.warn("A step for query {} failed, and will be tried again", queryId, e);
+      return Optional.of(AFTER_TROUBLE);
+    }
+  }
+
+  private Observation observe(Query query) {
+    Job job = query.job();
+    if (job == null) {
+      sightings.forget(query.id());
+      return new Observation(JobView.of(JobView.State.MISSING), 0, clock.millis(), draining);
+    }
+    JobView view = cluster.observe(job.id());
+    sightings.saw(query.id(), job.id(), view.state());
+    boolean steady = job.phase() == Job.Phase.RUNNING && view.state().isLive();
+    return new Observation(
+        view,
+        steady ? 0 : workshop.newestSnapshot(query.id(), job.revision().generation()),
+        clock.millis(),
+        draining);
+  }
+
+  private Duration act(Query query, Action action) {
+    if (action instanceof Action.Idle idle) {
+      return idle.time();
+    }
+    if (action instanceof Action.Save save) {
+      return save(query, save.next());
+    }
+    return switch ((Action.Effect) action) {
+      case START -> launch(query, JobIds.jobId(query.id(), query.attempts() + 1));
+      case RESUBMIT -> launch(query, job(query).id());
+      case REQUEST_CHECKPOINT -> {
+        cluster.requestCheckpoint(job(query).id());
+        yield SHORTLY;
+      }
+      case STOP ->
+          cluster.stop(
+                  job(query).id(),
+                  workshop.snapshotDirectory(query.id(), job(query).revision().generation()),
+                  timeouts.stop())
+              ? AT_ONCE
+              : turnToCancelling(query);
+      case FINAL_CHECKPOINT -> {
+        cluster.checkpoint(job(query).id(), Timeouts.FINAL_CHECKPOINT);
+        yield turnToCancelling(query);
+      }
+      case CANCEL -> {
+        cluster.cancel(job(query).id());
+        yield SHORTLY;
+      }
+      case SETTLE_TRANSACTIONS -> settleTransactions(query, requireNonNull(query.transactions()));
+      case AUDIT_TRANSACTIONS -> auditTransactions(query, job(query));
+      case ROLL_BACK -> {
+        outcomes.rejected(query, requireNonNull(query.rejection()));
+        yield save(query, Transitions.rolledBack(query));
+      }
+      case DISCARD -> discard(query);
+    };
+  }
+
+  private Duration launch(Query query, String jobId) {
+    Workshop.Launch launch;
+    try {
+      launch = workshop.build(query, jobId);
+    } catch (RuntimeException e) {
+      return cannotStart(query, e);
+    }
+    try (launch) {
+      if (query.job() != null) {
+        return submit(query, launch);
+      }
+      Revision revision = query.revision();
+      workshop.keepOnly(query.id(), List.of(revision.generation(), query.started().generation()));
+      workshop.sweep(query.id(), revision.generation());
+      Query recorded =
+          query.edit(
+              next -> {
+                next.attempts++;
+                next.job =
+                    new Job(
+                        jobId,
+                        revision,
+                        query.restartRequests(),
+                        launch.restoredSnapshot(),
+                        Job.Phase.SUBMITTING,
+                        clock.millis(),
+                        0,
+                        clock.millis() + Timeouts.AUDIT_INTERVAL.toMillis());
+              });
+      return store.replace(query, recorded) ? submit(recorded, launch) : AT_ONCE;
+    }
+  }
+
+  private Duration submit(Query query, Workshop.Launch launch) {
+    try {
+      LOG.info("Submitting job {}", job(query).id());
+      boolean accepted = launch.submit();
+      return save(
+          query,
+          Transitions.entering(
+              query,
+              job(query),
+              accepted ? Job.Phase.STARTING : Job.Phase.ABANDONED,
+              clock.millis()));
+    } catch (StreamQException e) {
+      return cannotStart(query, e);
+    }
+  }
+
+  private Duration cannotStart(Query query, RuntimeException cause) {
+    LOG.warn("Cannot start query {}", query.id(), cause);
+    return save(
+        query,
+        query.edit(
+            next -> {
+              // Even a refusal may come from a cluster that went on to accept the job.
+              next.job =
+                  next.job == null ? null : next.job.entering(Job.Phase.ABANDONED, clock.millis());
+              Transitions.cannotStart(query, next, cause, clock.millis());
+            }));
+  }
+
+  private Duration turnToCancelling(Query query) {
+    return save(
+        query, Transitions.entering(query, job(query), Job.Phase.CANCELLING, clock.millis()));
+  }
+
+  private Duration settleTransactions(Query query, OpenTransactions open) {
+    Optional<String> loss;
+    try {
+      workshop.settle(query.id(), open);
+      loss = workshop.findLoss(query.id(), open.clusters(), open.generation(), open.snapshot());
+    } catch (RuntimeException e) {
+      return save(
+          query, Transitions.cannotSettle(query, open, Failures.describe(e), clock.millis()));
+    }
+    loss.ifPresent(message -> LOG.warn("Query {}: {}", query.id(), message));
+    return save(
+        query,
+        query.edit(
+            next -> {
+              next.transactions = null;
+              loss.ifPresent(message -> next.possibleLoss = message);
+            }));
+  }
+
+  private Duration auditTransactions(Query query, Job job) {
+    int generation = job.revision().generation();
+    return save(
+        query,
+        query.edit(
+            next -> {
+              next.job = job.withAuditAt(clock.millis() + Timeouts.AUDIT_INTERVAL.toMillis());
+              try {
+                workshop
+                    .findLoss(
+                        query.id(),
+                        job.revision().transactionalClusters(),
+                        generation,
+                        workshop.newestSnapshot(query.id(), generation))
+                    .ifPresent(loss -> next.possibleLoss = loss);
+              } catch (RuntimeException e) {
+                LOG.warn(
+                    "Cannot look for expired transactions of query {} now: {}",
+                    query.id(),
+                    Failures.describe(e));
+              }
+            }));
+  }
+
+  private Duration discard(Query query) {
+    outcomes.discarded(query, workshop.offsets(query));
+    workshop.deleteFiles(query.id());
+    if (query.transactions() != null) {
+      return save(query, query.edit(next -> next.fate = Query.Fate.DROPPED));
+    }
+    store.remove(query.id());
+    return AT_ONCE;
+  }
+
+  /** A save that loses to a statement is simply decided again. */
+  private Duration save(Query query, Query next) {
+    if (store.replace(query, next) && !next.started().equals(query.started())) {
+      // Only now that the new generation is on record can the one before it go.
+      workshop.keepOnly(query.id(), List.of(next.started().generation()));
+    }
+    return AT_ONCE;
+  }
+
+  private static Job job(Query query) {
+    return requireNonNull(query.job());
+  }
+}

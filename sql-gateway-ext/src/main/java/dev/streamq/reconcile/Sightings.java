@@ -1,0 +1,40 @@
+package dev.streamq.reconcile;
+
+import dev.streamq.cluster.JobView;
+import dev.streamq.query.Query;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** What the reconciler last saw of each query's job. Only the status reads it. */
+public final class Sightings {
+  private static final Sighting NO_ANSWER = new Sighting("", JobView.State.MISSING);
+
+  private final Map<String, Sighting> byQuery = new ConcurrentHashMap<>();
+
+  /** Empty if the query's present job has not been seen yet, or the cluster does not answer. */
+  public Optional<JobView.State> jobState(Query query) {
+    return Optional.ofNullable(byQuery.get(query.id()))
+        .filter(sighting -> query.job() != null && sighting.jobId().equals(query.job().id()))
+        .map(Sighting::state);
+  }
+
+  public boolean isUnreachable(Query query) {
+    return NO_ANSWER.equals(byQuery.get(query.id()));
+  }
+
+  void saw(String queryId, String jobId, JobView.State state) {
+    byQuery.put(queryId, new Sighting(jobId, state));
+  }
+
+  /** Returns whether this is news. */
+  boolean unreachable(String queryId) {
+    return !NO_ANSWER.equals(byQuery.put(queryId, NO_ANSWER));
+  }
+
+  void forget(String queryId) {
+    byQuery.remove(queryId);
+  }
+
+  private record Sighting(String jobId, JobView.State state) {}
+}

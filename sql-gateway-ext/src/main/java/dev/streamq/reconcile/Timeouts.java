@@ -1,0 +1,29 @@
+package dev.streamq.reconcile;
+
+import java.time.Duration;
+
+/**
+ * How long the reconciler is patient.
+ *
+ * @param slots how long a new revision may wait for slots before it is undone
+ * @param stop how long a job may take over its last snapshot before it is cancelled
+ */
+public record Timeouts(Duration slots, Duration stop) {
+  public static final Timeouts DEFAULTS =
+      new Timeouts(Duration.ofMinutes(1), Duration.ofSeconds(30));
+
+  /**
+   * How long the cluster must deny having a job before a submission that went unanswered is given
+   * up.
+   */
+  static final Duration LATE_SUBMISSION = Duration.ofSeconds(5);
+
+  static final Duration FINAL_CHECKPOINT = Duration.ofSeconds(5);
+  static final Duration MIN_BACKOFF = Duration.ofSeconds(1);
+  static final Duration MAX_BACKOFF = Duration.ofMinutes(1);
+  static final Duration AUDIT_INTERVAL = Duration.ofMinutes(1);
+  static final Duration SETTLE_RETRY = Duration.ofSeconds(5);
+
+  /** After this long, transactions that cannot be settled are left to the broker's own timeout. */
+  static final Duration SETTLE_LIMIT = Duration.ofMinutes(15);
+}

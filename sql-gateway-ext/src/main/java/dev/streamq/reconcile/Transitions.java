@@ -1,0 +1,213 @@
+package dev.streamq.reconcile;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.streamq.cluster.JobView;
+import dev.streamq.error.Failures;
+import dev.streamq.error.StreamQException;
+import dev.streamq.plan.Started;
+import dev.streamq.query.Halt;
+import dev.streamq.query.Job;
+import dev.streamq.query.OpenTransactions;
+import dev.streamq.query.Query;
+import dev.streamq.query.Revision;
+import java.time.Instant;
+import java.util.List;
+
+/** How a query's record changes when something has happened. Pure, like {@link Decider}. */
+final class Transitions {
+  private static final String WAYS_OUT =
+      " The query will not start empty by itself. Put back what is missing and ALTER it with SET (RUN = TRUE);"
+          + " or give up its state with CREATE OR REPLACE, or ALTER with FORCE = TRUE, either with a READ_FROM; or DROP it.";
+
+  private Transitions() {}
+
+  static boolean hasStarted(Job job, Observation seen) {
+    return job.revision().checkpointed()
+        ? seen.snapshot() > job.restoredSnapshot()
+        : seen.job().state() == JobView.State.RUNNING;
+  }
+
+  static List<JobView.Failure> newFailures(Job job, Observation seen) {
+    return seen.job().failures().stream()
+        .filter(failure -> failure.at() > job.lastFailureAt())
+        .toList();
+  }
+
+  static Query entering(Query query, Job job, Job.Phase phase, long now) {
+    return query.edit(next -> next.job = job.entering(phase, now));
+  }
+
+  static Query started(Query query, Job job, Observation seen) {
+    return query.edit(
+        next -> {
+          noteStart(next, job);
+          next.job = job.entering(Job.Phase.RUNNING, seen.now());
+        });
+  }
+
+  /** The job has failed, and Flink restarts it. */
+  static Query failedAndRestarts(Query query, Job job, Observation seen) {
+    List<JobView.Failure> failures = newFailures(job, seen);
+    JobView.Failure newest = failures.get(0);
+    return query.edit(
+        next -> {
+          next.job = job.withLastFailureAt(newest.at()).withAuditAt(seen.now());
+          if (isOnTrial(query, job)) {
+            next.rejection = requireNonNullElse(next.rejection, newest.message());
+          } else if (newest.damagedState()) {
+            fail(next, job.revision(), "The checkpoint is damaged: " + newest.message());
+          } else {
+            next.restarts += failures.size();
+            next.lastError = newest.message();
+          }
+        });
+  }
+
+  /** The job is over, or the cluster no longer knows it. */
+  static Query ended(Query query, Job job, Observation seen) {
+    Revision revision = job.revision();
+    JobView.State state = seen.job().state();
+    // Flink deletes a finished job's checkpoints; only a stop leaves a snapshot behind.
+    boolean completed =
+        state == JobView.State.FINISHED
+            && revision.bounded()
+            && (!job.isEnding() || (revision.checkpointed() && seen.snapshot() == 0));
+    return query.edit(
+        next -> {
+          next.job = null;
+          if (!revision.transactionalClusters().isEmpty()) {
+            next.transactions =
+                new OpenTransactions(
+                    revision.transactionalClusters(),
+                    revision.generation(),
+                    Math.max(seen.snapshot(), job.restoredSnapshot()),
+                    seen.now(),
+                    0);
+          }
+          if (completed || hasStarted(job, seen)) {
+            noteStart(next, job);
+          }
+          if (completed) {
+            next.started = Started.NEVER;
+            next.halt = new Halt(Halt.Reason.COMPLETED, revision.number());
+          } else if (!job.isEnding()) {
+            endedUnasked(query, next, job, seen);
+          }
+        });
+  }
+
+  /** No job could be built or submitted. */
+  static void cannotStart(Query query, Query.Draft next, RuntimeException cause, long now) {
+    String reason = Failures.describe(cause);
+    if (query.isPending()) {
+      next.rejection = reason;
+    } else if (cause instanceof StreamQException known
+        && known.code() == StreamQException.Code.UNREADABLE) {
+      fail(next, query.revision(), reason);
+    } else {
+      backOff(next, reason, now);
+    }
+  }
+
+  static Query cannotSettle(Query query, OpenTransactions open, String reason, long now) {
+    return query.edit(
+        next -> {
+          if (now - open.since() >= Timeouts.SETTLE_LIMIT.toMillis()) {
+            next.transactions = null;
+            next.possibleLoss =
+                "Possible loss of output: the transactions of the job that ended at "
+                    + Instant.ofEpochMilli(open.since())
+                    + " could not be settled. "
+                    + reason;
+            return;
+          }
+          next.transactions = open.withRetryAt(now + Timeouts.SETTLE_RETRY.toMillis());
+          next.lastError = reason;
+          if (query.isPending() && query.revision().run()) {
+            next.rejection = reason;
+          }
+        });
+  }
+
+  /** The revision that should be in force now is. */
+  static void settle(Query.Draft next) {
+    next.settled = next.revision;
+    next.rejection = null;
+    next.halt = null;
+    if (next.revision.run()) {
+      next.lastError = null;
+    }
+  }
+
+  static Query rolledBack(Query query) {
+    return query.edit(
+        next -> {
+          next.rejection = null;
+          next.retryNow();
+          if (next.settled == null) {
+            next.fate = Query.Fate.DROPPING;
+          } else {
+            next.revision = next.settled;
+          }
+        });
+  }
+
+  /**
+   * A job that has a snapshot may have written output, so from then on its revision is never
+   * undone.
+   */
+  private static void noteStart(Query.Draft next, Job job) {
+    next.started = new Started(job.revision().generation(), job.revision().checkpointed());
+    if (job.revision().number() == next.revision.number() && !job.revision().equals(next.settled)) {
+      settle(next);
+    }
+  }
+
+  private static void endedUnasked(Query query, Query.Draft next, Job job, Observation seen) {
+    JobView.State state = seen.job().state();
+    String reason =
+        switch (state) {
+          case FAILED ->
+              seen.job().failures().stream()
+                  .map(JobView.Failure::message)
+                  .findFirst()
+                  .orElse("The job failed.");
+          case MISSING ->
+              "The cluster lost the job " + job.id() + ", as it does when its JobManager restarts.";
+          default ->
+              "The job "
+                  + job.id()
+                  + " was ended from outside. To stop the query, ALTER it with SET (RUN = FALSE).";
+        };
+    if (state == JobView.State.FAILED && isOnTrial(query, job) && !hasStarted(job, seen)) {
+      next.rejection = reason;
+      return;
+    }
+    if (job.phase() == Job.Phase.RUNNING
+        && seen.now() - job.since() >= Timeouts.MAX_BACKOFF.toMillis()) {
+      next.failures = 0;
+    }
+    next.restarts++;
+    backOff(next, reason, seen.now());
+  }
+
+  private static boolean isOnTrial(Query query, Job job) {
+    return query.isPending() && job.revision().number() == query.revision().number();
+  }
+
+  private static void backOff(Query.Draft next, String reason, long now) {
+    next.lastError = reason;
+    next.retryAt =
+        now
+            + Math.min(
+                Timeouts.MAX_BACKOFF.toMillis(),
+                Timeouts.MIN_BACKOFF.toMillis() << Math.min(next.failures, 16));
+    next.failures++;
+  }
+
+  private static void fail(Query.Draft next, Revision revision, String reason) {
+    next.halt = new Halt(Halt.Reason.FAILED, revision.number());
+    next.lastError = reason + WAYS_OUT;
+  }
+}

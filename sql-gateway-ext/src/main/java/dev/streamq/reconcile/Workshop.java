@@ -1,0 +1,53 @@
+package dev.streamq.reconcile;
+
+import dev.streamq.connector.source.split.PartitionSplit;
+import dev.streamq.plan.KafkaCluster;
+import dev.streamq.query.OpenTransactions;
+import dev.streamq.query.Query;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+
+/**
+ * What the reconciler does outside the registry and the cluster: building jobs, tending files and
+ * settling transactions.
+ */
+public interface Workshop {
+  /** A job that is built. */
+  interface Launch extends AutoCloseable {
+    long restoredSnapshot();
+
+    /** Returns false if the cluster has had a job with this id before. */
+    boolean submit();
+
+    @Override
+    void close();
+  }
+
+  /** Builds a job of the query's current revision. It changes nothing. */
+  Launch build(Query query, String jobId);
+
+  /** 0 if there is none. */
+  long newestSnapshot(String queryId, int generation);
+
+  String snapshotDirectory(String queryId, int generation);
+
+  /** Deletes the files that crashed jobs left in a generation. */
+  void sweep(String queryId, int generation);
+
+  void keepOnly(String queryId, List<Integer> generations);
+
+  /** Empty if the query has no checkpoint that can be read. */
+  List<PartitionSplit> offsets(Query query);
+
+  void deleteFiles(String queryId);
+
+  /** The ids of the queries that have a directory, and no snapshot in it. */
+  List<String> directoriesWithoutSnapshot(Predicate<String> among);
+
+  void settle(String queryId, OpenTransactions transactions);
+
+  /** Says what was lost, if any transaction that the snapshot covers has expired. */
+  Optional<String> findLoss(
+      String queryId, List<KafkaCluster> clusters, int generation, long snapshot);
+}

@@ -1,0 +1,189 @@
+package dev.streamq.registry;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.streamq.error.StreamQException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.flink.util.IOUtils;
+import org.jspecify.annotations.Nullable;
+
+/** One connection, used by one thread at a time, with the schema brought up to date. */
+final class Database implements AutoCloseable {
+  private static final String SQLITE = "jdbc:sqlite:";
+  private static final int SCHEMA_VERSION = 1;
+
+  private final FileChannel lock;
+  private final Connection connection;
+
+  Database(String url) {
+    if (!url.startsWith(SQLITE)) {
+      throw StreamQException.invalid(
+          "The registry must be a SQLite database, named as " + SQLITE + "/path/to/registry.db.");
+    }
+    lock =
+        lock(
+            Path.of(
+                url.substring(SQLITE.length()).replaceFirst("^file:", "").replaceFirst("\\?.*", "")
+                    + ".lock"));
+    try {
+      Properties settings = new Properties();
+      settings.putAll(
+          Map.of(
+              "journal_mode",
+              "WAL",
+              "synchronous",
+              "FULL",
+              "foreign_keys",
+              "true",
+              "busy_timeout",
+              "10000"));
+      connection = DriverManager.getConnection(url, settings);
+    } catch (SQLException e) {
+      IOUtils.closeQuietly(lock);
+      throw failure(e);
+    }
+    try {
+      inTransaction(this::migrate);
+    } catch (RuntimeException e) {
+      close();
+      throw e;
+    }
+  }
+
+  /** Reads one row. */
+  interface RowReader<T> {
+    T read(java.sql.ResultSet row) throws SQLException;
+  }
+
+  synchronized <T> List<T> select(String sql, RowReader<T> reader, @Nullable Object... parameters) {
+    try (PreparedStatement statement = prepare(sql, parameters);
+        java.sql.ResultSet rows = statement.executeQuery()) {
+      List<T> result = new ArrayList<>();
+      while (rows.next()) {
+        result.add(reader.read(rows));
+      }
+      return result;
+    } catch (SQLException e) {
+      throw failure(e);
+    }
+  }
+
+  /** Returns whether any row changed. */
+  synchronized boolean update(String sql, @Nullable Object... parameters) {
+    try (PreparedStatement statement = prepare(sql, parameters)) {
+      notifyAll();
+      return statement.executeUpdate() > 0;
+    } catch (SQLException e) {
+      throw failure(e);
+    }
+  }
+
+  synchronized <T> T inTransaction(Supplier<T> work) {
+    try {
+      connection.setAutoCommit(false);
+      try {
+        T result = work.get();
+        connection.commit();
+        return result;
+      } catch (RuntimeException | SQLException e) {
+        connection.rollback();
+        throw e;
+      } finally {
+        connection.setAutoCommit(true);
+      }
+    } catch (SQLException e) {
+      throw failure(e);
+    }
+  }
+
+  /**
+   * Tests the condition after each change, and at least ten times a second. Returns whether it came
+   * true in time.
+   */
+  synchronized boolean await(BooleanSupplier condition, Duration timeout)
+      throws InterruptedException {
+    long deadline = System.nanoTime() + timeout.toNanos();
+    while (!condition.getAsBoolean()) {
+      if (System.nanoTime() > deadline) {
+        return false;
+      }
+      wait(100);
+    }
+    return true;
+  }
+
+  private int migrate() {
+    update("CREATE TABLE IF NOT EXISTS schema_version (version INTEGER NOT NULL PRIMARY KEY)");
+    int found =
+        select("SELECT COALESCE(MAX(version), 0) FROM schema_version", row -> row.getInt(1)).get(0);
+    if (found > SCHEMA_VERSION) {
+      throw new StreamQException(
+          StreamQException.Code.UNREADABLE,
+          "The registry has version "
+              + found
+              + ", and this release reads up to "
+              + SCHEMA_VERSION
+              + ". Use the release that wrote it, or a later one.");
+    }
+    for (int version = found + 1; version <= SCHEMA_VERSION; version++) {
+      Stream.of(migration(version).split(";", 0))
+          .filter(sql -> !sql.isBlank())
+          .forEach(this::update);
+      update("INSERT INTO schema_version (version) VALUES (?)", version);
+    }
+    return SCHEMA_VERSION;
+  }
+
+  private static String migration(int version) {
+    try (InputStream in =
+        requireNonNull(Database.class.getResourceAsStream("migration-" + version + ".sql"))) {
+      return new String(in.readAllBytes(), UTF_8);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private PreparedStatement prepare(String sql, @Nullable Object[] parameters) throws SQLException {
+    PreparedStatement statement = connection.prepareStatement(sql);
+    for (int i = 0; i < parameters.length; i++) {
+      statement.setObject(i + 1, parameters[i]);
+    }
+    return statement;
+  }
+
+  /** Two reconcilers on one registry would sweep each other's files. */
+  private static FileChannel lock(Path file) {
+    return FileLocks.acquire(
+        file,
+        "Another gateway is using the registry beside "
+            + file
+            + ". Stop it, or give this one its own registry.");
+  }
+
+  private static StreamQException failure(SQLException cause) {
+    return new StreamQException(
+        StreamQException.Code.UNAVAILABLE, "Cannot use the registry: " + cause.getMessage(), cause);
+  }
+
+  @Override
+  public synchronized void close() {
+    IOUtils.closeAllQuietly(connection, lock);
+  }
+}

@@ -1,0 +1,50 @@
+package dev.streamq.statement;
+
+import dev.streamq.ast.QueryStatement;
+import dev.streamq.query.Query;
+import dev.streamq.reconcile.Outcomes;
+import java.util.List;
+
+/** DROP. It needs nothing of the query but its id, so it works in any state. */
+final class DropQuery {
+  private static final List<Result.Field> FIELDS =
+      List.of(Result.text("topic"), Result.integer("partition"), Result.bigint("offset"));
+
+  private final Services services;
+
+  DropQuery(Services services) {
+    this.services = services;
+  }
+
+  Result run(QueryStatement.Drop statement) throws InterruptedException {
+    while (true) {
+      Query query = services.registry().byName(statement.name()).orElse(null);
+      if (query == null) {
+        if (!statement.ifExists()) {
+          throw Services.noSuchQuery(statement.name());
+        }
+        return new Result(FIELDS, List.of());
+      }
+      try (Outcomes.Watch watch = services.reconciler().outcomes().watch(query.id())) {
+        if (services
+            .registry()
+            .replace(query, query.edit(next -> next.fate = Query.Fate.DROPPING))) {
+          services.loop().wake(query.id());
+          // If the cluster does not answer, the drop is completed when it does; the offsets are
+          // then those of the last checkpoint.
+          services.await(query.id(), dropping -> dropping.fate() == Query.Fate.DROPPED);
+          return new Result(
+              FIELDS,
+              watch.finalOffsets().orElseGet(() -> services.workshop().offsets(query)).stream()
+                  .map(
+                      split ->
+                          Result.row(
+                              split.partition().topic(),
+                              split.partition().partition(),
+                              split.nextOffset()))
+                  .toList());
+        }
+      }
+    }
+  }
+}

@@ -1,0 +1,84 @@
+package dev.streamq.statement;
+
+import dev.streamq.ast.Quoting;
+import dev.streamq.cluster.Cluster;
+import dev.streamq.error.StreamQException;
+import dev.streamq.job.JobBuilder;
+import dev.streamq.plan.DataSources;
+import dev.streamq.query.Job;
+import dev.streamq.query.Query;
+import dev.streamq.reconcile.ReconcileLoop;
+import dev.streamq.reconcile.Reconciler;
+import dev.streamq.reconcile.Workshop;
+import dev.streamq.registry.Registry;
+import dev.streamq.status.StatusReader;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.function.Predicate;
+
+/** The parts that statements work with. */
+public record Services(
+    Registry registry,
+    DataSources sources,
+    JobBuilder jobs,
+    Cluster cluster,
+    Workshop workshop,
+    Reconciler reconciler,
+    ReconcileLoop loop,
+    InstantSource clock) {
+  /** How long a statement waits for the reconciler. */
+  static final Duration PATIENCE = Duration.ofMinutes(3);
+
+  StatusReader status() {
+    return new StatusReader(registry, jobs, reconciler.sightings());
+  }
+
+  boolean isUnreachable(Query query) {
+    return reconciler.sightings().isUnreachable(query);
+  }
+
+  /**
+   * Waits until the query is gone, or meets the condition, or cannot be seen; returns false in the
+   * last case or when patience ends.
+   */
+  boolean await(String queryId, Predicate<Query> condition) throws InterruptedException {
+    return registry.await(
+            () ->
+                registry
+                    .byId(queryId)
+                    .map(query -> condition.test(query) || isUnreachable(query))
+                    .orElse(true),
+            PATIENCE)
+        && registry
+            .byId(queryId)
+            .map(query -> condition.test(query) || !isUnreachable(query))
+            .orElse(true);
+  }
+
+  /**
+   * Whether the reconciler has done what it can for now: the query runs as it should, is at rest,
+   * or has failed to start.
+   */
+  static boolean isSteady(Query query) {
+    Job job = query.job();
+    if (query.isPending()) {
+      return false;
+    }
+    if (job == null) {
+      return !query.shouldRun()
+          || query.failures() > 0
+          || (query.transactions() != null && query.transactions().retryAt() > 0);
+    }
+    return job.restartRequests() == query.restartRequests()
+        && !job.isEnding()
+        && (job.phase() == Job.Phase.RUNNING || job.lastFailureAt() > 0);
+  }
+
+  static StreamQException noSuchQuery(String name) {
+    return new StreamQException(
+        StreamQException.Code.NOT_FOUND,
+        "The streaming query "
+            + Quoting.name(name)
+            + " does not exist. SHOW STREAMING QUERIES lists those that do.");
+  }
+}

@@ -1,0 +1,126 @@
+package dev.streamq.statement;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.streamq.ast.Quoting;
+import dev.streamq.error.StreamQException;
+import dev.streamq.plan.ReadFrom;
+import dev.streamq.query.Definition;
+import dev.streamq.query.Query;
+import dev.streamq.status.EndOffsets;
+import dev.streamq.status.QueryReport;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** SHOW STREAMING QUERIES, SHOW CREATE and DESCRIBE. */
+final class ShowQueries {
+  private static final List<Result.Field> LIST =
+      List.of(
+          Result.text("name"),
+          Result.text("status"),
+          Result.text("job_id"),
+          Result.bigint("lag"),
+          Result.text("last_checkpoint_at"),
+          Result.integer("restarts"),
+          Result.text("last_error"),
+          Result.text("note"));
+  private static final List<Result.Field> PARTITIONS =
+      List.of(
+          Result.text("topic"),
+          Result.integer("partition"),
+          Result.bigint("checkpoint_offset"),
+          Result.bigint("end_offset"),
+          Result.bigint("lag"));
+  private static final List<Result.Field> DEFINITION =
+      List.of(Result.text("statement"), Result.integer("revision"), Result.text("created_at"));
+
+  private final Services services;
+
+  ShowQueries(Services services) {
+    this.services = services;
+  }
+
+  Result list(@Nullable String pattern) {
+    try (EndOffsets ends = new EndOffsets(services.sources())) {
+      return new Result(
+          LIST,
+          services.registry().all().stream()
+              .filter(
+                  query ->
+                      query.fate() != Query.Fate.DROPPED
+                          && (pattern == null || LikePattern.matches(pattern, query.name())))
+              .map(query -> row(services.status().read(query, ends)))
+              .toList());
+    }
+  }
+
+  Result partitions(String name) {
+    try (EndOffsets ends = new EndOffsets(services.sources())) {
+      return new Result(
+          PARTITIONS,
+          services.status().read(find(name), ends).partitions().stream()
+              .map(
+                  row ->
+                      Result.row(
+                          row.partition().topic(),
+                          row.partition().partition(),
+                          row.checkpointOffset(),
+                          row.endOffset(),
+                          row.lag()))
+              .toList());
+    }
+  }
+
+  Result definition(String name, @Nullable Integer asked) {
+    Query query = find(name);
+    int newest = query.revision().number();
+    int number = requireNonNullElse(asked, newest);
+    if (number > newest) {
+      throw new StreamQException(
+          StreamQException.Code.NOT_FOUND,
+          Quoting.name(name)
+              + " has no revision "
+              + number
+              + ". Its revisions are 1 to "
+              + newest
+              + ".");
+    }
+    Definition definition = services.registry().definition(query.id(), number);
+    List<String> options = new ArrayList<>(definition.options().sql());
+    String remark = "";
+    ReadFrom readFrom = number == newest ? query.revision().lineage().readFrom() : null;
+    if (readFrom != null && query.started().generation() == query.revision().generation()) {
+      // As an option it would rewind the query if this text were run again.
+      remark = " /* started once with " + readFrom.sql() + " */";
+    } else if (readFrom != null) {
+      options.add(readFrom.sql());
+    }
+    String text =
+        "CREATE STREAMING QUERY "
+            + Quoting.nameIfNeeded(name)
+            + (options.isEmpty() ? "" : " WITH (" + String.join(", ", options) + ")")
+            + remark
+            + " AS\n"
+            + definition.body();
+    return new Result(
+        DEFINITION, List.of(Result.row(text, number, definition.createdAt().toString())));
+  }
+
+  private Query find(String name) {
+    return services.registry().byName(name).orElseThrow(() -> Services.noSuchQuery(name));
+  }
+
+  private static List<@Nullable Object> row(QueryReport report) {
+    Query query = report.query();
+    return Result.row(
+        query.name(),
+        report.status().name(),
+        query.job() == null ? null : query.job().id(),
+        report.lag(),
+        report.lastCheckpointAt() == null ? null : report.lastCheckpointAt().toString(),
+        query.restarts(),
+        query.lastError(),
+        report.notes().isEmpty() ? null : String.join(" ", report.notes()));
+  }
+}

@@ -1,0 +1,45 @@
+package dev.streamq.statement;
+
+import dev.streamq.ast.QueryStatement;
+import dev.streamq.ast.SourceStatement;
+import dev.streamq.ast.Statement;
+import dev.streamq.ast.TopicStatement;
+import dev.streamq.flinksql.FlinkSqlSession;
+import java.util.function.Supplier;
+
+/** The way in for a parsed statement. */
+public final class StatementRunner {
+  private final Services services;
+
+  public StatementRunner(Services services) {
+    this.services = services;
+  }
+
+  /** {@code session} is asked only by statements that need its tables. */
+  public Result run(Statement statement, Supplier<FlinkSqlSession> session)
+      throws InterruptedException {
+    if (statement instanceof SourceStatement source) {
+      return new SourceStatements(services).run(source);
+    }
+    if (statement instanceof TopicStatement topic) {
+      return new TopicStatements(services, session).run(topic);
+    }
+    if (statement instanceof QueryStatement.Create create) {
+      return new ChangeQuery(services, session).create(create);
+    }
+    if (statement instanceof QueryStatement.Alter alter) {
+      return new ChangeQuery(services, session).alter(alter);
+    }
+    if (statement instanceof QueryStatement.Drop drop) {
+      return new DropQuery(services).run(drop);
+    }
+    ShowQueries show = new ShowQueries(services);
+    if (statement instanceof QueryStatement.Show list) {
+      return show.list(list.pattern());
+    }
+    if (statement instanceof QueryStatement.ShowCreate definition) {
+      return show.definition(definition.name(), definition.revision());
+    }
+    return show.partitions(((QueryStatement.Describe) statement).name());
+  }
+}

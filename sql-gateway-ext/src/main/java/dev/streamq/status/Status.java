@@ -1,0 +1,58 @@
+package dev.streamq.status;
+
+import dev.streamq.cluster.JobView;
+import dev.streamq.query.Halt;
+import dev.streamq.query.Job;
+import dev.streamq.query.Query;
+import dev.streamq.reconcile.Sightings;
+
+/** The {@code status} column. */
+public enum Status {
+  CREATED,
+  STARTING,
+  RUNNING,
+  SUSPENDED,
+  STOPPING,
+  STOPPED,
+  COMPLETED,
+  FAILED,
+  UNKNOWN;
+
+  public static Status of(Query query, Sightings sightings) {
+    Job job = query.job();
+    if (job == null) {
+      return withoutJob(query);
+    }
+    JobView.State seen = sightings.jobState(query).orElse(null);
+    if (seen == null) {
+      return sightings.isUnreachable(query) || job.phase() == Job.Phase.RUNNING
+          ? UNKNOWN
+          : STARTING;
+    }
+    if (job.isEnding() || !query.shouldRun()) {
+      return STOPPING;
+    }
+    if (seen == JobView.State.RUNNING) {
+      return job.phase() == Job.Phase.RUNNING ? RUNNING : STARTING;
+    }
+    return job.phase() == Job.Phase.RUNNING || seen == JobView.State.RESTARTING
+        ? SUSPENDED
+        : STARTING;
+  }
+
+  private static Status withoutJob(Query query) {
+    if (query.fate() != Query.Fate.KEPT) {
+      return STOPPING;
+    }
+    if (query.haltReason() != null) {
+      return query.haltReason() == Halt.Reason.COMPLETED ? COMPLETED : FAILED;
+    }
+    if (!query.revision().run()) {
+      return query.attempts() == 0 ? CREATED : STOPPED;
+    }
+    boolean waiting =
+        query.failures() > 0
+            || (query.transactions() != null && query.transactions().retryAt() > 0);
+    return waiting ? SUSPENDED : STARTING;
+  }
+}
