@@ -19,6 +19,9 @@
 
   <modules>
     <module>connector-topic</module>
+    <module>job-templates</module>
+    <module>sql-gateway-ext</module>
+    <module>standalone</module>
   </modules>
 
   <properties>

@@ -1,0 +1,146 @@
+package dev.streamq.cli;
+
+import dev.streamq.embedded.DataDirectory;
+import dev.streamq.embedded.Servers;
+import dev.streamq.embedded.StackSettings;
+import dev.streamq.error.StreamQException;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CountDownLatch;
+import java.util.stream.Stream;
+import org.jline.utils.Signals;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+
+/** {@code streamq up}. */
+@CommandLine.Command(
+    name = "up",
+    sortOptions = false,
+    description =
+        "Run a Kafka broker, a Flink cluster and the SQL gateway on 127.0.0.1, until Ctrl-C. A port of 0 is picked free.")
+@SuppressWarnings("NullAway.Init") // picocli sets the fields.
+final class UpCommand implements Callable<Integer> {
+  @CommandLine.Spec CommandLine.Model.CommandSpec command;
+
+  @CommandLine.Option(
+      names = "--data-dir",
+      paramLabel = "DIR",
+      defaultValue = "streamq-data",
+      description = "Where everything is stored. Default: ${DEFAULT-VALUE}.")
+  Path dataDirectory;
+
+  @CommandLine.Option(
+      names = "--port",
+      paramLabel = "PORT",
+      defaultValue = "8083",
+      description = "The gateway's. Default: ${DEFAULT-VALUE}.")
+  int port;
+
+  @CommandLine.Option(
+      names = "--flink-port",
+      paramLabel = "PORT",
+      defaultValue = "8081",
+      description = "Flink's web UI and REST. Default: ${DEFAULT-VALUE}.")
+  int flinkPort;
+
+  @CommandLine.Option(
+      names = "--kafka-port",
+      paramLabel = "PORT",
+      defaultValue = "9092",
+      description = "The broker's. Default: ${DEFAULT-VALUE}.")
+  int kafkaPort;
+
+  @CommandLine.Option(
+      names = "--kafka",
+      paramLabel = "HOST:PORT",
+      description = "Use this Kafka cluster instead of an embedded broker.")
+  @Nullable String kafka;
+
+  @CommandLine.Option(
+      names = "--flink",
+      paramLabel = "HOST:PORT",
+      description =
+          "Use this Flink session cluster instead of an embedded one. It must see the data directory at the same path.")
+  @Nullable String flink;
+
+  @CommandLine.Option(
+      names = "--registry",
+      paramLabel = "JDBC_URL",
+      description = "Default: a SQLite file in the data directory.")
+  @Nullable String registry;
+
+  @CommandLine.Option(
+      names = "--lib",
+      paramLabel = "DIR",
+      description = "More jars: connectors, formats, functions.")
+  @Nullable Path lib;
+
+  @Override
+  public Integer call() throws Exception {
+    PrintWriter out = command.commandLine().getOut();
+    StackSettings settings =
+        new StackSettings(port, flinkPort, kafkaPort, kafka, flink, registry, jobJars());
+    try (DataDirectory data = new DataDirectory(dataDirectory)) {
+      data.adoptProcess();
+      out.println("Starting. The log is " + data.log());
+      try (Servers servers = new Servers(settings, data)) {
+        CountDownLatch stop = onStopSignal();
+        servers.warnings().forEach(warning -> out.println("Warning: " + warning));
+        out.println("  SQL gateway   " + servers.gateway());
+        out.println("  Flink web UI  " + servers.flink());
+        out.println("  Kafka         " + servers.kafka());
+        out.println("  Data          " + data.root());
+        out.println(
+            "StreamQ is ready. Connect with: bin/streamq sql --gateway " + servers.gateway());
+        stop.await();
+        out.println("Stopping. Queries will go on from where they are. Ctrl-C again ends at once.");
+      }
+    }
+    out.println("Stopped.");
+    return 0;
+  }
+
+  /**
+   * Not a shutdown hook: Flink's own hooks would delete its working files while the jobs take their
+   * last snapshots.
+   */
+  private static CountDownLatch onStopSignal() {
+    CountDownLatch stop = new CountDownLatch(1);
+    for (String signal : List.of("INT", "TERM", "HUP")) {
+      Signals.register(
+          signal,
+          () -> {
+            if (stop.getCount() == 0) {
+              Runtime.getRuntime().halt(130);
+            }
+            stop.countDown();
+          });
+    }
+    return stop;
+  }
+
+  /**
+   * The launcher has put the jars of --lib on the class path, which is all that an embedded cluster
+   * needs.
+   */
+  private List<Path> jobJars() throws IOException {
+    List<Path> jars =
+        new ArrayList<>(
+            Stream.ofNullable(System.getProperty("streamq.job.jar")).map(Path::of).toList());
+    if (lib != null) {
+      if (!Files.isDirectory(lib)) {
+        throw StreamQException.invalid(
+            "--lib must name a directory of jars, and " + lib + " is not a directory.");
+      }
+      try (Stream<Path> files = Files.list(lib.toAbsolutePath())) {
+        files.filter(file -> file.toString().endsWith(".jar")).sorted().forEach(jars::add);
+      }
+    }
+    return jars;
+  }
+}

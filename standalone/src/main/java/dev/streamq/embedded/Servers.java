@@ -1,0 +1,210 @@
+package dev.streamq.embedded;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.streamq.cluster.ClusterUnreachableException;
+import dev.streamq.cluster.RestCluster;
+import dev.streamq.connector.admin.BrokerException;
+import dev.streamq.connector.admin.TopicAdmin;
+import dev.streamq.connector.config.ClientProperties;
+import dev.streamq.connector.table.TopicOptions;
+import dev.streamq.error.Failures;
+import dev.streamq.error.StreamQException;
+import dev.streamq.gateway.EndpointOptions;
+import dev.streamq.gateway.StreamQEndpoint;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.DeploymentOptions;
+import org.apache.flink.configuration.PipelineOptions;
+import org.apache.flink.configuration.RestOptions;
+import org.apache.flink.table.gateway.rest.util.SqlGatewayRestOptions;
+import org.apache.flink.table.gateway.service.SqlGatewayServiceImpl;
+import org.apache.flink.table.gateway.service.context.DefaultContext;
+import org.apache.flink.table.gateway.service.session.SessionManager;
+import org.apache.flink.util.concurrent.ExecutorThreadFactory;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The broker, the cluster and the gateway of {@code streamq up}. The gateway answers only once the
+ * others do.
+ */
+public final class Servers implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Servers.class);
+
+  /** In the order in which they are to close. */
+  private final Deque<AutoCloseable> parts = new ConcurrentLinkedDeque<>();
+
+  private final List<String> warnings = new CopyOnWriteArrayList<>();
+  private final int gatewayPort;
+  private final String kafka;
+  private final String flink;
+
+  /** Checks the ports and starts everything. */
+  public Servers(StackSettings settings, DataDirectory data) throws Exception {
+    gatewayPort = Ports.require(settings.gatewayPort(), "--port");
+    kafka =
+        settings.kafka() != null
+            ? settings.kafka()
+            : Ports.HOST + ":" + Ports.require(settings.kafkaPort(), "--kafka-port");
+    flink =
+        settings.flink() != null
+            ? settings.flink().replaceFirst("^http://", "").replaceFirst("/$", "")
+            : Ports.HOST + ":" + Ports.require(settings.flinkPort(), "--flink-port");
+    if (!flink.matches(".+:[0-9]{1,5}")) {
+      throw StreamQException.invalid("--flink must be HOST:PORT, not '" + flink + "'.");
+    }
+    try {
+      Configuration client = clientConfiguration();
+      startBackEnds(settings, data, client);
+      startGateway(settings, data, client);
+    } catch (Exception e) {
+      close();
+      throw e;
+    }
+  }
+
+  public URI gateway() {
+    return URI.create("http://" + Ports.HOST + ":" + gatewayPort);
+  }
+
+  public URI flink() {
+    return URI.create("http://" + flink);
+  }
+
+  public String kafka() {
+    return kafka;
+  }
+
+  public List<String> warnings() {
+    return List.copyOf(warnings);
+  }
+
+  private Configuration clientConfiguration() {
+    Configuration config = new Configuration();
+    config.set(DeploymentOptions.TARGET, "remote");
+    config.set(RestOptions.ADDRESS, flink.substring(0, flink.lastIndexOf(':')));
+    config.set(RestOptions.PORT, port(flink));
+    config.set(TopicOptions.DEFAULT_CLUSTER, kafka);
+
+    return config;
+  }
+
+  private void startBackEnds(StackSettings settings, DataDirectory data, Configuration client)
+      throws Exception {
+    boolean firstStart = !Files.exists(data.registry()) && settings.registry() == null;
+    ExecutorService threads =
+        Executors.newCachedThreadPool(new ExecutorThreadFactory("streamq-start"));
+    try {
+      Future<?> warmUp = threads.submit(() -> PlannerWarmUp.run(client, data.checkpoints()));
+      Future<AutoCloseable> broker =
+          threads.submit(
+              () ->
+                  settings.kafka() == null
+                      ? new EmbeddedBroker(data.kafka(), port(kafka))
+                      : probe(this::askBroker, firstStart));
+      Future<AutoCloseable> cluster =
+          threads.submit(
+              () ->
+                  settings.flink() == null
+                      ? new EmbeddedFlink(port(flink))
+                      : probe(() -> askCluster(client), firstStart));
+      parts.push(broker.get());
+      parts.push(cluster.get());
+      warmUp.get();
+    } catch (ExecutionException e) {
+      throw e.getCause() instanceof Exception cause ? cause : e;
+    } finally {
+      threads.shutdown();
+    }
+  }
+
+  /**
+   * At the first start, silence is probably a wrong address. Later it is an outage, which the
+   * reconciler waits out.
+   */
+  private AutoCloseable probe(Runnable question, boolean firstStart) {
+    try {
+      question.run();
+    } catch (BrokerException | ClusterUnreachableException e) {
+      if (firstStart) {
+        throw e;
+      }
+      warnings.add(Failures.describe(e));
+    }
+    return () -> {};
+  }
+
+  private void askBroker() {
+    try (TopicAdmin admin = new TopicAdmin(Map.of(ClientProperties.BOOTSTRAP_SERVERS, kafka))) {
+      admin.call("", client -> client.describeCluster().clusterId());
+    }
+  }
+
+  private static void askCluster(Configuration client) {
+    try (RestCluster cluster = new RestCluster(client)) {
+      cluster.liveJobs();
+    }
+  }
+
+  private void startGateway(StackSettings settings, DataDirectory data, Configuration client)
+      throws Exception {
+    Configuration options = new Configuration();
+    options.set(SqlGatewayRestOptions.ADDRESS, Ports.HOST);
+    options.set(SqlGatewayRestOptions.BIND_ADDRESS, Ports.HOST);
+    options.set(SqlGatewayRestOptions.PORT, gatewayPort);
+    options.set(
+        EndpointOptions.REGISTRY,
+        requireNonNullElse(settings.registry(), "jdbc:sqlite:" + data.registry()));
+    options.set(EndpointOptions.STATE_DIR, data.checkpoints().toString());
+    if (settings.flink() != null) {
+      options.set(
+          EndpointOptions.JOB_JARS, settings.jobJars().stream().map(Path::toString).toList());
+      client.set(
+          PipelineOptions.JARS,
+          settings.jobJars().stream().map(jar -> jar.toUri().toString()).toList());
+    }
+    SessionManager sessions = SessionManager.create(new DefaultContext(client, List.of()));
+    sessions.start();
+    parts.push(sessions::stop);
+    StreamQEndpoint endpoint =
+        new StreamQEndpoint(new SqlGatewayServiceImpl(sessions), client, options);
+    parts.push(endpoint::stop);
+    endpoint.start();
+    if (settings.flink() == null) {
+      parts.push(
+          () -> {
+            if (!endpoint.drain()) {
+              LOG.warn(
+                  "Some jobs did not stop in time, and will resume from their last checkpoint");
+            }
+          });
+    }
+  }
+
+  private static int port(String address) {
+    return Integer.parseInt(address.substring(address.lastIndexOf(':') + 1));
+  }
+
+  @Override
+  public void close() {
+    for (AutoCloseable part = parts.poll(); part != null; part = parts.poll()) {
+      try {
+        part.close();
+      } catch (Exception e) {
+        LOG.warn("A server did not stop cleanly", e);
+      }
+    }
+  }
+}

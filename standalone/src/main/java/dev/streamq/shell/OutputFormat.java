@@ -1,0 +1,34 @@
+package dev.streamq.shell;
+
+import dev.streamq.error.StreamQException;
+import java.io.PrintWriter;
+
+/** How results are printed. */
+public enum OutputFormat {
+  TABLE(TablePrinter::new),
+  JSON(JsonPrinter::new),
+  CSV(CsvPrinter::new);
+
+  @SuppressWarnings("ImmutableEnumChecker") // A constructor reference has no state.
+  private final java.util.function.Function<PrintWriter, Printer> printers;
+
+  OutputFormat(java.util.function.Function<PrintWriter, Printer> printers) {
+    this.printers = printers;
+  }
+
+  /** Runs a statement and prints its result. */
+  public void print(GatewaySession session, String statement, PrintWriter out)
+      throws InterruptedException {
+    Printer printer = printers.apply(out);
+    session.execute(
+        statement,
+        page -> {
+          printer.page(page);
+          if (out.checkError()) {
+            throw StreamQException.invalid("The output was closed before the result ended.");
+          }
+        });
+    printer.end();
+    out.flush();
+  }
+}
