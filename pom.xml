@@ -22,6 +22,7 @@
     <module>job-templates</module>
     <module>sql-gateway-ext</module>
     <module>standalone</module>
+    <module>it-tests</module>
   </modules>
 
   <properties>

@@ -7,6 +7,7 @@ import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.format.DateTimeParseException;
 import java.util.Locale;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** {@code name = value}, with readers that refuse a value of the wrong kind. */
@@ -78,8 +79,7 @@ public record Option(String name, Value value, SourcePosition position) {
     return refused("Unknown option " + name + ". The options here are " + known + ".");
   }
 
-  private <T> T parse(
-      String function, java.util.function.Function<String, T> parser, String wanted) {
+  private <T> T parse(String function, Function<String, T> parser, String wanted) {
     try {
       if (value instanceof Value.Call call && call.function().equalsIgnoreCase(function)) {
         return parser.apply(call.argument());

@@ -11,6 +11,7 @@ import java.io.InputStream;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.MatchResult;
@@ -18,7 +19,6 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.flink.core.fs.FileStatus;
 import org.apache.flink.core.fs.Path;
-import org.apache.flink.runtime.state.filesystem.FileStateHandle;
 
 /**
  * The directory of one query. Each generation has a subdirectory, into which all of its jobs write.
@@ -75,7 +75,7 @@ public final class QueryCheckpoints {
    * there in full.
    */
   public void verify(Snapshot snapshot) {
-    List<FileStateHandle> files;
+    Map<Path, Long> files;
     try {
       SnapshotReader reader = new SnapshotReader(snapshot);
       reader.reads();
@@ -83,15 +83,13 @@ public final class QueryCheckpoints {
     } catch (IOException | RuntimeException e) {
       throw damaged(snapshot.directory(), e);
     }
-    for (FileStateHandle file : files) {
-      if (Directories.status(file.getFilePath())
-          .filter(status -> status.getLen() == file.getStateSize())
-          .isEmpty()) {
-        throw damaged(
-            snapshot.directory(),
-            new IOException(file.getFilePath() + " is missing or has the wrong size"));
-      }
-    }
+    files.forEach(
+        (file, size) -> {
+          if (Directories.status(file).filter(status -> status.getLen() == size).isEmpty()) {
+            throw damaged(
+                snapshot.directory(), new IOException(file + " is missing or has the wrong size"));
+          }
+        });
   }
 
   public StreamQException missing(int generation) {

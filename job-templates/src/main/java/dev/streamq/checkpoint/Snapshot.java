@@ -1,15 +1,16 @@
 package dev.streamq.checkpoint;
 
 import java.time.Instant;
+import org.apache.flink.core.fs.Path;
 
 /**
  * A complete checkpoint, or the savepoint of a clean stop. Both count from the same sequence of
  * ids.
  */
-public record Snapshot(org.apache.flink.core.fs.Path directory, long id, Instant completedAt) {
+public record Snapshot(Path directory, long id, Instant completedAt) {
   static final String METADATA = "_metadata";
 
-  org.apache.flink.core.fs.Path metadata() {
-    return new org.apache.flink.core.fs.Path(directory, METADATA);
+  Path metadata() {
+    return new Path(directory, METADATA);
   }
 }

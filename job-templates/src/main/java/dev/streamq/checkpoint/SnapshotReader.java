@@ -1,5 +1,7 @@
 package dev.streamq.checkpoint;
 
+import static java.util.stream.Collectors.toMap;
+
 import dev.streamq.connector.source.split.EnumeratorStateSerializer;
 import dev.streamq.connector.source.split.PartitionSplit;
 import dev.streamq.connector.source.split.PartitionSplitSerializer;
@@ -15,6 +17,7 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
 import org.apache.flink.core.fs.FSDataInputStream;
+import org.apache.flink.core.fs.Path;
 import org.apache.flink.core.io.SimpleVersionedSerialization;
 import org.apache.flink.core.memory.DataInputDeserializer;
 import org.apache.flink.core.memory.DataInputViewStreamWrapper;
@@ -47,7 +50,7 @@ final class SnapshotReader {
   }
 
   /** Reads just the id, which a savepoint's directory name does not give. */
-  static long id(org.apache.flink.core.fs.Path metadata) throws IOException {
+  static long id(Path metadata) throws IOException {
     try (DataInputStream in = open(metadata)) {
       if (in.readInt() != Checkpoints.HEADER_MAGIC_NUMBER) {
         throw new IOException(metadata + " is not the metadata of a snapshot");
@@ -75,8 +78,8 @@ final class SnapshotReader {
     return reads;
   }
 
-  /** The files outside the metadata on which the snapshot depends. */
-  List<FileStateHandle> files() {
+  /** The files outside the metadata on which the snapshot depends, with their sizes. */
+  Map<Path, Long> files() {
     return operators.stream()
         .flatMap(operator -> operator.getStates().stream())
         .flatMap(
@@ -90,7 +93,11 @@ final class SnapshotReader {
         .flatMap(SnapshotReader::streams)
         .filter(FileStateHandle.class::isInstance)
         .map(FileStateHandle.class::cast)
-        .toList();
+        .collect(
+            toMap(
+                FileStateHandle::getFilePath,
+                FileStateHandle::getStateSize,
+                (first, again) -> first));
   }
 
   private static Stream<StreamStateHandle> streams(StateObject state) {
@@ -137,7 +144,7 @@ final class SnapshotReader {
     return splits;
   }
 
-  private static DataInputStream open(org.apache.flink.core.fs.Path file) throws IOException {
+  private static DataInputStream open(Path file) throws IOException {
     return new DataInputStream(new BufferedInputStream(file.getFileSystem().open(file)));
   }
 }

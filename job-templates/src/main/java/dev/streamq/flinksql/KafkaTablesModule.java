@@ -9,6 +9,7 @@ import dev.streamq.plan.TopicBindings;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.IntFunction;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.table.catalog.ResolvedCatalogTable;
@@ -28,12 +29,12 @@ final class KafkaTablesModule
     implements Module, DynamicTableSourceFactory, DynamicTableSinkFactory {
   static final String NAME = "streamq";
 
-  private final java.util.function.Function<KafkaCluster, Map<String, String>> clientProperties;
+  private final Function<KafkaCluster, Map<String, String>> clientProperties;
   private final IntFunction<ReadHook> reads;
   private final IntFunction<Optional<String>> transactionalIdPrefixes;
 
   private KafkaTablesModule(
-      java.util.function.Function<KafkaCluster, Map<String, String>> clientProperties,
+      Function<KafkaCluster, Map<String, String>> clientProperties,
       IntFunction<ReadHook> reads,
       IntFunction<Optional<String>> transactionalIdPrefixes) {
     this.clientProperties = clientProperties;

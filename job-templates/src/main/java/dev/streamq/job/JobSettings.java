@@ -18,6 +18,7 @@ import org.apache.flink.configuration.StateBackendOptions;
 import org.apache.flink.configuration.StateChangelogOptions;
 import org.apache.flink.configuration.StateRecoveryOptions;
 import org.apache.flink.core.execution.RecoveryClaimMode;
+import org.apache.flink.core.fs.Path;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,10 +29,7 @@ final class JobSettings {
   private JobSettings() {}
 
   static Configuration of(
-      Configuration cluster,
-      JobSpec spec,
-      org.apache.flink.core.fs.Path directory,
-      @Nullable Snapshot restored) {
+      Configuration cluster, JobSpec spec, Path directory, @Nullable Snapshot restored) {
     Configuration config = new Configuration(cluster);
     config.set(
         RestartStrategyOptions.RESTART_STRATEGY_EXPONENTIAL_DELAY_INITIAL_BACKOFF,
@@ -74,8 +72,7 @@ final class JobSettings {
     return config;
   }
 
-  private static void checkpoints(
-      Configuration config, Duration interval, org.apache.flink.core.fs.Path directory) {
+  private static void checkpoints(Configuration config, Duration interval, Path directory) {
     config.set(RestartStrategyOptions.RESTART_STRATEGY, "exponential-delay");
     config.set(
         RestartStrategyOptions.RESTART_STRATEGY_EXPONENTIAL_DELAY_ATTEMPTS, Integer.MAX_VALUE);

@@ -8,16 +8,16 @@ import dev.streamq.error.StreamQException;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Looks up the clusters that plans name. */
 public final class DataSources {
   private final @Nullable String defaultAddress;
-  private final java.util.function.Function<String, Optional<DataSource>> byName;
+  private final Function<String, Optional<DataSource>> byName;
 
   public DataSources(
-      @Nullable String defaultAddress,
-      java.util.function.Function<String, Optional<DataSource>> byName) {
+      @Nullable String defaultAddress, Function<String, Optional<DataSource>> byName) {
     this.defaultAddress = defaultAddress;
     this.byName = byName;
   }

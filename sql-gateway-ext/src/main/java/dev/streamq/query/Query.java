@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.streamq.plan.Lineage;
 import dev.streamq.plan.Started;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -98,7 +99,7 @@ public record Query(
   }
 
   /** The next version of this record. */
-  public Query edit(java.util.function.Consumer<Draft> change) {
+  public Query edit(Consumer<Draft> change) {
     Draft next = new Draft(this);
     change.accept(next);
     return new Query(

@@ -9,6 +9,7 @@ import dev.streamq.query.Query;
 import dev.streamq.reconcile.Outcomes;
 import dev.streamq.registry.Registry;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 
@@ -61,8 +62,7 @@ final class ChangeQuery {
         });
   }
 
-  private Result change(
-      String name, java.util.function.Function<Optional<Query>, Optional<Proposal>> propose)
+  private Result change(String name, Function<Optional<Query>, Optional<Proposal>> propose)
       throws InterruptedException {
     while (true) {
       Optional<Query> current = awaitTurn(name);

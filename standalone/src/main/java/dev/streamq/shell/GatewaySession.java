@@ -23,6 +23,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -59,8 +60,7 @@ public final class GatewaySession implements AutoCloseable {
    * Runs a statement and hands over its rows as they come. One without a result hands over nothing.
    * An interrupt cancels it.
    */
-  public void execute(String statement, java.util.function.Consumer<Page> pages)
-      throws InterruptedException {
+  public void execute(String statement, Consumer<Page> pages) throws InterruptedException {
     String operation =
         session
             + "/operations/"

@@ -2,6 +2,7 @@ package dev.streamq.shell;
 
 import dev.streamq.error.StreamQException;
 import java.io.PrintWriter;
+import java.util.function.Function;
 
 /** How results are printed. */
 public enum OutputFormat {
@@ -10,9 +11,9 @@ public enum OutputFormat {
   CSV(CsvPrinter::new);
 
   @SuppressWarnings("ImmutableEnumChecker") // A constructor reference has no state.
-  private final java.util.function.Function<PrintWriter, Printer> printers;
+  private final Function<PrintWriter, Printer> printers;
 
-  OutputFormat(java.util.function.Function<PrintWriter, Printer> printers) {
+  OutputFormat(Function<PrintWriter, Printer> printers) {
     this.printers = printers;
   }
 

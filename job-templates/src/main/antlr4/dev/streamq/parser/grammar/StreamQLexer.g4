@@ -73,6 +73,7 @@ FLINK_SEMICOLON: ';' -> type(SEMICOLON);
 FLINK_WORD: Letter (Letter | [0-9])* -> type(WORD);
 FLINK_NAME: QuotedName -> type(QUOTED_NAME);
 FLINK_STRING: ('\'' ~'\''* '\'' | '"' ~'"'* '"') -> type(STRING);
+FLINK_HINT: '/*+' .*? '*/'; // looks like a comment, but is part of the statement
 FLINK_BLANK: (Blank | '//' ~[\r\n]*) -> skip;
 FLINK_UNCLOSED: (["'`] | '/*') -> type(UNCLOSED);
 FLINK_OTHER: . -> type(OTHER);

@@ -1,0 +1,91 @@
+package dev.streamq.it.harness;
+
+import static dev.streamq.it.harness.Eventually.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.streamq.ast.Quoting;
+import dev.streamq.job.JobIds;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+
+/**
+ * Gives each test a session on the shared engine and topics {@code $in} and {@code $out}.
+ * Afterwards it checks that DROP leaves nothing.
+ */
+public abstract class EngineTest {
+  private static final AtomicInteger TESTS = new AtomicInteger();
+
+  protected final Kafka kafka = Kafka.shared();
+  protected final Engine engine = Engine.shared();
+  protected final Sql sql = new Sql(engine.gateway(), "t" + TESTS.incrementAndGet() + "_");
+  protected final String in = sql.expand("$in");
+  protected final String out = sql.expand("$out");
+
+  @BeforeEach
+  void createTopics() {
+    kafka.create(in, 1);
+    kafka.create(out, 1);
+  }
+
+  @AfterEach
+  void dropLeavesNothing() {
+    try (sql) {
+      sql.run("SHOW STREAMING QUERIES")
+          .forEach(row -> sql.run("DROP STREAMING QUERY " + Quoting.name(row.get("name"))));
+      assertNoQueries();
+      assertThat(kafka.groups()).as("consumer groups").isEmpty();
+      assertThat(kafka.openTransactions()).as("open transactions").isEmpty();
+    }
+  }
+
+  protected void assertNoQueries() {
+    assertThat(sql.run("SHOW STREAMING QUERIES")).isEmpty();
+    assertThat(engine.flink().liveJobs()).as("live jobs").isEmpty();
+    eventually(
+        () -> assertThat(Workspace.below(engine.checkpoints())).as("checkpoint files").isEmpty());
+  }
+
+  protected String topic(String name, int partitions) {
+    kafka.create(sql.expand(name), partitions);
+    return sql.expand(name);
+  }
+
+  protected String jobId() {
+    return sql.show("$q").get("job_id");
+  }
+
+  /** The directory of {@code $q}, which must have a job. */
+  protected Path directory() {
+    return engine.checkpoints().resolve(JobIds.queryId(jobId()));
+  }
+
+  protected void stop() {
+    sql.run(Queries.set("RUN = FALSE"));
+  }
+
+  protected void start() {
+    sql.run(Queries.set("RUN = TRUE"));
+  }
+
+  /** Ends the job of {@code $q} without a last snapshot, and waits until its successor runs. */
+  protected void crash() {
+    String lost = jobId();
+    engine.flink().cancel(lost);
+    eventually(
+        () ->
+            assertThat(sql.show("$q"))
+                .containsEntry("status", "RUNNING")
+                .doesNotContainEntry("job_id", lost));
+  }
+
+  protected void awaitOutput(String... values) {
+    awaitOutput(List.of(values));
+  }
+
+  protected void awaitOutput(List<String> values) {
+    eventually(() -> assertThat(kafka.values(out)).containsExactlyInAnyOrderElementsOf(values));
+  }
+}

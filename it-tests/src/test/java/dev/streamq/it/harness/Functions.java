@@ -1,0 +1,30 @@
+package dev.streamq.it.harness;
+
+import org.apache.flink.table.functions.FunctionContext;
+import org.apache.flink.table.functions.ScalarFunction;
+
+/** Users' functions. */
+public final class Functions {
+  private Functions() {}
+
+  /** Adds an exclamation mark. */
+  public static final class Shout extends ScalarFunction {
+    public String eval(String text) {
+      return text + "!";
+    }
+  }
+
+  /** Compiles, and then keeps its job from starting. */
+  public static final class FailsToOpen extends ScalarFunction {
+    public static final String MESSAGE = "The lookup service is not set up";
+
+    @Override
+    public void open(FunctionContext context) {
+      throw new IllegalStateException(MESSAGE);
+    }
+
+    public String eval(String text) {
+      return text;
+    }
+  }
+}
