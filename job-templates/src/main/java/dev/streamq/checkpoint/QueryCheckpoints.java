@@ -17,6 +17,7 @@ import java.util.Set;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.flink.core.fs.FileStatus;
 import org.apache.flink.core.fs.Path;
 
@@ -43,9 +44,7 @@ public final class QueryCheckpoints {
    * A directory without metadata belongs to a snapshot that never completed, and is passed over.
    */
   public Optional<Snapshot> newest(int generation) {
-    return Directories.list(directory(generation)).stream()
-        .flatMap(entry -> snapshotIn(entry.getPath()).stream())
-        .max(Comparator.comparingLong(Snapshot::id));
+    return snapshots(generation).max(Comparator.comparingLong(Snapshot::id));
   }
 
   /**
@@ -113,6 +112,18 @@ public final class QueryCheckpoints {
     }
   }
 
+  /**
+   * Makes the newest snapshot the only one that can be restored. Flink keeps a snapshot that it
+   * restored for as long as it uses any of its files, and falling back to that one would repeat
+   * output without a word.
+   */
+  public void retireOlderSnapshots(int generation) {
+    snapshots(generation)
+        .sorted(Comparator.comparingLong(Snapshot::id).reversed())
+        .skip(1)
+        .forEach(older -> Directories.delete(older.metadata()));
+  }
+
   public void keepOnly(List<Integer> generations) {
     List<String> names = generations.stream().map(String::valueOf).toList();
     Directories.list(directory).stream()
@@ -129,6 +140,11 @@ public final class QueryCheckpoints {
 
   public void delete() {
     Directories.delete(directory);
+  }
+
+  private Stream<Snapshot> snapshots(int generation) {
+    return Directories.list(directory(generation)).stream()
+        .flatMap(entry -> snapshotIn(entry.getPath()).stream());
   }
 
   /** Returns whether the entry is gone. */

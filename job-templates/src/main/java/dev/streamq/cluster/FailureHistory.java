@@ -27,13 +27,12 @@ record FailureHistory(JobView.State state, long fetchedAt, List<JobView.Failure>
         state,
         System.nanoTime(),
         answer.getExceptionHistory().getEntries().stream()
-            .map(
-                entry ->
-                    new JobView.Failure(
-                        entry.getTimestamp(),
-                        Failures.describeTrace(entry.getStacktrace()),
-                        isDamage(entry.getStacktrace())))
+            .map(entry -> failure(entry.getTimestamp(), entry.getStacktrace()))
             .toList());
+  }
+
+  static JobView.Failure failure(long at, String trace) {
+    return new JobView.Failure(at, Failures.describeTrace(trace), isDamage(trace));
   }
 
   boolean isCurrentFor(JobView.State now) {

@@ -221,6 +221,20 @@ public final class RestCluster implements Cluster, AutoCloseable {
   }
 
   private List<JobView.Failure> failures(String jobId, JobView.State state) throws Refused {
+    if (!state.isLive()) {
+      histories.remove(jobId);
+      // The history is served from a cache, which may be older than the job's end. Its result is
+      // not.
+      return state != JobView.State.FAILED
+          ? List.of()
+          : await(client.requestJobResult(JobID.fromHexString(jobId)), REQUEST_TIMEOUT)
+              .getSerializedThrowable()
+              .stream()
+              .map(
+                  cause ->
+                      FailureHistory.failure(Long.MAX_VALUE, cause.getFullStringifiedStackTrace()))
+              .toList();
+    }
     FailureHistory history = histories.get(jobId);
     if (history == null || !history.isCurrentFor(state)) {
       JobExceptionsMessageParameters parameters = new JobExceptionsMessageParameters();
@@ -235,9 +249,6 @@ public final class RestCluster implements Cluster, AutoCloseable {
                       EmptyRequestBody.getInstance()),
                   REQUEST_TIMEOUT));
       histories.put(jobId, history);
-    }
-    if (!state.isLive()) {
-      histories.remove(jobId);
     }
     return history.failures();
   }

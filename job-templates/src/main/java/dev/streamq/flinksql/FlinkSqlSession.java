@@ -67,6 +67,7 @@ public final class FlinkSqlSession {
                 .withClassLoader(internals.classLoader())
                 .inStreamingMode()
                 .build());
+    TableInternals compilerInternals = new TableInternals(compiler);
     try {
       compiler.loadModule(KafkaTablesModule.NAME, KafkaTablesModule.forCompiling(sources));
       for (String catalog : session.listCatalogs()) {
@@ -84,7 +85,7 @@ public final class FlinkSqlSession {
       // The padding makes the positions in Flink's errors those of the whole statement.
       JsonNode compiled =
           StoredJson.read(
-              compiler.compilePlanSql(body.position().padding() + body.text()).asJsonString(),
+              compilerInternals.compile(body.position().padding() + body.text()),
               JsonNode.class,
               "Flink's plan");
       List<String> called = compiled.findValuesAsText("systemName");
@@ -99,7 +100,7 @@ public final class FlinkSqlSession {
           "The body is nested too deeply for Flink's planner. Split its expressions over views.",
           e);
     } finally {
-      new TableInternals(compiler).close();
+      compilerInternals.close();
     }
   }
 

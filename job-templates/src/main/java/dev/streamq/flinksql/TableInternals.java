@@ -2,6 +2,7 @@ package dev.streamq.flinksql;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.streamq.error.StreamQException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URL;
@@ -21,7 +22,10 @@ import org.apache.flink.table.catalog.ResolvedCatalogBaseTable;
 import org.apache.flink.table.catalog.UnresolvedIdentifier;
 import org.apache.flink.table.delegation.Planner;
 import org.apache.flink.table.operations.ExecutableOperation;
+import org.apache.flink.table.operations.ModifyOperation;
 import org.apache.flink.table.operations.Operation;
+import org.apache.flink.table.operations.SinkModifyOperation;
+import org.apache.flink.table.operations.StatementSetOperation;
 import org.apache.flink.table.operations.UseOperation;
 import org.apache.flink.table.operations.command.AddJarOperation;
 import org.apache.flink.table.operations.command.SetOperation;
@@ -99,6 +103,26 @@ final class TableInternals {
 
   Set<URL> localJars() {
     return parts.getResourceManager().getLocalJarResources();
+  }
+
+  /** Unlike {@link TableEnvironment#compilePlanSql}, this takes a statement set too. */
+  String compile(String sql) {
+    Operation operation = environment.getParser().parse(sql).get(0);
+    List<? extends Operation> inserts =
+        operation instanceof StatementSetOperation set ? set.getOperations() : List.of(operation);
+    if (!inserts.stream()
+        .allMatch(
+            insert ->
+                insert instanceof SinkModifyOperation sink
+                    && !sink.isDelete()
+                    && !sink.isUpdate())) {
+      throw StreamQException.invalid(
+          "A Flink SQL body must be an INSERT, or an EXECUTE STATEMENT SET of INSERTs.");
+    }
+    return environment
+        .getPlanner()
+        .compilePlan(inserts.stream().map(ModifyOperation.class::cast).toList())
+        .asJsonString();
   }
 
   List<Transformation<?>> translate(String compiledPlan) throws IOException {

@@ -43,7 +43,9 @@ final class Routing {
     List<String> words =
         firstTokens.stream().map(token -> token.getText().toUpperCase(Locale.ROOT)).toList();
     if (startsWith(words, INSERT_INTO_TOPIC)) {
-      return words.size() > 3 && !AFTER_TABLE_NAME.contains(words.get(3)) && !words.get(3).startsWith("/*+");
+      return words.size() > 3
+          && !AFTER_TABLE_NAME.contains(words.get(3))
+          && !words.get(3).startsWith("/*+");
     }
     return OWN_STARTS.stream().anyMatch(start -> startsWith(words, start));
   }

@@ -56,7 +56,8 @@ final class StatementScanner {
   private List<Token> peek() {
     lexer.mode(StreamQLexer.FLINK);
     Token token = lexer.nextToken();
-    while (token.getType() == StreamQLexer.SEMICOLON || token.getType() == StreamQLexer.FLINK_HINT) {
+    while (token.getType() == StreamQLexer.SEMICOLON
+        || token.getType() == StreamQLexer.FLINK_HINT) {
       token = lexer.nextToken();
     }
     List<Token> tokens = new ArrayList<>();

@@ -89,6 +89,7 @@ final class QueryStarter {
                       .isPresent());
       store.save(next.withStarted(new Started(generation, !plan.checkpointsDisabled())));
       checkpoints.keepOnly(List.of(generation));
+      checkpoints.retireOlderSnapshots(generation);
       out.println(
           "Query "
               + next.name()

@@ -94,6 +94,11 @@ public final class FlinkWorkshop implements Workshop {
   }
 
   @Override
+  public void retireOlderSnapshots(String queryId, int generation) {
+    jobs.checkpoints(queryId).retireOlderSnapshots(generation);
+  }
+
+  @Override
   public void keepOnly(String queryId, List<Integer> generations) {
     jobs.checkpoints(queryId).keepOnly(generations);
   }

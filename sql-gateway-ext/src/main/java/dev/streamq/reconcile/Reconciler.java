@@ -268,14 +268,25 @@ public final class Reconciler {
 
   /** A save that loses to a statement is simply decided again. */
   private Duration save(Query query, Query next) {
-    if (store.replace(query, next) && !next.started().equals(query.started())) {
+    if (!store.replace(query, next)) {
+      return AT_ONCE;
+    }
+    int generation = next.started().generation();
+    if (!next.started().equals(query.started())) {
       // Only now that the new generation is on record can the one before it go.
-      workshop.keepOnly(query.id(), List.of(next.started().generation()));
+      workshop.keepOnly(query.id(), List.of(generation));
+    }
+    if (isRunning(next) && !isRunning(query)) {
+      workshop.retireOlderSnapshots(query.id(), generation);
     }
     return AT_ONCE;
   }
 
   private static Job job(Query query) {
     return requireNonNull(query.job());
+  }
+
+  private static boolean isRunning(Query query) {
+    return query.job() != null && query.job().phase() == Job.Phase.RUNNING;
   }
 }

@@ -35,6 +35,9 @@ public interface Workshop {
   /** Deletes the files that crashed jobs left in a generation. */
   void sweep(String queryId, int generation);
 
+  /** Leaves only the newest snapshot of a generation fit to be restored. */
+  void retireOlderSnapshots(String queryId, int generation);
+
   void keepOnly(String queryId, List<Integer> generations);
 
   /** Empty if the query has no checkpoint that can be read. */

@@ -5,7 +5,7 @@ import org.awaitility.Awaitility;
 
 /** Waits on a condition. The timeout only bounds a test that has failed. */
 public final class Eventually {
-  private static final Duration TIMEOUT = Duration.ofSeconds(90);
+  private static final Duration TIMEOUT = Duration.ofSeconds(60);
 
   private Eventually() {}
 

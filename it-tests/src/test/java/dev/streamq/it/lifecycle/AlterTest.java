@@ -69,8 +69,10 @@ class AlterTest extends EngineTest {
     sql.run(
         set(
             "PARALLELISM = 3, CHECKPOINT_INTERVAL = 'PT7S', 'execution.checkpointing.timeout' = '42 s'"));
-    assertThat(engine.flink().get("/jobs/" + jobId()).findValuesAsText("parallelism"))
-        .containsOnly("3");
+    eventually(
+        () ->
+            assertThat(engine.flink().get("/jobs/" + jobId()).findValuesAsText("parallelism"))
+                .containsOnly("3"));
     JsonNode checkpointing = engine.flink().get("/jobs/" + jobId() + "/checkpoints/config");
     assertThat(
             List.of(checkpointing.path("interval").asInt(), checkpointing.path("timeout").asInt()))

@@ -21,7 +21,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import org.apache.flink.util.FileUtils;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.Test;
@@ -121,7 +120,7 @@ class ExactlyOnceTest extends EngineTest {
     sql.run(create(RARELY + ", " + EXACTLY_ONCE, COPY));
     leaveOpen(7, 1, "covered");
     leaveOpen(7, 99, "not covered");
-    FileUtils.deleteDirectory(directory().resolve("1/shared").toFile());
+
     try (Stream<Path> checkpoints = Files.list(directory().resolve("1"))) {
       for (Path checkpoint :
           checkpoints.filter(path -> path.getFileName().toString().startsWith("chk-")).toList()) {

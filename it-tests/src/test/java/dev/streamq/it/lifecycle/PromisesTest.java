@@ -146,9 +146,29 @@ class PromisesTest extends EngineTest {
         .extractingByKey("note")
         .asString()
         .contains("debugging");
-    assertThat(engine.flink().get("/jobs/" + jobId() + "/config").toString())
-        .contains("Restart deactivated");
+
     assertThat(sql.error(set(EXACTLY_ONCE))).contains("Exactly once needs checkpoints");
+  }
+
+  @Test
+  void withoutCheckpointsAFailedJobIsReplacedAndNotRestarted() {
+    kafka.configure(out, "max.message.bytes", "1000");
+    sql.run(create(OFTEN, UNCHECKPOINTED));
+    String first = jobId();
+    kafka.send(in, "x".repeat(2000));
+
+    eventually(
+        () ->
+            assertThat(sql.show("$q"))
+                .containsEntry("status", "RUNNING")
+                .doesNotContainEntry("job_id", first));
+    assertThat(sql.show("$q"))
+        .containsEntry("restarts", "1")
+        .extractingByKey("last_error")
+        .asString()
+        .contains("larger than");
+    kafka.send(in, "next");
+    awaitOutput("next");
   }
 
   @Test

@@ -1,0 +1,11 @@
+CREATE TOPIC orders;
+CREATE TOPIC orders_copy;
+
+CREATE STREAMING QUERY copy_orders AS
+DO BEGIN
+  INSERT INTO orders_copy SELECT * FROM orders;
+END DO;
+
+INSERT INTO TOPIC orders VALUES ("tea"), ("coffee");
+PREVIEW SELECT * FROM orders_copy;
+SHOW STREAMING QUERIES;

@@ -1,0 +1,295 @@
+package dev.streamq.it.crash;
+
+import static dev.streamq.it.harness.Eventually.eventually;
+import static dev.streamq.it.harness.Queries.COUNT;
+import static dev.streamq.it.harness.Queries.EXACTLY_ONCE;
+import static dev.streamq.it.harness.Queries.TABLES;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
+import dev.streamq.it.harness.Child;
+import dev.streamq.it.harness.Deployment;
+import dev.streamq.it.harness.Kafka;
+import dev.streamq.it.harness.Workspace;
+import java.time.Duration;
+import java.time.LocalTime;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+/**
+ * Kills and pauses every process while queries run and change, and then compares their output with
+ * their input.
+ */
+@Tag("chaos")
+class ChaosTest {
+  private static final long SEED = Long.getLong("streamq.seed", 1);
+  private static final int FAULTS =
+      Integer.getInteger("streamq.faults", Workspace.LONG_RUN ? 100 : 0);
+  private static final int PARTITIONS = 2;
+  private static final List<String> QUERIES = List.of("at_least", "exactly", "counted");
+  private static final Duration RECOVERY = Duration.ofMinutes(4);
+
+  private enum Fault {
+    KILL_BROKER,
+    KILL_JOB_MANAGER,
+    KILL_TASK_MANAGER,
+    KILL_GATEWAY,
+    PAUSE_BROKER,
+    PAUSE_JOB_MANAGER,
+    PAUSE_TASK_MANAGER,
+    PAUSE_GATEWAY
+  }
+
+  private final Random random = new Random(SEED);
+  private final Map<String, Integer> tally = new ConcurrentSkipListMap<>();
+  private final Queue<String> doubles = new ConcurrentLinkedQueue<>();
+  private Deployment system;
+  private Kafka kafka;
+
+  @BeforeEach
+  void deploy() {
+    system = new Deployment("chaos", 6, Deployment.QUICK_FAILURE_DETECTION);
+    kafka = new Kafka(system.broker.address());
+    kafka.create("in", PARTITIONS);
+    List.of("out", "out_at_least", "out_exactly").forEach(topic -> kafka.create(topic, 1));
+    // Flink's back-off would otherwise climb to a minute, since the faults never let up.
+    String options =
+        "CHECKPOINT_INTERVAL = 'PT1S', 'restart-strategy.exponential-delay.max-backoff' = '2 s'";
+    system.run(
+        TABLES
+            + "CREATE STREAMING QUERY at_least WITH ("
+            + options
+            + ") AS "
+            + copyTo("at_least", false)
+            + "; CREATE STREAMING QUERY exactly WITH ("
+            + options
+            + ", "
+            + EXACTLY_ONCE
+            + ") AS "
+            + copyTo("exactly", false)
+            + "; CREATE STREAMING QUERY counted WITH ("
+            + options
+            + ", "
+            + EXACTLY_ONCE
+            + ") AS "
+            + COUNT);
+  }
+
+  @AfterEach
+  void tearDown() {
+    kafka.close();
+    system.close();
+  }
+
+  @Test
+  @Timeout(value = 2, unit = TimeUnit.HOURS)
+  void nothingIsLostOrRepeated() throws Exception {
+    long begun = System.nanoTime();
+    ScheduledExecutorService watcher = Executors.newSingleThreadScheduledExecutor();
+    watcher.scheduleWithFixedDelay(this::lookForDoubleJobs, 0, 250, TimeUnit.MILLISECONDS);
+    Load load = new Load(kafka, "in", PARTITIONS);
+    try (load) {
+      for (Fault fault : faults()) {
+        strikeDuringAnAlter(fault);
+      }
+    } finally {
+      watcher.shutdownNow();
+    }
+    QUERIES.forEach(query -> system.run("ALTER STREAMING QUERY " + query + " SET (RUN = TRUE)"));
+    check(load.acknowledged());
+    System.out.printf(
+        "Chaos, seed %d, %d s: %s%n",
+        SEED, TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - begun), tally);
+  }
+
+  /** Each kind once, and then as many more as were asked for. */
+  private List<Fault> faults() {
+    List<Fault> faults = new ArrayList<>(List.of(Fault.values()));
+    while (faults.size() < FAULTS) {
+      faults.add(Fault.values()[random.nextInt(Fault.values().length)]);
+    }
+    Collections.shuffle(faults, random);
+    return faults;
+  }
+
+  private void strikeDuringAnAlter(Fault fault) throws InterruptedException {
+    String alter = randomAlter();
+    System.out.println(
+        LocalTime.now()
+            + " "
+            + fault
+            + " during "
+            + alter.lines().reduce((first, last) -> last).orElseThrow());
+    CompletableFuture<?> statement =
+        CompletableFuture.supplyAsync(() -> system.run(alter), task -> new Thread(task).start())
+            .handle(
+                (rows, failure) ->
+                    tally.merge(
+                        failure == null ? "ALTERs done" : "ALTERs failed or cut off",
+                        1,
+                        Integer::sum));
+    // Not a wait: the delay picks the step of the ALTER that the fault hits.
+    Thread.sleep(random.nextInt(2500));
+    strike(fault);
+    tally.merge(fault.name(), 1, Integer::sum);
+    statement.join();
+    eventually(
+        RECOVERY,
+        () ->
+            assertThat(system.run("SHOW STREAMING QUERIES"))
+                .hasSize(QUERIES.size())
+                .allSatisfy(
+                    row -> assertThat(row.get("status")).as("%s", row).isIn("RUNNING", "STOPPED")));
+  }
+
+  private void strike(Fault fault) throws InterruptedException {
+    int taskManager = random.nextInt(2);
+    switch (fault) {
+      case KILL_BROKER ->
+          restart(
+              system.broker.child(),
+              () -> {
+                system.broker.start();
+                system.broker.awaitReady();
+              });
+      case KILL_JOB_MANAGER ->
+          restart(
+              system.cluster.jobManager(),
+              () -> {
+                system.cluster.startJobManager();
+                system.cluster.awaitReady();
+              });
+      case KILL_TASK_MANAGER ->
+          restart(
+              system.cluster.taskManager(taskManager),
+              () -> system.cluster.startTaskManager(taskManager));
+      case KILL_GATEWAY -> restart(system.gateway.child(), system.gateway::start);
+      case PAUSE_BROKER -> pause(system.broker.child());
+      case PAUSE_JOB_MANAGER -> pause(system.cluster.jobManager());
+      case PAUSE_TASK_MANAGER -> pause(system.cluster.taskManager(taskManager));
+      case PAUSE_GATEWAY -> pause(system.gateway.child());
+    }
+  }
+
+  private static void restart(Child child, Runnable start) {
+    child.close();
+    start.run();
+  }
+
+  /** One pause in four outlasts the heartbeat and request timeouts. */
+  private void pause(Child child) throws InterruptedException {
+    child.signal("STOP");
+    Thread.sleep(random.nextInt(4) == 0 ? 12_000 : random.nextInt(3000));
+    child.signal("CONT");
+  }
+
+  private String randomAlter() {
+    String query = QUERIES.get(random.nextInt(QUERIES.size()));
+    String alter = "ALTER STREAMING QUERY " + query;
+    return switch (random.nextInt(4)) {
+      case 0 -> alter + " SET (RUN = FALSE); " + alter + " SET (RUN = TRUE)";
+      case 1 ->
+          alter + " SET (RUN = TRUE, CHECKPOINT_INTERVAL = 'PT" + (1 + random.nextInt(3)) + "S')";
+      case 2 -> alter + " SET (RUN = TRUE, PARALLELISM = " + (1 + random.nextInt(2)) + ")";
+      default ->
+          query.equals("counted")
+              ? TABLES
+                  + alter
+                  + " SET (RUN = TRUE, PARALLELISM = "
+                  + (1 + random.nextInt(2))
+                  + ") AS "
+                  + COUNT.replace('\n', ' ')
+              : "CREATE TABLE raw_in (v STRING) WITH ('connector' = 'topic', 'topic' = 'in', 'format' = 'raw');\n"
+                  + "CREATE TABLE raw_out (v STRING) WITH ('connector' = 'kafka', 'topic' = 'out_"
+                  + query
+                  + "', 'format' = 'raw');\n"
+                  + alter
+                  + " SET (RUN = TRUE) AS "
+                  + copyTo(query, random.nextBoolean());
+    };
+  }
+
+  /**
+   * Two different plans that do the same, so that going from one to the other must carry the
+   * offsets over.
+   */
+  private static String copyTo(String query, boolean flinkSql) {
+    return flinkSql
+        ? "INSERT INTO raw_out SELECT v FROM raw_in"
+        : "DO BEGIN INSERT INTO out_" + query + " SELECT * FROM `in` END DO";
+  }
+
+  private void lookForDoubleJobs() {
+    try {
+      doubles.addAll(
+          Checker.repeated(
+              system.cluster.flink().liveJobs().map(job -> job.path("name").asText()).toList()));
+      tally.merge("job listings checked", 1, Integer::sum);
+    } catch (AssertionError e) {
+      tally.merge("job listings unanswered", 1, Integer::sum);
+    }
+  }
+
+  private void check(List<String> acknowledged) {
+    List<String> events = kafka.values("in");
+    assertThat(events).isNotEmpty();
+    assertThat(Checker.lost(acknowledged, events)).as("the broker's own record").isEmpty();
+    IntStream.range(0, PARTITIONS)
+        .forEach(
+            partition -> kafka.send("in", partition, List.of("last" + partition + ",999999000")));
+    List<String> input = kafka.values("in");
+
+    eventually(
+        RECOVERY,
+        () ->
+            assertThat(system.run("SHOW STREAMING QUERIES"))
+                .extracting("status", "lag", "note")
+                .containsOnly(tuple("RUNNING", "0", null)));
+    eventually(
+        () ->
+            assertThat(Checker.exactlyOnce(Checker.windowCounts(events), kafka.values("out")))
+                .as("seed %d", SEED)
+                .isEmpty());
+    assertThat(system.cluster.flink().liveJobs()).hasSize(QUERIES.size());
+    QUERIES.forEach(query -> system.run("DROP STREAMING QUERY " + query));
+
+    eventually(
+        () ->
+            assertThat(Checker.exactlyOnce(input, kafka.values("out_exactly")))
+                .as("seed %d", SEED)
+                .isEmpty());
+    assertThat(Checker.atLeastOnce(input, kafka.values("out_at_least")))
+        .as("seed %d", SEED)
+        .isEmpty();
+    assertThat(doubles).as("queries that had two live jobs").isEmpty();
+    assertThat(kafka.groups()).isEmpty();
+    assertThat(kafka.openTransactions()).isEmpty();
+    assertThat(system.cluster.flink().liveJobs()).isEmpty();
+    eventually(
+        () -> assertThat(Workspace.below(system.gateway.data().resolve("checkpoints"))).isEmpty());
+    tally.putAll(
+        Map.of(
+            "messages",
+            input.size(),
+            "windows",
+            kafka.values("out").size(),
+            "repeats under at least once",
+            Checker.repeated(kafka.values("out_at_least")).size()));
+  }
+}

@@ -1,0 +1,65 @@
+package dev.streamq.it.crash;
+
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
+
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * Compares what a run read with what it wrote. Each method returns its findings, of which a correct
+ * run has none.
+ */
+final class Checker {
+  private Checker() {}
+
+  static List<String> lost(List<String> input, List<String> output) {
+    return missingFrom(output, input, "lost ");
+  }
+
+  static List<String> invented(List<String> input, List<String> output) {
+    return missingFrom(input, output, "invented ");
+  }
+
+  static List<String> repeated(List<String> output) {
+    Set<String> seen = new HashSet<>();
+    return output.stream()
+        .filter(message -> !seen.add(message))
+        .map(message -> "repeated " + message)
+        .toList();
+  }
+
+  static List<String> atLeastOnce(List<String> input, List<String> output) {
+    return Stream.concat(lost(input, output).stream(), invented(input, output).stream()).toList();
+  }
+
+  static List<String> exactlyOnce(List<String> input, List<String> output) {
+    return Stream.concat(atLeastOnce(input, output).stream(), repeated(output).stream()).toList();
+  }
+
+  /**
+   * What {@link Queries#COUNT} must write for messages {@code key,millis}, computed in one batch.
+   */
+  static List<String> windowCounts(List<String> input) {
+    return input.stream()
+        .map(message -> message.split(","))
+        .collect(
+            groupingBy(
+                fields -> fields[0] + "," + Long.parseLong(fields[1]) / 1000 * 1000, counting()))
+        .entrySet()
+        .stream()
+        .map(window -> window.getKey() + "," + window.getValue())
+        .toList();
+  }
+
+  private static List<String> missingFrom(
+      List<String> searched, List<String> wanted, String label) {
+    Set<String> present = new HashSet<>(searched);
+    return wanted.stream()
+        .filter(message -> !present.contains(message))
+        .map(message -> label + message)
+        .toList();
+  }
+}

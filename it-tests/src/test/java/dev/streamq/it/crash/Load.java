@@ -1,0 +1,61 @@
+package dev.streamq.it.crash;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.streamq.it.harness.Kafka;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+
+/**
+ * Writes unique messages {@code key,millis} to every partition, with rising times, until it is
+ * closed. It waits out a broker's absence.
+ */
+final class Load implements AutoCloseable {
+  private static final int PER_BATCH = 20;
+  private static final Duration PACE = Duration.ofMillis(100);
+
+  private final KafkaProducer<byte[], byte[]> producer;
+  private final ScheduledExecutorService pacer = Executors.newSingleThreadScheduledExecutor();
+  private final Queue<String> acknowledged = new ConcurrentLinkedQueue<>();
+  private long millis;
+
+  Load(Kafka kafka, String topic, int partitions) {
+    producer = kafka.producer(Map.of("delivery.timeout.ms", 600_000, "max.block.ms", 600_000));
+    pacer.scheduleAtFixedRate(
+        () -> {
+          for (int i = 0; i < PER_BATCH; i++) {
+            millis += 7;
+            String message = "k" + millis % 5 + "," + millis;
+            producer.send(
+                new ProducerRecord<>(topic, i % partitions, null, Kafka.bytes(message)),
+                (written, failure) -> {
+                  if (failure == null) {
+                    acknowledged.add(message);
+                  }
+                });
+          }
+        },
+        0,
+        PACE.toMillis(),
+        TimeUnit.MILLISECONDS);
+  }
+
+  List<String> acknowledged() {
+    return List.copyOf(acknowledged);
+  }
+
+  @Override
+  public void close() throws InterruptedException {
+    pacer.shutdown();
+    assertThat(pacer.awaitTermination(1, TimeUnit.MINUTES)).isTrue();
+    producer.close();
+  }
+}

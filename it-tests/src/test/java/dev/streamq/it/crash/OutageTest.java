@@ -1,0 +1,145 @@
+package dev.streamq.it.crash;
+
+import static dev.streamq.it.harness.Eventually.eventually;
+import static dev.streamq.it.harness.Queries.COPY;
+import static dev.streamq.it.harness.Queries.EXACTLY_ONCE;
+import static dev.streamq.it.harness.Queries.OFTEN;
+import static dev.streamq.it.harness.Queries.RARELY;
+import static dev.streamq.it.harness.Queries.create;
+import static dev.streamq.it.harness.Queries.set;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.streamq.it.harness.BrokerProcess;
+import dev.streamq.it.harness.Deployment;
+import dev.streamq.it.harness.Kafka;
+import dev.streamq.it.harness.Sql;
+import dev.streamq.it.harness.Workspace;
+import java.util.List;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+
+/** Statements while a part of the system is gone. */
+class OutageTest {
+  private static Deployment system;
+  private Sql sql;
+
+  @BeforeAll
+  static void deploy() {
+    system = new Deployment("outage", 2, Deployment.QUICK_FAILURE_DETECTION);
+  }
+
+  @AfterAll
+  static void tearDown() {
+    system.close();
+  }
+
+  @AfterEach
+  void closeSession() {
+    sql.close();
+  }
+
+  @Test
+  void aSilentClusterIsNotAnEmptyOne() {
+    begin("silent_", "");
+    sql.run(
+        "CREATE STREAMING QUERY $stopped AS "
+            + COPY
+            + "; ALTER STREAMING QUERY $stopped SET (RUN = FALSE); CREATE STREAMING QUERY $dropped AS "
+            + COPY);
+    String job = sql.show("$q").get("job_id");
+    system.cluster.jobManager().close();
+
+    assertThat(sql.awaitStatus("$q", "UNKNOWN")).containsEntry("job_id", job);
+    assertThat(sql.error("CREATE STREAMING QUERY $new AS " + COPY)).contains("does not answer");
+    assertThat(sql.run("DROP STREAMING QUERY $dropped")).extracting("offset").containsExactly("0");
+    sql.run("INSERT INTO TOPIC $in VALUES ('meanwhile')");
+    system.cluster.startJobManager();
+
+    eventually(
+        () ->
+            assertThat(sql.run("SHOW STREAMING QUERIES"))
+                .extracting("status")
+                .containsExactly("RUNNING", "STOPPED"));
+    assertThat(sql.show("$q"))
+        .doesNotContainEntry("job_id", job)
+        .extractingByKey("last_error")
+        .asString()
+        .contains("lost the job");
+    eventually(
+        () ->
+            assertThat(sql.run("PREVIEW SELECT * FROM $out"))
+                .extracting("Data")
+                .contains("meanwhile"));
+    sql.run("DROP STREAMING QUERY $q; DROP STREAMING QUERY $stopped");
+  }
+
+  @Test
+  void dropAfterTheTaskManagersDiedLeavesNoTransactionOpen() {
+    begin("dead_", ", " + EXACTLY_ONCE);
+    try (Kafka kafka = new Kafka(system.broker.address())) {
+      kafka.send("dead_in", "never checkpointed");
+      eventually(() -> assertThat(kafka.openTransactions()).hasSize(1));
+      List.of(0, 1).forEach(index -> system.cluster.taskManager(index).close());
+
+      sql.run("DROP STREAMING QUERY $q");
+      kafka.send("dead_out", "from another producer");
+      eventually(
+          () -> assertThat(kafka.values("dead_out")).containsExactly("from another producer"));
+    } finally {
+      List.of(0, 1).forEach(system.cluster::startTaskManager);
+    }
+  }
+
+  @Test
+  void aQueryStopsWithoutItsBrokerAndFollowsItsDataSourceToANewAddress() {
+    BrokerProcess moving = new BrokerProcess(Workspace.newDirectory("moving")).awaitReady();
+    try (moving) {
+      sql = new Sql(system.gateway.gateway(), "moving_");
+      String copy = "DO BEGIN INSERT INTO $s.%s SELECT * FROM $s.$in END DO";
+      sql.run(
+          "CREATE EXTERNAL DATA SOURCE $s WITH (SOURCE_TYPE = 'Kafka', LOCATION = '"
+              + moving.address()
+              + "'); CREATE TOPIC $s.$in; CREATE TOPIC $s.$out; CREATE TOPIC $s.$second;"
+              + create(RARELY + ", " + EXACTLY_ONCE, copy.formatted("$out"))
+              + "; CREATE STREAMING QUERY $follower WITH ("
+              + OFTEN
+              + ") AS "
+              + copy.formatted("$second"));
+      sql.run("INSERT INTO TOPIC $s.$in VALUES ('1')");
+      sql.awaitCheckpointed("$follower");
+      moving.close();
+
+      sql.run(set("RUN = FALSE"));
+      assertThat(sql.show("$q"))
+          .containsEntry("status", "STOPPED")
+          .extractingByKey("note")
+          .asString()
+          .contains("still to be settled");
+      moving.startElsewhere();
+      sql.run(
+          "ALTER EXTERNAL DATA SOURCE $s SET (LOCATION = '"
+              + moving.awaitReady().address()
+              + "'); INSERT INTO TOPIC $s.$in VALUES ('2');"
+              + set("RUN = TRUE"));
+
+      eventually(
+          () ->
+              assertThat(sql.run("PREVIEW SELECT * FROM $s.$out"))
+                  .extracting("Data")
+                  .containsExactly("1", "2"));
+      eventually(
+          () ->
+              assertThat(sql.run("PREVIEW SELECT * FROM $s.$second"))
+                  .extracting("Data")
+                  .containsExactly("1", "2"));
+      sql.run("DROP STREAMING QUERY $q; DROP STREAMING QUERY $follower");
+    }
+  }
+
+  private void begin(String prefix, String moreOptions) {
+    sql = new Sql(system.gateway.gateway(), prefix);
+    sql.run("CREATE TOPIC $in; CREATE TOPIC $out;" + create(RARELY + moreOptions, COPY));
+  }
+}

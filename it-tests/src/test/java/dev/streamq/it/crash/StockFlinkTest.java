@@ -1,0 +1,155 @@
+package dev.streamq.it.crash;
+
+import static dev.streamq.it.harness.Eventually.eventually;
+import static dev.streamq.it.harness.Queries.set;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
+
+import dev.streamq.embedded.Ports;
+import dev.streamq.it.harness.Child;
+import dev.streamq.it.harness.FlinkProcesses;
+import dev.streamq.it.harness.Kafka;
+import dev.streamq.it.harness.Sql;
+import dev.streamq.it.harness.Workspace;
+import java.io.File;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+
+/**
+ * The two jars on an unmodified Flink: its JobManager, TaskManager, {@code flink run}, gateway and
+ * SQL client, each a process.
+ */
+class StockFlinkTest {
+  private static final Path DIRECTORY = Workspace.newDirectory("stock");
+  private static final int GATEWAY_PORT = Ports.free();
+  private static final Kafka KAFKA = Kafka.shared();
+  private static FlinkProcesses cluster;
+
+  @BeforeAll
+  static void startCluster() {
+    cluster =
+        new FlinkProcesses(
+                DIRECTORY,
+                1,
+                2,
+                """
+        streamq.kafka: %s
+        sql-gateway.endpoint.type: streamq
+        sql-gateway.endpoint.streamq.address: 127.0.0.1
+        sql-gateway.endpoint.streamq.port: %d
+        sql-gateway.endpoint.streamq.registry: jdbc:sqlite:%3$s/registry.db
+        sql-gateway.endpoint.streamq.state-dir: file://%3$s/gateway-state
+        sql-gateway.endpoint.streamq.slot-timeout: 5 s
+        """
+                    .formatted(KAFKA.address(), GATEWAY_PORT, DIRECTORY))
+            .awaitReady();
+  }
+
+  @AfterAll
+  static void stopCluster() {
+    cluster.close();
+  }
+
+  @Test
+  void flinkRunResumesByItselfAndRefusesASecondJob() {
+    String[] arguments = {
+      "--file",
+      Workspace.ROOT.resolve("examples/clicks-per-minute.sql").toString(),
+      "--state-dir",
+      DIRECTORY.resolve("state").toUri().toString(),
+      "--kafka",
+      KAFKA.address()
+    };
+    assertThat(cluster.run(arguments).awaitExit(0)).contains("count_clicks has started");
+    KAFKA.send("clicks", click("12:00:10"), click("12:01:10"));
+    eventually(
+        () -> assertThat(KAFKA.values("clicks_per_minute")).containsExactly(count("12:00", 1)));
+
+    assertThat(cluster.run(arguments).awaitExit(1)).contains("already has the live job");
+    assertThat(cluster.flink().liveJobs("count_clicks"))
+        .singleElement()
+        .satisfies(cluster.flink()::cancel);
+    KAFKA.send("clicks", click("12:01:20"), click("12:02:10"));
+    assertThat(cluster.run(arguments).awaitExit(0)).contains("has resumed from checkpoint");
+
+    eventually(
+        () ->
+            assertThat(KAFKA.values("clicks_per_minute"))
+                .containsExactly(count("12:00", 1), count("12:01", 2)));
+    cluster.flink().liveJobs("count_clicks").forEach(cluster.flink()::cancel);
+  }
+
+  @Test
+  void theEndpointDropsIntoTheStockGatewayAndServesTheStockClient() throws IOException {
+    try (Child gateway =
+        cluster.start(
+            "gateway",
+            List.of(FlinkProcesses.JOB_JAR, FlinkProcesses.GATEWAY_JAR),
+            "org.apache.flink.table.gateway.SqlGateway",
+            List.of())) {
+      URI address = URI.create("http://" + Ports.HOST + ":" + GATEWAY_PORT);
+      eventually(
+          () ->
+              assertThatCode(() -> new Sql(address, "").close())
+                  .as(gateway.output())
+                  .doesNotThrowAnyException());
+      Path script =
+          Files.writeString(
+              DIRECTORY.resolve("client.sql"),
+              """
+          CREATE TOPIC stock_in;
+          CREATE TOPIC stock_out;
+          CREATE STREAMING QUERY stock_q AS
+          DO BEGIN
+          PRAGMA pq.Consumer = "mine";
+          INSERT INTO stock_out SELECT * FROM stock_in;
+          END DO;
+          SHOW STREAMING QUERIES;
+          """);
+      Path client =
+          Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
+              .filter(jar -> jar.contains("flink-sql-client"))
+              .map(Path::of)
+              .findFirst()
+              .orElseThrow();
+
+      assertThat(
+              cluster
+                  .start(
+                      "client",
+                      List.of(client),
+                      "org.apache.flink.table.client.SqlClient",
+                      List.of(
+                          "gateway", "--endpoint", address.getAuthority(), "-f", script.toString()))
+                  .awaitExit(0))
+          .containsPattern("stock_q +\\| +RUNNING")
+          .doesNotContain("[ERROR]");
+      KAFKA.send("stock_in", "m");
+      eventually(() -> assertThat(KAFKA.values("stock_out")).containsExactly("m"));
+      try (Sql sql = new Sql(address, "stock_")) {
+        assertThat(sql.error(set("PARALLELISM = 3"))).contains("was undone", "no free slots");
+        assertThat(sql.show("$q")).containsEntry("status", "RUNNING");
+        sql.run("DROP STREAMING QUERY $q");
+      }
+    }
+  }
+
+  private static String click(String time) {
+    return "{\"page\":\"/\",\"ts\":\"2026-01-01 " + time + "\"}";
+  }
+
+  private static String count(String minute, int clicks) {
+    return "{\"page\":\"/\",\"window_start\":\"2026-01-01 "
+        + minute
+        + ":00\",\"clicks\":"
+        + clicks
+        + "}";
+  }
+}

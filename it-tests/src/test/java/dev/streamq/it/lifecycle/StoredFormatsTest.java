@@ -1,0 +1,116 @@
+package dev.streamq.it.lifecycle;
+
+import static dev.streamq.it.harness.Eventually.eventually;
+import static dev.streamq.it.harness.Queries.COUNT;
+import static dev.streamq.it.harness.Queries.EXACTLY_ONCE;
+import static dev.streamq.it.harness.Queries.OFTEN;
+import static dev.streamq.it.harness.Queries.TABLES;
+import static dev.streamq.it.harness.Queries.create;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.streamq.it.harness.Engine;
+import dev.streamq.it.harness.Kafka;
+import dev.streamq.it.harness.Sql;
+import dev.streamq.it.harness.Workspace;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/**
+ * What a release stored must open in every later one. Each directory under {@code fixtures} is the
+ * registry and the checkpoints of one version of the formats, and never changes.
+ */
+class StoredFormatsTest {
+  private static final Path FIXTURES = Workspace.ROOT.resolve("it-tests/src/test/fixtures");
+  private static final String PREFIX = "stored_";
+  private static final List<String> TOPICS = List.of("stored_in", "stored_out", "stored_copy");
+
+  private final Kafka kafka = Kafka.shared();
+
+  @BeforeEach
+  void createTopics() {
+    TOPICS.forEach(topic -> kafka.create(topic, 1));
+  }
+
+  @AfterEach
+  void deleteTopics() {
+    TOPICS.forEach(kafka::delete);
+  }
+
+  static Stream<String> versions() {
+    return Stream.of(FIXTURES.toFile().list()).sorted();
+  }
+
+  @ParameterizedTest
+  @MethodSource("versions")
+  void aStoredInstallationResumes(String version) throws IOException {
+    Path directory = Workspace.newDirectory("stored-" + version);
+    Workspace.copy(FIXTURES.resolve(version), directory);
+    try (Engine engine = new Engine(directory, kafka.address());
+        Sql sql = new Sql(engine.gateway(), PREFIX);
+        Kafka writer = new Kafka(kafka.address())) {
+      assertThat(sql.run("DESCRIBE STREAMING QUERY $q"))
+          .extracting("checkpoint_offset")
+          .containsExactly("2");
+      assertThat(sql.run("SHOW CREATE STREAMING QUERY $q REVISION 1").get(0).get("statement"))
+          .endsWith(COUNT);
+      assertThat(sql.run("SHOW EXTERNAL DATA SOURCES"))
+          .extracting("name")
+          .containsExactly("stored_s");
+      sql.run(
+          "ALTER EXTERNAL DATA SOURCE $s SET (LOCATION = '"
+              + kafka.address()
+              + "'); ALTER STREAMING QUERY $copier SET (RUN = TRUE)");
+      sql.awaitStatus("$q", "RUNNING");
+      writer.send("stored_in", "a,1200", "a,2000");
+
+      // Two of the three were counted before the fixture was stored.
+      eventually(() -> assertThat(kafka.values("stored_out")).containsExactly("a,1000,3"));
+      eventually(() -> assertThat(kafka.values("stored_copy")).containsExactly("a,1200", "a,2000"));
+      // The topic of that time is gone, which shows that its id was stored too.
+      eventually(() -> assertThat(sql.show("$q").get("note")).contains("created again"));
+      sql.run(TABLES + "ALTER STREAMING QUERY $q AS " + COUNT);
+    }
+  }
+
+  /**
+   * Run with {@code -Pfixtures} when a format gets a new version, and copy the result beside the
+   * other fixtures.
+   */
+  @Test
+  @Tag("fixtures")
+  void writeAFixture() throws IOException {
+    Path directory = Workspace.newDirectory("new-fixture");
+    try (Engine engine = new Engine(directory, kafka.address());
+        Sql sql = new Sql(engine.gateway(), PREFIX)) {
+      sql.run(
+          "SET 'table.local-time-zone' = 'UTC'; CREATE EXTERNAL DATA SOURCE $s WITH (SOURCE_TYPE = 'Kafka', LOCATION = '"
+              + kafka.address()
+              + "');"
+              + TABLES
+              + create(OFTEN + ", " + EXACTLY_ONCE, COUNT)
+              + "; CREATE STREAMING QUERY $copier WITH ("
+              + OFTEN
+              + ") AS DO BEGIN INSERT INTO $s.$copy SELECT * FROM $s.$in END DO");
+      kafka.send("stored_in", "a,1000", "a,1100");
+      List.of("$q", "$copier").forEach(sql::awaitCheckpointed);
+      sql.run("ALTER STREAMING QUERY $copier SET (RUN = FALSE)");
+    }
+    Files.delete(directory.resolve("lock"));
+    Files.delete(directory.resolve("registry.db.lock"));
+
+    // Only the snapshots of a clean stop can be moved to another path.
+    assertThat(Workspace.below(directory))
+        .filteredOn(file -> file.endsWith("_metadata"))
+        .hasSize(2)
+        .allMatch(file -> file.toString().contains("savepoint-"));
+  }
+}
