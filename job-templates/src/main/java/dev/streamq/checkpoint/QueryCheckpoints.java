@@ -113,16 +113,12 @@ public final class QueryCheckpoints {
   }
 
   /**
-   * Makes the newest snapshot the only one that can be restored. Flink keeps a snapshot that it
-   * restored for as long as it uses any of its files, and falling back to that one would repeat
-   * output without a word.
-   */
-  public void retireOlderSnapshots(int generation) {
-    snapshots(generation)
-        .sorted(Comparator.comparingLong(Snapshot::id).reversed())
-        .skip(1)
-        .forEach(older -> Directories.delete(older.metadata()));
-  }
+ * Makes the newest snapshot the only one that can be restored, since falling back to an older one would repeat output without a word. Flink
+ * never deletes a savepoint, and keeps a checkpoint that it restored for as long as it uses any of its files.
+ */
+public void retireOlderSnapshots(int generation) {
+  snapshots(generation).sorted(Comparator.comparingLong(Snapshot::id).reversed()).skip(1).forEach(older -> Directories.delete(older.isSavepoint() ? older.directory() : older.metadata()));
+}
 
   public void keepOnly(List<Integer> generations) {
     List<String> names = generations.stream().map(String::valueOf).toList();
@@ -180,7 +176,7 @@ public final class QueryCheckpoints {
   private static Optional<Snapshot> snapshotIn(Path candidate) {
     Matcher checkpoint = CHECKPOINT.matcher(candidate.getName());
     boolean isCheckpoint = checkpoint.matches();
-    if (!isCheckpoint && !candidate.getName().startsWith("savepoint-")) {
+    if (!isCheckpoint && !candidate.getName().startsWith(Snapshot.SAVEPOINT_PREFIX)) {
       return Optional.empty();
     }
     Path metadata = new Path(candidate, Snapshot.METADATA);

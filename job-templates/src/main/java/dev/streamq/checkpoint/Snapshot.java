@@ -9,8 +9,11 @@ import org.apache.flink.core.fs.Path;
  */
 public record Snapshot(Path directory, long id, Instant completedAt) {
   static final String METADATA = "_metadata";
+static final String SAVEPOINT_PREFIX = "savepoint-";
 
-  Path metadata() {
+  public boolean isSavepoint() { return directory.getName().startsWith(SAVEPOINT_PREFIX); }
+
+Path metadata() {
     return new Path(directory, METADATA);
   }
 }

@@ -110,7 +110,8 @@ final class Decider {
                           + timeouts.slots().toSeconds()
                           + " s. Add a TaskManager, or lower PARALLELISM."));
     }
-    return state == JobView.State.RUNNING ? Action.Effect.REQUEST_CHECKPOINT : watch(job, seen);
+    // Flink takes the first checkpoint by itself, unless the query sets a minimum pause.
+return state == JobView.State.RUNNING && hasLasted(job, CLOSE_WATCH, seen) ? Action.Effect.REQUEST_CHECKPOINT : watch(job, seen);
   }
 
   private static Action end(Query query, Job job, Observation seen) {

@@ -50,11 +50,7 @@ class DamageTest extends EngineTest {
     stop();
     start();
     Path directory = directory();
-    eventually(
-        () ->
-            assertThat(Workspace.below(directory))
-                .filteredOn(file -> file.endsWith("_metadata"))
-                .hasSize(1));
+    eventually(() -> assertThat(Workspace.below(directory)).noneMatch(file -> file.toString().contains("savepoint-")));
     Workspace.copy(directory, backup);
 
     apply(damage, directory);

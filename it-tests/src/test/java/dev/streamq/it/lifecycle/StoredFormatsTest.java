@@ -87,8 +87,7 @@ class StoredFormatsTest {
    */
   @Test
   @Tag("fixtures")
-  void writeAFixture() throws IOException {
-    Path directory = Workspace.newDirectory("new-fixture");
+  void writeAFixture(@TempDir Path directory) throws IOException {
     try (Engine engine = new Engine(directory, kafka.address());
         Sql sql = new Sql(engine.gateway(), PREFIX)) {
       sql.run(
@@ -107,7 +106,10 @@ class StoredFormatsTest {
     Files.delete(directory.resolve("lock"));
     Files.delete(directory.resolve("registry.db.lock"));
 
-    // Only the snapshots of a clean stop can be moved to another path.
+    // Written elsewhere first, because snapshots mention the path at which they were taken.
+Workspace.copy(directory, Workspace.newDirectory("new-fixture"));
+
+// Only the snapshots of a clean stop can be moved to another path.
     assertThat(Workspace.below(directory))
         .filteredOn(file -> file.endsWith("_metadata"))
         .hasSize(2)

@@ -1,0 +1,17 @@
+package dev.streamq.reconcile;
+
+/** The registry, in memory. */
+final class FakeStore implements QueryStore {
+  final Map<String, Query> rows = new TreeMap<>();
+  private final Chance chance;
+
+  FakeStore(Chance chance) { this.chance = chance; }
+
+  @Override public Optional<Query> byId(String id) { return chance.call(() -> Optional.ofNullable(rows.get(id))); }
+
+  @Override public List<Query> all() { return List.copyOf(rows.values()); }
+
+  @Override public boolean replace(Query expected, Query next) { return chance.call(() -> rows.replace(expected.id(), expected, next)); }
+
+  @Override public void remove(String id) { chance.run(() -> rows.remove(id)); }
+}

@@ -1,0 +1,93 @@
+package dev.streamq.reconcile;
+
+/** The real reconciler against a fake world. Repeat one history with {@code -Dstreamq.seed=N}. */
+class ReconcilerSimulationTest {
+  private static final int HISTORIES = Integer.getInteger("streamq.histories", 3000);
+
+  @Test void randomHistoriesEndWithOneJobAndNoMessageLostOrRepeated() {
+    Long only = Long.getLong("streamq.seed");
+    (only == null ? LongStream.range(0, HISTORIES) : LongStream.of(only)).forEach(seed -> {
+      try {
+        Simulation simulation = new Simulation(seed);
+        simulation.runWithFaults(150);
+        simulation.settleAndCheck();
+      } catch (AssertionError e) {
+        throw new AssertionError("Fails with -Dstreamq.seed=" + seed + ": " + e.getMessage(), e);
+      }
+    });
+  }
+
+  @Test void aCrashBeforeOrAfterAnyCallChangesNoOutcome() {
+    int calls = lifeWithCrashAt(-1);
+
+    assertThat(calls).isGreaterThan(500);
+    IntStream.range(0, calls).forEach(call -> assertThatCode(() -> lifeWithCrashAt(call)).as("a crash at call %d", call).doesNotThrowAnyException());
+  }
+
+  @Test void anUnreachableClusterChangesNothing() {
+    Simulation simulation = new Simulation(0);
+    String id = simulation.create(true, false);
+    simulation.settleAndCheck();
+    Query before = simulation.store.rows.get(id);
+
+    simulation.cluster.reachable = false;
+    simulation.chance.advance(Duration.ofDays(1).toMillis());
+    IntStream.range(0, 10).forEach(round -> simulation.step(id));
+
+    assertThat(simulation.store.rows.get(id)).isEqualTo(before);
+  }
+
+  @Test void failuresBackOffFromASecondToAMinute() {
+    Simulation simulation = new Simulation(0);
+    String id = simulation.create(true, false);
+    simulation.settleAndCheck();
+    List<Long> waits = new ArrayList<>();
+
+    for (int failure = 0; failure < 8; failure++) {
+      simulation.cluster.restartJobManager();
+      simulation.step(id);
+      long wait = simulation.store.rows.get(id).retryAt() - simulation.chance.millis();
+      waits.add(wait / 1000);
+      simulation.chance.advance(wait - 1);
+      IntStream.range(0, 3).forEach(round -> simulation.step(id));
+      assertThat(simulation.cluster.live(id)).isEmpty();
+      simulation.chance.advance(1);
+      simulation.step(id);
+    }
+
+    assertThat(waits).containsExactly(1L, 2L, 4L, 8L, 16L, 32L, 60L, 60L);
+    assertThat(simulation.store.rows.get(id).restarts()).isEqualTo(8);
+  }
+
+  @Test void theJanitorCancelsAJobThatIsNotOnRecordAndThenDeletesItsFiles() {
+    Simulation simulation = new Simulation(0);
+    String kept = simulation.create(true, false);
+    String stray = simulation.create(true, false);
+    simulation.settleAndCheck();
+    simulation.store.rows.remove(stray);
+    Janitor janitor = new Janitor(stray.substring(0, 8), simulation.store, simulation.cluster, simulation.workshop);
+
+    janitor.tidy();
+    simulation.cluster.tick();
+    janitor.tidy();
+
+    assertThat(simulation.cluster.live("")).extracting(job -> JobIds.queryId(job.id)).containsExactly(kept);
+    assertThat(simulation.workshop.ledgers.get(stray).snapshots).isEmpty();
+  }
+
+  /** Returns the number of calls made. */
+  private static int lifeWithCrashAt(int call) {
+    Simulation simulation = new Simulation(0);
+    simulation.chance.crashAtCall = call;
+    String id = simulation.create(true, false);
+    List<Runnable> statements = List.of(() -> {}, () -> simulation.alter(id, true, true, false), () -> simulation.alter(id, true, true, true), () -> simulation.alter(id, false, false, false), () -> simulation.drop(id));
+    List<Integer> revisions = new ArrayList<>();
+    for (Runnable statement : statements) {
+      statement.run();
+      simulation.settleAndCheck();
+      simulation.store.all().forEach(query -> revisions.add(query.revision().number()));
+    }
+    assertThat(revisions).containsExactly(1, 2, 2, 3);
+    return simulation.chance.calls;
+  }
+}

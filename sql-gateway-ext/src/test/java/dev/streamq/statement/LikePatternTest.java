@@ -1,0 +1,7 @@
+package dev.streamq.statement;
+
+class LikePatternTest {
+  @ParameterizedTest
+  @CsvSource({"%, anything, true", "a_c, abc, true", "a_c, a😀c, true", "a\\_c, abc, false", "a\\_c, a_c, true", "a.c, abc, false", "%b, abc, false", "%b%, abc, true", "ABC, abc, false", "'', a, false"})
+  void matches(String pattern, String text, boolean expected) { assertThat(LikePattern.matches(pattern, text)).isEqualTo(expected); }
+}
