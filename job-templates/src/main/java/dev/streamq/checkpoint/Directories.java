@@ -39,7 +39,7 @@ public final class Directories {
     }
   }
 
-  static Optional<FileStatus> status(Path file) {
+  public static Optional<FileStatus> status(Path file) {
     try {
       return Optional.of(file.getFileSystem().getFileStatus(file));
     } catch (FileNotFoundException e) {

@@ -113,12 +113,18 @@ public final class QueryCheckpoints {
   }
 
   /**
- * Makes the newest snapshot the only one that can be restored, since falling back to an older one would repeat output without a word. Flink
- * never deletes a savepoint, and keeps a checkpoint that it restored for as long as it uses any of its files.
- */
-public void retireOlderSnapshots(int generation) {
-  snapshots(generation).sorted(Comparator.comparingLong(Snapshot::id).reversed()).skip(1).forEach(older -> Directories.delete(older.isSavepoint() ? older.directory() : older.metadata()));
-}
+   * Makes the newest snapshot the only one that can be restored, since falling back to an older one
+   * would repeat output without a word. Flink never deletes a savepoint, and keeps a checkpoint
+   * that it restored for as long as it uses any of its files.
+   */
+  public void retireOlderSnapshots(int generation) {
+    snapshots(generation)
+        .sorted(Comparator.comparingLong(Snapshot::id).reversed())
+        .skip(1)
+        .forEach(
+            older ->
+                Directories.delete(older.isSavepoint() ? older.directory() : older.metadata()));
+  }
 
   public void keepOnly(List<Integer> generations) {
     List<String> names = generations.stream().map(String::valueOf).toList();

@@ -9,11 +9,13 @@ import org.apache.flink.core.fs.Path;
  */
 public record Snapshot(Path directory, long id, Instant completedAt) {
   static final String METADATA = "_metadata";
-static final String SAVEPOINT_PREFIX = "savepoint-";
+  static final String SAVEPOINT_PREFIX = "savepoint-";
 
-  public boolean isSavepoint() { return directory.getName().startsWith(SAVEPOINT_PREFIX); }
+  public boolean isSavepoint() {
+    return directory.getName().startsWith(SAVEPOINT_PREFIX);
+  }
 
-Path metadata() {
+  Path metadata() {
     return new Path(directory, METADATA);
   }
 }

@@ -130,7 +130,10 @@ public final class JobBuilder {
     StreamGraph graph = env.generateStreamGraph(sinks);
     graph.setJobId(JobID.fromHexString(spec.jobId()));
     graph.setJobName(spec.name());
-    jobJars.forEach(graph::addJar);
+    for (Path jar : jobJars) {
+  if (Directories.status(jar).isEmpty()) { throw new StreamQException(StreamQException.Code.UNAVAILABLE, "The jar " + jar + ", which goes with every job, does not exist."); }
+  graph.addJar(jar);
+}
     userJars.forEach(jar -> graph.addJar(new Path(URI.create(jar.toString()))));
     try {
       graph.serializeUserDefinedInstances();

@@ -66,8 +66,11 @@ final class JobSettings {
     }
     if (restored != null) {
       config.set(StateRecoveryOptions.SAVEPOINT_PATH, restored.directory().toString());
-      // Flink would reuse a claimed savepoint's files under their relative names, and the checkpoints that did so could not be restored.
-config.set(StateRecoveryOptions.RESTORE_MODE, restored.isSavepoint() ? RecoveryClaimMode.NO_CLAIM : RecoveryClaimMode.CLAIM);
+      // Flink would reuse a claimed savepoint's files under their relative names, and the
+      // checkpoints that did so could not be restored.
+      config.set(
+          StateRecoveryOptions.RESTORE_MODE,
+          restored.isSavepoint() ? RecoveryClaimMode.NO_CLAIM : RecoveryClaimMode.CLAIM);
       config.set(StateRecoveryOptions.SAVEPOINT_IGNORE_UNCLAIMED_STATE, false);
     }
     return config;
@@ -78,8 +81,11 @@ config.set(StateRecoveryOptions.RESTORE_MODE, restored.isSavepoint() ? RecoveryC
     config.set(
         RestartStrategyOptions.RESTART_STRATEGY_EXPONENTIAL_DELAY_ATTEMPTS, Integer.MAX_VALUE);
     config.set(CheckpointingOptions.CHECKPOINTING_INTERVAL, interval);
-// Makes Flink take the first checkpoint at once, not at a random point of the interval. A minimum pause would stall every recovery.
-config.set(CheckpointingOptions.PAUSE_SOURCES_UNTIL_FIRST_CHECKPOINT, config.get(CheckpointingOptions.MIN_PAUSE_BETWEEN_CHECKPOINTS).isZero());
+    // Makes Flink take the first checkpoint at once, not at a random point of the interval. A
+    // minimum pause would stall every recovery.
+    config.set(
+        CheckpointingOptions.PAUSE_SOURCES_UNTIL_FIRST_CHECKPOINT,
+        config.get(CheckpointingOptions.MIN_PAUSE_BETWEEN_CHECKPOINTS).isZero());
     config.set(
         CheckpointingOptions.CHECKPOINTING_CONSISTENCY_MODE,
         org.apache.flink.core.execution.CheckpointingMode.EXACTLY_ONCE);

@@ -46,7 +46,9 @@ public final class QueryCompiler {
   }
 
   /** Throws unless the brokers answer, have all of the plan's topics and allow its transactions. */
-  public void checkBrokers(QueryPlan plan, QueryOptions options) {
+  public void checkBrokers(QueryPlan plan, QueryOptions options) { checkBrokers(plan, options, cluster -> true); }
+
+public void checkBrokers(QueryPlan plan, QueryOptions options, Predicate<KafkaCluster> among) {
     Map<KafkaCluster, Set<String>> topics = new LinkedHashMap<>();
     plan.reads()
         .forEach(
@@ -60,14 +62,13 @@ public final class QueryCompiler {
                 topics
                     .computeIfAbsent(write.cluster(), cluster -> new TreeSet<>())
                     .addAll(write.topics()));
-    topics.forEach(
-        (cluster, names) -> {
+    topics.keySet().removeIf(among.negate());
+topics.forEach((cluster, names) -> {
           try (TopicAdmin admin = sources.admin(cluster)) {
             admin.describe(names);
           }
         });
-    plan.transactionalClusters(options)
-        .forEach(
+    plan.transactionalClusters(options).stream().filter(among).forEach(
             cluster ->
                 TransactionTimeout.check(
                     sources.clientProperties(cluster), options.checkpointInterval()));

@@ -30,10 +30,8 @@ final class YqlOperators {
   }
 
   List<Transformation<?>> translate(YqlPlan body) {
-    return body.outputs().stream()
-        .<Transformation<?>>map(
-            output -> write(read((YqlPlan.RawScan) output.input()), output.write()))
-        .toList();
+    Map<YqlPlan.Relation, DataStream<TopicMessage>> streams = new HashMap<>();
+return body.outputs().stream().<Transformation<?>>map(output -> write(streams.computeIfAbsent(output.input(), scan -> read((YqlPlan.RawScan) scan)), output.write())).toList();
   }
 
   private DataStream<TopicMessage> read(YqlPlan.RawScan scan) {

@@ -43,7 +43,8 @@ public final class FlinkKeys {
               "state.storage.",
               "table.exec.uid.",
               "table.plan.",
-              "pipeline.auto-generate-uids", "pipeline.sources.pause-until-first-checkpoint"),
+              "pipeline.auto-generate-uids",
+              "pipeline.sources.pause-until-first-checkpoint"),
           new Rule("a query always restarts after a failure, with back-off", "restart-strategy."),
           new Rule(
               SUBMISSION,

@@ -73,16 +73,20 @@ final class ManifestStore {
       // The one before stays, so that a command which read it late cannot write this number again.
       files.delete(file(number - 2), false);
     } catch (FileAlreadyExistsException e) {
-      throw new StreamQException(
-          StreamQException.Code.CONFLICT,
-          "Another command is starting the query in " + directory + " right now.",
-          e);
+      throw overtaken();
     } catch (IOException e) {
       throw Directories.unavailable("write", file, e);
     }
   }
 
-  private Path file(long fileNumber) {
+  /** Throws if another command has written since this one did. */
+void requireCurrent() {
+  if (Directories.list(directory).stream().anyMatch(entry -> entry.getPath().getName().equals(file(number + 1).getName()))) { throw overtaken(); }
+}
+
+private StreamQException overtaken() { return new StreamQException(StreamQException.Code.CONFLICT, "Another command is starting the query in " + directory + " right now."); }
+
+private Path file(long fileNumber) {
     return new Path(directory, "manifest-" + fileNumber + ".json");
   }
 

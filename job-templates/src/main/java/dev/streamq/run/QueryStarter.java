@@ -55,17 +55,7 @@ final class QueryStarter {
       throws InterruptedException {
     Manifest last = store.load().orElse(null);
     requireNoLiveJob(statement.name(), last);
-    Manifest next =
-        last == null
-            ? new Manifest(
-                JobIds.newQueryId(JobIds.newInstallationId()),
-                statement.name(),
-                1,
-                plan.toJson(),
-                new Lineage(1, given.readFrom()),
-                Started.NEVER,
-                plan.transactionalClusters(given.lasting()))
-            : successor(wrapUp(last), statement, given, plan);
+    Manifest next = last == null ? Manifest.first(statement.name(), given, plan) : wrapUp(last).next(given, given.force() || statement.orReplace(), plan);
     QueryCheckpoints checkpoints = jobs.checkpoints(next.queryId());
     int generation = next.lineage().generation();
     try (BuiltJob job =
@@ -74,20 +64,21 @@ final class QueryStarter {
                 next.jobId(), next.name(), plan, given.lasting(), next.lineage(), next.started()),
             sources)) {
       store.save(next);
-      checkpoints.sweep(generation);
+// Asked again: another command may have been about to submit. If it does so later still, it finds our manifest and withdraws.
+requireNoLiveJob(statement.name(), last);
+checkpoints.sweep(generation);
       if (!cluster.submit(job.graph())) {
         throw liveJob(next.name(), next.jobId());
       }
       out.println("Job has been submitted with JobID " + next.jobId());
-      awaitStart(
-          next.jobId(),
-          () ->
-              plan.checkpointsDisabled()
-                  || checkpoints
-                      .newest(generation)
-                      .filter(newest -> newest.id() > job.restoredSnapshot())
-                      .isPresent());
-      store.save(next.withStarted(new Started(generation, !plan.checkpointsDisabled())));
+      try {
+  store.requireCurrent();
+  awaitStart(next.jobId(), () -> plan.checkpointsDisabled() || checkpoints.newest(generation).filter(newest -> newest.id() > job.restoredSnapshot()).isPresent());
+  store.save(next.afterStart(!plan.checkpointsDisabled()));
+} catch (StreamQException e) {
+  cluster.cancel(next.jobId());
+  throw e;
+}
       checkpoints.keepOnly(List.of(generation));
       checkpoints.retireOlderSnapshots(generation);
       out.println(
@@ -136,32 +127,7 @@ final class QueryStarter {
         transactions.findLoss(snapshot).ifPresent(out::println);
       }
     }
-    return snapshot == 0 ? last : last.withStarted(new Started(generation, true));
-  }
-
-  private static Manifest successor(
-      Manifest last, QueryStatement.Create statement, GivenOptions given, QueryPlan plan) {
-    int attempt = last.attempt() + 1;
-    // The same script is run again and again, so its READ_FROM counts only until the query has
-    // started.
-    Lineage lineage =
-        last.started().equals(Started.NEVER)
-            ? new Lineage(attempt, given.readFrom())
-            : last.lineage()
-                .after(
-                    last.started(),
-                    QueryPlan.fromJson(last.plan()),
-                    plan,
-                    new GivenOptions(given.lasting(), null, given.force() || statement.orReplace()),
-                    attempt);
-    return new Manifest(
-        last.queryId(),
-        last.name(),
-        attempt,
-        plan.toJson(),
-        lineage,
-        last.started(),
-        plan.transactionalClusters(given.lasting()));
+    return snapshot == 0 ? last : last.afterStart(true);
   }
 
   private void awaitStart(String jobId, BooleanSupplier durable) throws InterruptedException {
@@ -175,7 +141,6 @@ final class QueryStarter {
       boolean noSlots =
           job.state() == JobView.State.WAITING_FOR_SLOTS && System.nanoTime() > slotDeadline;
       if (noSlots || !job.state().isLive() || !job.failures().isEmpty()) {
-        cluster.cancel(jobId);
         throw StreamQException.invalid(
             "The job did not start, and is cancelled: "
                 + job.failures().stream()
@@ -183,9 +148,7 @@ final class QueryStarter {
                     .findFirst()
                     .orElse("it was " + job.state()));
       }
-      if (running) {
-        cluster.requestCheckpoint(jobId);
-      }
+      if (running) { cluster.requestCheckpoint(jobId); }
       Thread.sleep(POLL.toMillis());
     }
   }

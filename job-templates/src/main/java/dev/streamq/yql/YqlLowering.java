@@ -30,16 +30,14 @@ public final class YqlLowering {
   public QueryPlan lower(Body.Yql body) {
     Pragmas pragmas = Pragmas.of(body.pragmas());
     List<TopicRead> reads = new ArrayList<>();
-    List<TopicWrite> writes = new ArrayList<>();
+    Map<Source, Integer> readIndexes = new HashMap<>();
+List<TopicWrite> writes = new ArrayList<>();
     List<YqlPlan.Output> outputs = new ArrayList<>();
     for (Body.Insert insert : body.inserts()) {
       TopicName from = source(insert.select());
       TopicName target = requireTopic(insert.target());
-      int read =
-          TopicRead.append(
-              reads,
-              new KafkaCluster(from.source(), pragmas.readProperties()),
-              List.of(from.name()));
+      // INSERTs share the read of a topic, so that they have one set of offsets to carry over an ALTER.
+int read = readIndexes.computeIfAbsent(new Source(from.source(), from.name()), source -> TopicRead.append(reads, new KafkaCluster(from.source(), pragmas.readProperties()), List.of(from.name())));
       outputs.add(new YqlPlan.Output(new YqlPlan.RawScan(read), writes.size()));
       writes.add(
           new TopicWrite(
@@ -95,4 +93,6 @@ public final class YqlLowering {
     }
     return guarantee;
   }
+
+private record Source(@Nullable String dataSource, String topic) {}
 }

@@ -1,65 +1,166 @@
 package dev.streamq.job;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
+
+import dev.streamq.ast.QueryStatement;
+import dev.streamq.checkpoint.Directories;
+import dev.streamq.flinksql.FlinkSqlSession;
+import dev.streamq.parser.Script;
+import dev.streamq.plan.DataSource;
+import dev.streamq.plan.DataSources;
+import dev.streamq.plan.GivenOptions;
+import dev.streamq.plan.KafkaCluster;
+import dev.streamq.plan.Lineage;
+import dev.streamq.plan.QueryOptions;
+import dev.streamq.plan.QueryPlan;
+import dev.streamq.plan.ReadFrom;
+import dev.streamq.plan.Started;
+import dev.streamq.plan.TopicRead;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.flink.configuration.Configuration;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
 /** Plans from Flink's real planner: what they hold, and which of them may share state. */
 class QueryCompilerTest {
-  private static final String COUNT = "INSERT INTO b SELECT k, COUNT(*) FROM TABLE(TUMBLE(TABLE a, DESCRIPTOR(ts), INTERVAL '1' SECOND)) WHERE v > 1.10 GROUP BY k, window_start, window_end";
+  private static final String COUNT =
+      "INSERT INTO b SELECT k, COUNT(*) FROM TABLE(TUMBLE(TABLE a, DESCRIPTOR(ts), INTERVAL '1' SECOND)) WHERE v > 1.10 GROUP BY k, window_start, window_end";
   private static final Started RAN = new Started(1, true);
-  private static final GivenOptions NO_OPTIONS = new GivenOptions(QueryOptions.DEFAULTS, null, false);
+  private static final GivenOptions NO_OPTIONS =
+      new GivenOptions(QueryOptions.DEFAULTS, null, false);
 
   private final FlinkSqlSession session = FlinkSqlSession.empty(new Configuration());
-  private final QueryCompiler compiler = new QueryCompiler(new JobBuilder(new Configuration(), Directories.qualified("target/unused"), List.of()),
-      new DataSources("default.invalid:1", name -> Optional.of(new DataSource(name, "source.invalid:1", Map.of()))));
+  private final QueryCompiler compiler =
+      new QueryCompiler(
+          new JobBuilder(new Configuration(), Directories.qualified("target/unused"), List.of()),
+          new DataSources(
+              "default.invalid:1",
+              name -> Optional.of(new DataSource(name, "source.invalid:1", Map.of()))));
 
-  @BeforeEach void defineTables() {
-    session.define("CREATE TABLE a (k STRING, v DOUBLE, ts TIMESTAMP(3), WATERMARK FOR ts AS ts) WITH ('connector' = 'kafka', 'data-source' = 's', 'topic' = 'a', 'format' = 'json', 'properties.group.id' = 'g')");
-    session.define("CREATE TABLE b (k STRING, n BIGINT) WITH ('connector' = 'topic', 'topic' = 'b', 'format' = 'json')");
+  @BeforeEach
+  void defineTables() {
+    session.define(
+        "CREATE TABLE a (k STRING, v DOUBLE, ts TIMESTAMP(3), WATERMARK FOR ts AS ts) WITH ('connector' = 'kafka', 'data-source' = 's', 'topic' = 'a', 'format' = 'json', 'properties.group.id' = 'g')");
+    session.define(
+        "CREATE TABLE b (k STRING, n BIGINT) WITH ('connector' = 'topic', 'topic' = 'b', 'format' = 'json')");
   }
 
-  @Test void aPlanNamesDataSourcesAndHoldsNoAddress() {
+  @Test
+  void aPlanNamesDataSourcesAndHoldsNoAddress() {
     QueryPlan plan = compile(COUNT);
 
-    assertThat(plan.reads()).containsExactly(new TopicRead("read:s:a:0", new KafkaCluster("s", Map.of("client.id", "g")), List.of("a")));
+    assertThat(plan.reads())
+        .containsExactly(
+            new TopicRead(
+                "read:s:a:0", new KafkaCluster("s", Map.of("client.id", "g")), List.of("a")));
     assertThat(plan.toJson()).doesNotContain(".invalid").startsWith("{\"formatVersion\":1,");
-    assertThat(compiler.checkJob(QueryPlan.fromJson(plan.toJson()), QueryOptions.DEFAULTS)).as("bounded").isFalse();
+    assertThat(compiler.checkJob(QueryPlan.fromJson(plan.toJson()), QueryOptions.DEFAULTS))
+        .as("bounded")
+        .isFalse();
   }
 
-  @Test void theSameMeaningKeepsItsState() {
+  @Test
+  void theSameMeaningKeepsItsState() {
     QueryPlan stored = QueryPlan.fromJson(compile(COUNT).toJson());
 
-    assertThat(compile(COUNT.replace("WHERE", "-- why\n where")).toJson()).isEqualTo(compile(COUNT).toJson());
-    assertThat(compile(COUNT.replace("INTO b", "INTO b /*+ OPTIONS('properties.linger.ms' = '9') */")).fitsStateOf(stored)).isTrue();
+    assertThat(compile(COUNT.replace("WHERE", "-- why\n where")).toJson())
+        .isEqualTo(compile(COUNT).toJson());
+    assertThat(
+            compile(COUNT.replace("INTO b", "INTO b /*+ OPTIONS('properties.linger.ms' = '9') */"))
+                .fitsStateOf(stored))
+        .isTrue();
   }
 
   @ParameterizedTest
-  @CsvSource(delimiter = '|', quoteCharacter = '~', value = {"'1' SECOND | '2' SECOND", "COUNT(*) | COUNT(v)", "1.10 | 1.11", "INTO b | INTO b /*+ OPTIONS('topic' = 'c') */"})
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '~',
+      value = {
+        "'1' SECOND | '2' SECOND",
+        "COUNT(*) | COUNT(v)",
+        "1.10 | 1.11",
+        "INTO b | INTO b /*+ OPTIONS('topic' = 'c') */"
+      })
   void anyOtherMeaningDoesNot(String from, String to) {
-    assertThatThrownBy(() -> new Lineage(1, null).after(RAN, compile(COUNT), compile(COUNT.replace(from, to)), NO_OPTIONS, 2)).hasMessageContaining("window aggregate").hasMessageContaining("FORCE");
+    assertThatThrownBy(
+            () ->
+                new Lineage(1, null)
+                    .after(RAN, compile(COUNT), compile(COUNT.replace(from, to)), NO_OPTIONS, 2))
+        .hasMessageContaining("window aggregate")
+        .hasMessageContaining("FORCE");
   }
 
-  @Test void aQueryWithNothingButOffsetsNeedsNoForceUnlessItGivesUpCheckpoints() {
+  @Test
+  void aQueryWithNothingButOffsetsNeedsNoForceUnlessItGivesUpCheckpoints() {
     QueryPlan filter = compile("INSERT INTO b SELECT k, 1 FROM a WHERE v > 0");
 
-    assertThat(new Lineage(1, ReadFrom.EARLIEST).after(RAN, filter, compile(COUNT), NO_OPTIONS, 2)).isEqualTo(new Lineage(2, null));
-    assertThat(new Lineage(1, ReadFrom.EARLIEST).after(Started.NEVER, compile(COUNT), filter, NO_OPTIONS, 2)).isEqualTo(new Lineage(2, ReadFrom.EARLIEST));
-    assertThatThrownBy(() -> new Lineage(1, null).after(RAN, filter, compile("DO BEGIN PRAGMA ydb.DisableCheckpoints; INSERT INTO x SELECT * FROM y END DO"), NO_OPTIONS, 2)).hasMessageContaining("FORCE");
+    assertThat(new Lineage(1, ReadFrom.EARLIEST).after(RAN, filter, compile(COUNT), NO_OPTIONS, 2))
+        .isEqualTo(new Lineage(2, null));
+    assertThat(
+            new Lineage(1, ReadFrom.EARLIEST)
+                .after(Started.NEVER, compile(COUNT), filter, NO_OPTIONS, 2))
+        .isEqualTo(new Lineage(2, ReadFrom.EARLIEST));
+    assertThatThrownBy(
+            () ->
+                new Lineage(1, null)
+                    .after(
+                        RAN,
+                        filter,
+                        compile(
+                            "DO BEGIN PRAGMA ydb.DisableCheckpoints; INSERT INTO x SELECT * FROM y END DO"),
+                        NO_OPTIONS,
+                        2))
+        .hasMessageContaining("FORCE");
   }
 
-  @Test void pragmasAreAppliedNotedOrRefused() {
-    String body = "DO BEGIN PRAGMA ydb.MaxTasksPerStage = '2'; PRAGMA pq.Consumer = 'c'; PRAGMA %s = 'x'; INSERT INTO x SELECT * FROM s.y; INSERT INTO z SELECT Data FROM s.y END DO";
+  @Test void aSessionWindowHoldsRowsEvenWithoutAnAggregate() {
+  String rows = "INSERT INTO b SELECT CAST(window_end AS STRING), 1 FROM TABLE(%s, DESCRIPTOR(ts), INTERVAL '1' SECOND))";
+
+  assertThat(compile(rows.formatted("SESSION(TABLE a PARTITION BY k")).stateHolders()).containsExactly("its window table function");
+  assertThat(compile(rows.formatted("TUMBLE(TABLE a")).stateHolders()).isEmpty();
+}
+
+@Test void pragmasAreAppliedNotedOrRefused() {
+    String body =
+        "DO BEGIN PRAGMA ydb.MaxTasksPerStage = '2'; PRAGMA pq.Consumer = 'c'; PRAGMA %s = 'x'; INSERT INTO x SELECT * FROM s.y; INSERT INTO z SELECT Data FROM s.y END DO";
     QueryPlan plan = compile(body.formatted("ydb.OverridePlanner"));
 
     assertThat(plan.maxParallelism()).isEqualTo(2);
-    assertThat(plan.reads()).extracting(TopicRead::uid, read -> read.cluster().properties()).containsExactly(tuple("read:s:y:0", Map.of("client.id", "c")), tuple("read:s:y:1", Map.of("client.id", "c")));
+    assertThat(plan.reads())
+        .extracting(TopicRead::uid, read -> read.cluster().properties())
+        .containsExactly(
+            tuple("read:s:y:0", Map.of("client.id", "c")));
     assertThat(plan.notes()).containsExactly("PRAGMA ydb.OverridePlanner has no effect.");
-    assertThatThrownBy(() -> compile(body.formatted("ydb.Nonsense"))).hasMessageContaining("Unknown pragma ydb.Nonsense");
+    assertThatThrownBy(() -> compile(body.formatted("ydb.Nonsense")))
+        .hasMessageContaining("Unknown pragma ydb.Nonsense");
   }
 
   @ParameterizedTest
-  @CsvSource(delimiter = '|', quoteCharacter = '~', value = {"'topic-pattern' = 'a.*' | must know its topics", "'properties.auto.offset.reset' = 'earliest' | is refused",
-      "'properties.isolation.level' = 'read_uncommitted' | only committed", "'properties.bootstrap.servers' = 'x:1' | both 'data-source'"})
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '~',
+      value = {
+        "'topic-pattern' = 'a.*' | must know its topics",
+        "'properties.auto.offset.reset' = 'earliest' | is refused",
+        "'properties.isolation.level' = 'read_uncommitted' | only committed",
+        "'properties.bootstrap.servers' = 'x:1' | both 'data-source'"
+      })
   void optionsThatCannotBeHonouredAreRefused(String option, String reason) {
-    assertThatThrownBy(() -> compile("INSERT INTO b SELECT k, 1 FROM a /*+ OPTIONS(" + option + ") */")).hasMessageContaining(reason);
+    assertThatThrownBy(
+            () -> compile("INSERT INTO b SELECT k, 1 FROM a /*+ OPTIONS(" + option + ") */"))
+        .hasMessageContaining(reason);
   }
 
-  private QueryPlan compile(String body) { return compiler.compile(((QueryStatement.Create) Script.parse("CREATE STREAMING QUERY q AS " + body)).body(), QueryOptions.DEFAULTS, session); }
+  private QueryPlan compile(String body) {
+    return compiler.compile(
+        ((QueryStatement.Create) Script.parse("CREATE STREAMING QUERY q AS " + body)).body(),
+        QueryOptions.DEFAULTS,
+        session);
+  }
 }

@@ -1,47 +1,124 @@
 package dev.streamq.parser;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+import static org.assertj.core.api.Assertions.tuple;
+
+import dev.streamq.ast.QueryStatement;
+import dev.streamq.ast.Quoting;
+import dev.streamq.error.StreamQException;
+import dev.streamq.parser.grammar.StreamQLexer;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
 class ScriptTest {
-  private static final String COPY = "CREATE STREAMING QUERY q AS DO BEGIN INSERT INTO b SELECT * FROM a; END DO";
+  private static final String COPY =
+      "CREATE STREAMING QUERY q AS DO BEGIN INSERT INTO b SELECT * FROM a; END DO";
 
   @ParameterizedTest
-  @ValueSource(strings = {COPY, "SELECT ';', \";\", `;` -- ;\n/* ; */ FROM t", "SELECT * FROM t WHERE v LIKE 'a' ESCAPE '\\'", "INSERT INTO TOPIC t VALUES ('\\';', @@;'@@)",
-      "EXECUTE STATEMENT SET BEGIN INSERT INTO a SELECT CASE WHEN x THEN 1 END FROM t; INSERT INTO b SELECT 1; END", "BEGIN STATEMENT SET",
-      "CREATE STREAMING QUERY q WITH ('a.b' = '\\'') AS INSERT INTO b SELECT '\\' FROM a /*+ OPTIONS('k' = ';') */", "SELECT '😀;' FROM t /*+ OPTIONS('k' = 'v') */"})
+  @ValueSource(
+      strings = {
+        COPY,
+        "SELECT ';', \";\", `;` -- ;\n/* ; */ FROM t",
+        "SELECT * FROM t WHERE v LIKE 'a' ESCAPE '\\'",
+        "INSERT INTO TOPIC t VALUES ('\\';', @@;'@@)",
+        "EXECUTE STATEMENT SET BEGIN INSERT INTO a SELECT CASE WHEN x THEN 1 END FROM t; INSERT INTO b SELECT 1; END",
+        "BEGIN STATEMENT SET",
+        "CREATE STREAMING QUERY q WITH ('a.b' = '\\'') AS INSERT INTO b SELECT '\\' FROM a /*+ OPTIONS('k' = ';') */",
+        "SELECT '😀;' FROM t /*+ OPTIONS('k' = 'v') */"
+      })
   void findsWhereAStatementEnds(String statement) {
-    assertThat(Script.split("\uFEFF-- first\r\n;" + statement + " ; ;\nSHOW TOPICS -- last")).extracting(ScriptStatement::text, ScriptStatement::isTerminated)
+    assertThat(Script.split("\uFEFF-- first\r\n;" + statement + " ; ;\nSHOW TOPICS -- last"))
+        .extracting(ScriptStatement::text, ScriptStatement::isTerminated)
         .containsExactly(tuple(statement, true), tuple("SHOW TOPICS", false));
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"SELECT 'CREATE STREAMING QUERY'", "INSERT INTO topic SELECT 1", "INSERT INTO topic VALUES (1)", "INSERT INTO topic.db.t SELECT 1", "INSERT INTO topic (a) SELECT 1",
-      "INSERT INTO topic /*+ OPTIONS('a' = 'b') */ SELECT 1", "DESCRIBE streaming", "CREATE TABLE topic (a INT)", "SHOW CREATE TABLE streaming", "", "-- nothing"})
-  void leavesFlinksStatementsToFlink(String statement) { assertThat(Script.isOwn(statement)).isFalse(); }
-
-  @Test void keywordsIgnoreCaseAndNamesDoNot() {
-    assertThat(Script.parse("/* c */ drop Streaming query if exists MiXed;")).isEqualTo(new QueryStatement.Drop("MiXed", true));
-    assertThat(Script.parse("DROP STREAMING QUERY Query")).isEqualTo(new QueryStatement.Drop("Query", false));
+  @ValueSource(
+      strings = {
+        "SELECT 'CREATE STREAMING QUERY'",
+        "INSERT INTO topic SELECT 1",
+        "INSERT INTO topic VALUES (1)",
+        "INSERT INTO topic.db.t SELECT 1",
+        "INSERT INTO topic (a) SELECT 1",
+        "INSERT INTO topic /*+ OPTIONS('a' = 'b') */ SELECT 1",
+        "DESCRIBE streaming",
+        "CREATE TABLE topic (a INT)",
+        "SHOW CREATE TABLE streaming",
+        "",
+        "-- nothing"
+      })
+  void leavesFlinksStatementsToFlink(String statement) {
+    assertThat(Script.isOwn(statement)).isFalse();
   }
 
-  @Test void anyNameAndStringSurviveQuoting() {
+  @Test
+  void keywordsIgnoreCaseAndNamesDoNot() {
+    assertThat(Script.parse("/* c */ drop Streaming query if exists MiXed;"))
+        .isEqualTo(new QueryStatement.Drop("MiXed", true));
+    assertThat(Script.parse("DROP STREAMING QUERY Query"))
+        .isEqualTo(new QueryStatement.Drop("Query", false));
+  }
+
+  @Test
+  void anyNameAndStringSurviveQuoting() {
     Random random = new Random(7);
-    List<String> pieces = List.of("`", "'", "\"", "\\", ";", "--", "/*", "@@", "\n", "é", "😀", " ", "a", "END DO");
-    Stream<String> keywords = IntStream.rangeClosed(StreamQLexer.ALTER, StreamQLexer.WITH).mapToObj(StreamQLexer.VOCABULARY::getSymbolicName);
-    Stream.concat(keywords, Stream.generate(() -> random.ints(1 + random.nextInt(6), 0, pieces.size()).mapToObj(pieces::get).collect(joining())).limit(500)).forEach(text -> {
-      assertThat(Script.parse("DROP STREAMING QUERY " + Quoting.nameIfNeeded(text))).isEqualTo(new QueryStatement.Drop(text, false));
-      assertThat(Script.parse("SHOW STREAMING QUERIES LIKE " + Quoting.string(text))).isEqualTo(new QueryStatement.Show(text));
-    });
+    List<String> pieces =
+        List.of("`", "'", "\"", "\\", ";", "--", "/*", "@@", "\n", "é", "😀", " ", "a", "END DO");
+    Stream<String> keywords =
+        IntStream.rangeClosed(StreamQLexer.ALTER, StreamQLexer.WITH)
+            .mapToObj(StreamQLexer.VOCABULARY::getSymbolicName);
+    Stream.concat(
+            keywords,
+            Stream.generate(
+                    () ->
+                        random
+                            .ints(1 + random.nextInt(6), 0, pieces.size())
+                            .mapToObj(pieces::get)
+                            .collect(joining()))
+                .limit(500))
+        .forEach(
+            text -> {
+              assertThat(Script.parse("DROP STREAMING QUERY " + Quoting.nameIfNeeded(text)))
+                  .isEqualTo(new QueryStatement.Drop(text, false));
+              assertThat(Script.parse("SHOW STREAMING QUERIES LIKE " + Quoting.string(text)))
+                  .isEqualTo(new QueryStatement.Show(text));
+            });
   }
 
-  @Test void aMangledStatementParsesOrGetsOurOwnError() {
+  @Test
+  void aMangledStatementParsesOrGetsOurOwnError() {
     Random random = new Random(11);
-    List<String> words = List.of(("CREATE OR REPLACE STREAMING QUERY q WITH ( a = 'b' , c = ( d = Interval ( \"e\" ) ) ) AS DO BEGIN PRAGMA x . y = 1 ; INSERT INTO s . t SELECT * FROM u ; END DO ` /* @@ EXECUTE").split(" "));
+    List<String> words =
+        List.of(
+            ("CREATE OR REPLACE STREAMING QUERY q WITH ( a = 'b' , c = ( d = Interval ( \"e\" ) ) ) AS DO BEGIN PRAGMA x . y = 1 ; INSERT INTO s . t SELECT * FROM u ; END DO ` /* @@ EXECUTE")
+                .split(" "));
     int refused = 0;
     for (int round = 0; round < 2000; round++) {
       List<String> mangled = new ArrayList<>(words.subList(0, words.size() - 4));
-      mangled.set(4 + random.nextInt(mangled.size() - 4), random.nextBoolean() ? "" : words.get(random.nextInt(words.size())));
+      mangled.set(
+          4 + random.nextInt(mangled.size() - 4),
+          random.nextBoolean() ? "" : words.get(random.nextInt(words.size())));
       Throwable failure = catchThrowable(() -> Script.parse(String.join(" ", mangled)));
       if (failure != null) {
-        assertThat(failure).as("%s", mangled).isInstanceOf(StreamQException.class).hasMessageStartingWith("At line 1, column ");
+        assertThat(failure)
+            .as("%s", mangled)
+            .isInstanceOf(StreamQException.class)
+            .hasMessageStartingWith("At line 1, column ");
         refused++;
       }
     }
@@ -49,7 +126,11 @@ class ScriptTest {
   }
 
   @ParameterizedTest
-  @CsvSource(delimiter = '|', quoteCharacter = '~', textBlock = """
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '~',
+      textBlock =
+          """
       DROP STREAMING q | column 16: Unexpected 'q' | Write: DROP STREAMING QUERY [IF EXISTS] name
       CREATE TOPIC my-topic | column 16 | back quotes
       CREATE STREAMING QUERY q AS SELECT 1 | column 29 | INSERT or EXECUTE STATEMENT SET
@@ -61,19 +142,32 @@ class ScriptTest {
       SHOW TOPICS; SHOW TOPICS | column 14 | one statement at a time
       """)
   void anErrorGivesThePlaceAndARemedy(String statement, String place, String remedy) {
-    assertThatThrownBy(() -> Script.parse(statement)).hasMessageContaining(place).hasMessageContaining(remedy);
+    assertThatThrownBy(() -> Script.parse(statement))
+        .hasMessageContaining(place)
+        .hasMessageContaining(remedy);
   }
 
-  @Test void aFileGivesTheSameTextHoweverItWasSaved() throws IOException {
+  @Test
+  void aFileGivesTheSameTextHoweverItWasSaved() throws IOException {
     String text = "INSERT INTO TOPIC t VALUES ('é\nb');\n";
-    for (byte[] saved : List.of(text.getBytes(UTF_8), ("\uFEFF" + text.replace("\n", "\r\n")).getBytes(UTF_8), ("\uFEFF" + text).getBytes(StandardCharsets.UTF_16LE))) {
-      assertThat(Script.split(Script.read(new ByteArrayInputStream(saved)))).extracting(ScriptStatement::text).containsExactly("INSERT INTO TOPIC t VALUES ('é\nb')");
+    for (byte[] saved :
+        List.of(
+            text.getBytes(UTF_8),
+            ("\uFEFF" + text.replace("\n", "\r\n")).getBytes(UTF_8),
+            ("\uFEFF" + text).getBytes(StandardCharsets.UTF_16LE))) {
+      assertThat(Script.split(Script.read(new ByteArrayInputStream(saved))))
+          .extracting(ScriptStatement::text)
+          .containsExactly("INSERT INTO TOPIC t VALUES ('é\nb')");
     }
-    assertThatThrownBy(() -> Script.read(new ByteArrayInputStream(text.getBytes(ISO_8859_1)))).hasMessageContaining("Save it as UTF-8");
+    assertThatThrownBy(() -> Script.read(new ByteArrayInputStream(text.getBytes(ISO_8859_1))))
+        .hasMessageContaining("Save it as UTF-8");
   }
 
-  @Test void limitsAreStated() {
-    assertThatThrownBy(() -> Script.parse(COPY + " ".repeat(Script.MAX_LENGTH))).hasMessageContaining("limit of " + Script.MAX_LENGTH);
-    assertThatThrownBy(() -> Script.parse("CREATE TOPIC t WITH " + "(a = ".repeat(100_000))).isInstanceOf(StreamQException.class);
+  @Test
+  void limitsAreStated() {
+    assertThatThrownBy(() -> Script.parse(COPY + " ".repeat(Script.MAX_LENGTH)))
+        .hasMessageContaining("limit of " + Script.MAX_LENGTH);
+    assertThatThrownBy(() -> Script.parse("CREATE TOPIC t WITH " + "(a = ".repeat(100_000)))
+        .isInstanceOf(StreamQException.class);
   }
 }

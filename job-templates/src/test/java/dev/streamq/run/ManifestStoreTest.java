@@ -1,22 +1,48 @@
 package dev.streamq.run;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.streamq.checkpoint.Directories;
+import dev.streamq.plan.KafkaCluster;
+import dev.streamq.plan.Lineage;
+import dev.streamq.plan.ReadFrom;
+import dev.streamq.plan.Started;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
 class ManifestStoreTest {
-  private static final String VERSION_1 = """
+  private static final String VERSION_1 =
+      """
       {"formatVersion":1,"queryId":"0123456789abcdef01234567","name":"q","attempt":2,"plan":"{}",\
-      "lineage":{"generation":1,"readFrom":{"value":"EARLIEST"}},"started":{"generation":1,"checkpointed":true},\
+      "lineage":{"generation":1,"readFrom":{"value":"EARLIEST"}},"started":{"generation":1,"checkpointed":true},"startedPlan":"{}",\
       "transactionalClusters":[{"dataSource":"s","properties":{}}]}""";
-  private static final Manifest MANIFEST = new Manifest("0123456789abcdef01234567", "q", 2, "{}", new Lineage(1, ReadFrom.EARLIEST), new Started(1, true), List.of(KafkaCluster.of("s")));
+  private static final Manifest MANIFEST =
+      new Manifest(
+          "0123456789abcdef01234567",
+          "q",
+          2,
+          "{}",
+          new Lineage(1, ReadFrom.EARLIEST),
+          new Started(1, true), "{}", List.of(KafkaCluster.of("s")));
 
   @TempDir Path directory;
 
-  @Test void readsVersion1AndPassesOverAWriteThatWasCutShort() throws IOException {
+  @Test
+  void readsVersion1AndPassesOverAWriteThatWasCutShort() throws IOException {
     Files.writeString(directory.resolve("manifest-9.json"), VERSION_1);
     Files.writeString(directory.resolve("manifest-10.json"), "");
 
     assertThat(store().load()).contains(MANIFEST);
   }
 
-  @Test void ofTwoRacingCommandsOnlyOneMayWrite() {
+  @Test
+  void ofTwoRacingCommandsOnlyOneMayWrite() {
     ManifestStore first = store();
     ManifestStore second = store();
     assertThat(List.of(first.load(), second.load())).allMatch(Optional::isEmpty);
@@ -27,11 +53,26 @@ class ManifestStoreTest {
     assertThat(store().load()).contains(MANIFEST);
   }
 
-  @Test void checkpointsWithoutAManifestAreNoFreshStart() throws IOException {
+  @Test void goingBackAfterAChangeThatNeverStartedKeepsTheState() {
+  GivenOptions given = new GivenOptions(QueryOptions.DEFAULTS, null, false);
+  QueryPlan original = plan("a");
+  Manifest failedChange = Manifest.first("q", given, original).afterStart(true).next(given, true, plan("b"));
+
+  assertThat(failedChange.lineage().generation()).isEqualTo(2);
+  assertThat(failedChange.next(given, false, original).lineage().generation()).isEqualTo(1);
+}
+
+@Test void checkpointsWithoutAManifestAreNoFreshStart() throws IOException {
     Files.createDirectory(directory.resolve(MANIFEST.queryId()));
 
     assertThatThrownBy(() -> store().load()).hasMessageContaining("no manifest");
   }
 
-  private ManifestStore store() { return new ManifestStore(Directories.qualified(directory.toString())); }
+  private ManifestStore store() {
+    return new ManifestStore(Directories.qualified(directory.toString()));
+  }
+
+private static QueryPlan plan(String target) {
+  return new QueryPlan(new YqlPlan(List.of()), List.of(), List.of(new TopicWrite(KafkaCluster.of(null), List.of(target), null)), false, null, List.of("its window"), List.of());
+}
 }

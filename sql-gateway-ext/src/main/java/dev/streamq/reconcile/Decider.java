@@ -84,9 +84,9 @@ final class Decider {
     }
     if (mayYetArrive
         && job.phase() == Job.Phase.ABANDONED
-        && !hasLasted(job, Timeouts.LATE_SUBMISSION, seen)) {
-      return LATER;
-    }
+        && job.denials() < Timeouts.DENIALS) {
+  return hasLasted(job, Timeouts.BETWEEN_DENIALS, seen) ? new Action.Save(query.edit(next -> next.job = job.denied(seen.now()))) : LATER;
+}
     return new Action.Save(Transitions.ended(query, job, seen));
   }
 
@@ -111,7 +111,9 @@ final class Decider {
                           + " s. Add a TaskManager, or lower PARALLELISM."));
     }
     // Flink takes the first checkpoint by itself, unless the query sets a minimum pause.
-return state == JobView.State.RUNNING && hasLasted(job, CLOSE_WATCH, seen) ? Action.Effect.REQUEST_CHECKPOINT : watch(job, seen);
+    return state == JobView.State.RUNNING && hasLasted(job, CLOSE_WATCH, seen)
+        ? Action.Effect.REQUEST_CHECKPOINT
+        : watch(job, seen);
   }
 
   private static Action end(Query query, Job job, Observation seen) {

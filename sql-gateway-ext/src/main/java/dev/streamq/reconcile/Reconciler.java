@@ -158,8 +158,10 @@ public final class Reconciler {
         return submit(query, launch);
       }
       Revision revision = query.revision();
-      workshop.keepOnly(query.id(), List.of(revision.generation(), query.started().generation()));
-      workshop.sweep(query.id(), revision.generation());
+      try {
+workshop.keepOnly(query.id(), List.of(revision.generation(), query.started().generation()));
+workshop.sweep(query.id(), revision.generation());
+} catch (StreamQException e) { return cannotStart(query, e); }
       Query recorded =
           query.edit(
               next -> {
@@ -171,9 +173,7 @@ public final class Reconciler {
                         query.restartRequests(),
                         launch.restoredSnapshot(),
                         Job.Phase.SUBMITTING,
-                        clock.millis(),
-                        0,
-                        clock.millis() + Timeouts.AUDIT_INTERVAL.toMillis());
+                        clock.millis(), 0, 0, clock.millis() + Timeouts.AUDIT_INTERVAL.toMillis());
               });
       return store.replace(query, recorded) ? submit(recorded, launch) : AT_ONCE;
     }

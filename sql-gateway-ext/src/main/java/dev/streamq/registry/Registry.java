@@ -196,9 +196,10 @@ public final class Registry implements QueryStore, AutoCloseable {
         });
   }
 
-  public List<Query> usersOf(String source) {
+  /** Includes a dropped query whose transactions are still to be settled. */
+public List<Query> usersOf(String source) {
     return queries(
-        "WHERE q.name IS NOT NULL AND EXISTS (SELECT 1 FROM revision_sources s WHERE s.query_id = q.id AND s.source = ?"
+        "WHERE EXISTS (SELECT 1 FROM revision_sources s WHERE s.query_id = q.id AND s.source = ?"
             + " AND s.revision IN (q.revision, q.settled_revision)) ORDER BY q.name",
         source);
   }

@@ -122,7 +122,7 @@ final class ChangeQuery {
     Optional<String> rejection = watch.rejection(number);
     if (rejection.isPresent()) {
       services.await(
-          recorded.id(), query -> query.fate() == Query.Fate.DROPPED || Services.isSteady(query));
+          recorded.id(), Services::isSteady);
       throw StreamQException.invalid(
           (number == 1
                   ? "The query " + name + " could not start, so it was not created. "

@@ -32,7 +32,10 @@ final class DropQuery {
           services.loop().wake(query.id());
           // If the cluster does not answer, the drop is completed when it does; the offsets are
           // then those of the last checkpoint.
-          services.await(query.id(), dropping -> dropping.fate() == Query.Fate.DROPPED);
+          if (!services.await(query.id(), dropping -> dropping.fate() == Query.Fate.DROPPED) && !services.isUnreachable(query)) {
+  throw new StreamQException(StreamQException.Code.UNAVAILABLE, "The drop of " + Quoting.name(query.name()) + " is recorded, but its job or files are still there after "
+     + Services.PATIENCE.toMinutes() + " minutes. The gateway keeps trying, and its log says what is in the way.");
+}
           return new Result(
               FIELDS,
               watch.finalOffsets().orElseGet(() -> services.workshop().offsets(query)).stream()

@@ -64,7 +64,7 @@ final class SourceStatements {
       if (query.shouldRun()) {
         definition
             .readablePlan()
-            .ifPresent(plan -> compiler.checkBrokers(plan, definition.options()));
+            .ifPresent(plan -> compiler.checkBrokers(plan, definition.options(), cluster -> statement.name().equals(cluster.dataSource())));
       }
     }
     List<Query> restarting =

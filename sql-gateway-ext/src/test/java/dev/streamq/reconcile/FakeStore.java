@@ -1,17 +1,38 @@
 package dev.streamq.reconcile;
 
+import dev.streamq.query.Query;
+import dev.streamq.registry.QueryStore;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
 /** The registry, in memory. */
 final class FakeStore implements QueryStore {
   final Map<String, Query> rows = new TreeMap<>();
   private final Chance chance;
 
-  FakeStore(Chance chance) { this.chance = chance; }
+  FakeStore(Chance chance) {
+    this.chance = chance;
+  }
 
-  @Override public Optional<Query> byId(String id) { return chance.call(() -> Optional.ofNullable(rows.get(id))); }
+  @Override
+  public Optional<Query> byId(String id) {
+    return chance.call(() -> Optional.ofNullable(rows.get(id)));
+  }
 
-  @Override public List<Query> all() { return List.copyOf(rows.values()); }
+  @Override
+  public List<Query> all() {
+    return List.copyOf(rows.values());
+  }
 
-  @Override public boolean replace(Query expected, Query next) { return chance.call(() -> rows.replace(expected.id(), expected, next)); }
+  @Override
+  public boolean replace(Query expected, Query next) {
+    return chance.call(() -> rows.replace(expected.id(), expected, next));
+  }
 
-  @Override public void remove(String id) { chance.run(() -> rows.remove(id)); }
+  @Override
+  public void remove(String id) {
+    chance.run(() -> rows.remove(id));
+  }
 }

@@ -1,8 +1,24 @@
 package dev.streamq.reconcile;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.streamq.connector.source.split.PartitionSplit;
+import dev.streamq.error.StreamQException;
+import dev.streamq.plan.KafkaCluster;
+import dev.streamq.query.OpenTransactions;
+import dev.streamq.query.Query;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+
 /** Files and transactions, kept in each query's {@link Ledger}. */
 final class FakeWorkshop implements Workshop {
-  /** Where a job starts that knows of no earlier one: far ahead, so that the ledger notices if there was one. */
+  /**
+   * Where a job starts that knows of no earlier one: far ahead, so that the ledger notices if there
+   * was one.
+   */
   private static final long TOPIC_END = 1_000_000;
 
   final Map<String, Ledger> ledgers = new TreeMap<>();
@@ -14,19 +30,29 @@ final class FakeWorkshop implements Workshop {
     this.cluster = cluster;
   }
 
-  @Override public Workshop.Launch build(Query query, String jobId) {
+  @Override
+  public Workshop.Launch build(Query query, String jobId) {
     Ledger ledger = ledgers.get(query.id());
-    Ledger.Snapshot start = chance.call(() -> {
-      needBroker();
-      return start(query, ledger);
-    });
+    Ledger.Snapshot start =
+        chance.call(
+            () -> {
+              needBroker();
+              return start(query, ledger);
+            });
     FakeCluster.FakeJob job = new FakeCluster.FakeJob(jobId, query.revision(), ledger, start);
     return new Workshop.Launch() {
-      @Override public long restoredSnapshot() { return start.id(); }
+      @Override
+      public long restoredSnapshot() {
+        return start.id();
+      }
 
-      @Override public boolean submit() { return cluster.submit(job); }
+      @Override
+      public boolean submit() {
+        return cluster.submit(job);
+      }
 
-      @Override public void close() {
+      @Override
+      public void close() {
         // Holds nothing.
       }
     };
@@ -34,50 +60,93 @@ final class FakeWorkshop implements Workshop {
 
   private Ledger.Snapshot start(Query query, Ledger ledger) {
     Ledger.Snapshot own = ledger.snapshots.get(query.revision().generation());
-    if (own != null) { return own; }
-    if (!query.started().checkpointed()) { return new Ledger.Snapshot(0, TOPIC_END * (1 + query.attempts())); }
-    assertThat(ledger.snapshots).as("the checkpoint that the record points to").containsKey(query.started().generation());
+    if (own != null) {
+      return own;
+    }
+    if (!query.started().checkpointed()) {
+      return new Ledger.Snapshot(0, TOPIC_END * (1 + query.attempts()));
+    }
+    assertThat(ledger.snapshots)
+        .as("the checkpoint that the record points to")
+        .containsKey(query.started().generation());
     return new Ledger.Snapshot(0, ledger.snapshots.get(query.started().generation()).offset());
   }
 
-  @Override public long newestSnapshot(String queryId, int generation) {
-    return chance.call(() -> ledgers.get(queryId).snapshots.getOrDefault(generation, new Ledger.Snapshot(0, 0)).id());
+  @Override
+  public long newestSnapshot(String queryId, int generation) {
+    return chance.call(
+        () ->
+            ledgers
+                .get(queryId)
+                .snapshots
+                .getOrDefault(generation, new Ledger.Snapshot(0, 0))
+                .id());
   }
 
-  @Override public String snapshotDirectory(String queryId, int generation) { return queryId + "/" + generation; }
+  @Override
+  public String snapshotDirectory(String queryId, int generation) {
+    return queryId + "/" + generation;
+  }
 
-  @Override public void sweep(String queryId, int generation) { chance.run(() -> requireNoJob(queryId)); }
+  @Override
+  public void sweep(String queryId, int generation) {
+    chance.run(() -> requireNoJob(queryId));
+  }
 
-  @Override public void retireOlderSnapshots(String queryId, int generation) {
+  @Override
+  public void retireOlderSnapshots(String queryId, int generation) {
     chance.run(() -> assertThat(ledgers.get(queryId).snapshots).containsKey(generation));
   }
 
-  @Override public void keepOnly(String queryId, List<Integer> generations) { chance.run(() -> ledgers.get(queryId).snapshots.keySet().retainAll(generations)); }
-
-  @Override public List<PartitionSplit> offsets(Query query) { return List.of(); }
-
-  @Override public void deleteFiles(String queryId) {
-    chance.run(() -> {
-      requireNoJob(queryId);
-      ledgers.get(queryId).snapshots.clear();
-    });
+  @Override
+  public void keepOnly(String queryId, List<Integer> generations) {
+    chance.run(() -> ledgers.get(queryId).snapshots.keySet().retainAll(generations));
   }
 
-  @Override public List<String> directoriesWithoutSnapshot(Predicate<String> among) { return List.of(); }
-
-  @Override public void settle(String queryId, OpenTransactions open) {
-    chance.run(() -> {
-      needBroker();
-      requireNoJob(queryId);
-      ledgers.get(queryId).settle(open.generation(), open.snapshot());
-    });
+  @Override
+  public List<PartitionSplit> offsets(Query query) {
+    return List.of();
   }
 
-  @Override public Optional<String> findLoss(String queryId, List<KafkaCluster> clusters, int generation, long snapshot) { return chance.call(Optional::empty); }
+  @Override
+  public void deleteFiles(String queryId) {
+    chance.run(
+        () -> {
+          requireNoJob(queryId);
+          ledgers.get(queryId).snapshots.clear();
+        });
+  }
 
-  private void requireNoJob(String queryId) { assertThat(cluster.live(queryId)).as("live jobs while files or transactions are tended").isEmpty(); }
+  @Override
+  public List<String> directoriesWithoutSnapshot(Predicate<String> among) {
+    return List.of();
+  }
+
+  @Override
+  public void settle(String queryId, OpenTransactions open) {
+    chance.run(
+        () -> {
+          needBroker();
+          requireNoJob(queryId);
+          ledgers.get(queryId).settle(open.generation(), open.snapshot());
+        });
+  }
+
+  @Override
+  public Optional<String> findLoss(
+      String queryId, List<KafkaCluster> clusters, int generation, long snapshot) {
+    return chance.call(Optional::empty);
+  }
+
+  private void requireNoJob(String queryId) {
+    assertThat(cluster.live(queryId))
+        .as("live jobs while files or transactions are tended")
+        .isEmpty();
+  }
 
   private void needBroker() {
-    if (chance.fault(10)) { throw new StreamQException(StreamQException.Code.UNAVAILABLE, "the broker is away"); }
+    if (chance.fault(10)) {
+      throw new StreamQException(StreamQException.Code.UNAVAILABLE, "the broker is away");
+    }
   }
 }

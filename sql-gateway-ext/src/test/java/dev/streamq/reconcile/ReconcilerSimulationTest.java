@@ -1,30 +1,53 @@
 package dev.streamq.reconcile;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
+
+import dev.streamq.job.JobIds;
+import dev.streamq.query.Query;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+
 /** The real reconciler against a fake world. Repeat one history with {@code -Dstreamq.seed=N}. */
 class ReconcilerSimulationTest {
   private static final int HISTORIES = Integer.getInteger("streamq.histories", 3000);
 
-  @Test void randomHistoriesEndWithOneJobAndNoMessageLostOrRepeated() {
+  @Test
+  void randomHistoriesEndWithOneJobAndNoMessageLostOrRepeated() {
     Long only = Long.getLong("streamq.seed");
-    (only == null ? LongStream.range(0, HISTORIES) : LongStream.of(only)).forEach(seed -> {
-      try {
-        Simulation simulation = new Simulation(seed);
-        simulation.runWithFaults(150);
-        simulation.settleAndCheck();
-      } catch (AssertionError e) {
-        throw new AssertionError("Fails with -Dstreamq.seed=" + seed + ": " + e.getMessage(), e);
-      }
-    });
+    (only == null ? LongStream.range(0, HISTORIES) : LongStream.of(only))
+        .forEach(
+            seed -> {
+              try {
+                Simulation simulation = new Simulation(seed);
+                simulation.runWithFaults(150);
+                simulation.settleAndCheck();
+              } catch (AssertionError e) {
+                throw new AssertionError(
+                    "Fails with -Dstreamq.seed=" + seed + ": " + e.getMessage(), e);
+              }
+            });
   }
 
-  @Test void aCrashBeforeOrAfterAnyCallChangesNoOutcome() {
+  @Test
+  void aCrashBeforeOrAfterAnyCallChangesNoOutcome() {
     int calls = lifeWithCrashAt(-1);
 
     assertThat(calls).isGreaterThan(500);
-    IntStream.range(0, calls).forEach(call -> assertThatCode(() -> lifeWithCrashAt(call)).as("a crash at call %d", call).doesNotThrowAnyException());
+    IntStream.range(0, calls)
+        .forEach(
+            call ->
+                assertThatCode(() -> lifeWithCrashAt(call))
+                    .as("a crash at call %d", call)
+                    .doesNotThrowAnyException());
   }
 
-  @Test void anUnreachableClusterChangesNothing() {
+  @Test
+  void anUnreachableClusterChangesNothing() {
     Simulation simulation = new Simulation(0);
     String id = simulation.create(true, false);
     simulation.settleAndCheck();
@@ -37,7 +60,8 @@ class ReconcilerSimulationTest {
     assertThat(simulation.store.rows.get(id)).isEqualTo(before);
   }
 
-  @Test void failuresBackOffFromASecondToAMinute() {
+  @Test
+  void failuresBackOffFromASecondToAMinute() {
     Simulation simulation = new Simulation(0);
     String id = simulation.create(true, false);
     simulation.settleAndCheck();
@@ -59,19 +83,24 @@ class ReconcilerSimulationTest {
     assertThat(simulation.store.rows.get(id).restarts()).isEqualTo(8);
   }
 
-  @Test void theJanitorCancelsAJobThatIsNotOnRecordAndThenDeletesItsFiles() {
+  @Test
+  void theJanitorCancelsAJobThatIsNotOnRecordAndThenDeletesItsFiles() {
     Simulation simulation = new Simulation(0);
     String kept = simulation.create(true, false);
     String stray = simulation.create(true, false);
     simulation.settleAndCheck();
     simulation.store.rows.remove(stray);
-    Janitor janitor = new Janitor(stray.substring(0, 8), simulation.store, simulation.cluster, simulation.workshop);
+    Janitor janitor =
+        new Janitor(
+            stray.substring(0, 8), simulation.store, simulation.cluster, simulation.workshop);
 
     janitor.tidy();
     simulation.cluster.tick();
     janitor.tidy();
 
-    assertThat(simulation.cluster.live("")).extracting(job -> JobIds.queryId(job.id)).containsExactly(kept);
+    assertThat(simulation.cluster.live(""))
+        .extracting(job -> JobIds.queryId(job.id))
+        .containsExactly(kept);
     assertThat(simulation.workshop.ledgers.get(stray).snapshots).isEmpty();
   }
 
@@ -80,7 +109,13 @@ class ReconcilerSimulationTest {
     Simulation simulation = new Simulation(0);
     simulation.chance.crashAtCall = call;
     String id = simulation.create(true, false);
-    List<Runnable> statements = List.of(() -> {}, () -> simulation.alter(id, true, true, false), () -> simulation.alter(id, true, true, true), () -> simulation.alter(id, false, false, false), () -> simulation.drop(id));
+    List<Runnable> statements =
+        List.of(
+            () -> {},
+            () -> simulation.alter(id, true, true, false),
+            () -> simulation.alter(id, true, true, true),
+            () -> simulation.alter(id, false, false, false),
+            () -> simulation.drop(id));
     List<Integer> revisions = new ArrayList<>();
     for (Runnable statement : statements) {
       statement.run();

@@ -1,5 +1,17 @@
 package dev.streamq.reconcile;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
+import dev.streamq.plan.KafkaCluster;
+import dev.streamq.plan.Lineage;
+import dev.streamq.query.Query;
+import dev.streamq.query.Revision;
+import dev.streamq.status.Status;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
 /** One history: statements, faults and reconciler steps in an order that the seed decides. */
 final class Simulation {
   private static final String INSTALLATION = "0000abcd";
@@ -31,7 +43,10 @@ final class Simulation {
     cluster.reachable = true;
   }
 
-  /** Runs without faults for longer than any back-off, and checks that the cluster then is what the registry says. */
+  /**
+   * Runs without faults for longer than any back-off, and checks that the cluster then is what the
+   * registry says.
+   */
   void settleAndCheck() {
     for (int round = 0; round < CALM_ROUNDS; round++) {
       cluster.deliverLateSubmissions();
@@ -39,7 +54,11 @@ final class Simulation {
       cluster.tick();
       store.all().forEach(query -> step(query.id()));
     }
-    workshop.ledgers.forEach(this::check);
+    // A gateway that has just crashed knows no status until it has looked again.
+store.all().forEach(query -> {
+  while (!step(query.id())) { chance.advance(1); }
+});
+workshop.ledgers.forEach(this::check);
   }
 
   String create(boolean run, boolean broken) {
@@ -53,25 +72,38 @@ final class Simulation {
     Query query = store.rows.get(id);
     if (query != null && query.fate() == Query.Fate.KEPT && !query.isPending()) {
       int number = query.revision().number() + 1;
-      store.rows.put(id, query.edit(next -> {
-        next.revision = revision(id, number, newPlan ? number : query.revision().generation(), run, broken);
-        next.retryNow();
-      }));
+      store.rows.put(
+          id,
+          query.edit(
+              next -> {
+                next.revision =
+                    revision(
+                        id, number, newPlan ? number : query.revision().generation(), run, broken);
+                next.retryNow();
+              }));
     }
   }
 
   void drop(String id) {
     dropped.add(id);
-    store.rows.computeIfPresent(id, (key, query) -> query.fate() == Query.Fate.KEPT ? query.edit(next -> next.fate = Query.Fate.DROPPING) : query);
+    store.rows.computeIfPresent(
+        id,
+        (key, query) ->
+            query.fate() == Query.Fate.KEPT
+                ? query.edit(next -> next.fate = Query.Fate.DROPPING)
+                : query);
   }
 
-  void step(String id) {
-    try {
-      reconciler.step(id);
-    } catch (Chance.Crash crash) {
-      restartGateway();
-    }
+  /** Returns false if the gateway crashed. */
+boolean step(String id) {
+  try {
+    reconciler.step(id);
+    return true;
+  } catch (Chance.Crash crash) {
+    restartGateway();
+    return false;
   }
+}
 
   private void event() {
     List<Query> queries = store.all();
@@ -100,11 +132,16 @@ final class Simulation {
   private Revision revision(String id, int number, int generation, boolean run, boolean broken) {
     Set<Integer> brokenRevisions = workshop.ledgers.get(id).brokenRevisions;
     brokenRevisions.remove(number);
-    if (broken && run) { brokenRevisions.add(number); }
-    return new Revision(number, new Lineage(generation, null), run, true, false, List.of(KafkaCluster.of(null)));
+    if (broken && run) {
+      brokenRevisions.add(number);
+    }
+    return new Revision(
+        number, new Lineage(generation, null), run, true, false, List.of(KafkaCluster.of(null)));
   }
 
-  private void restartGateway() { reconciler = new Reconciler(store, cluster, workshop, chance, Timeouts.DEFAULTS); }
+  private void restartGateway() {
+    reconciler = new Reconciler(store, cluster, workshop, chance, Timeouts.DEFAULTS);
+  }
 
   private void check(String id, Ledger ledger) {
     Query query = store.rows.get(id);
@@ -117,11 +154,15 @@ final class Simulation {
       return;
     }
     assertThat(dropped).doesNotContain(id);
-    assertThat(query.isPending()).as("a change that neither came into force nor was undone").isFalse();
+    assertThat(query.isPending())
+        .as("a change that neither came into force nor was undone")
+        .isFalse();
     assertThat(ledger.brokenRevisions).doesNotContain(query.revision().number());
     if (query.revision().run()) {
       assertThat(Status.of(query, reconciler.sightings())).isEqualTo(Status.RUNNING);
-      assertThat(cluster.live(id)).extracting(job -> job.id, job -> job.revision).containsExactly(tuple(query.job().id(), query.revision()));
+      assertThat(cluster.live(id))
+          .extracting(job -> job.id, job -> job.revision)
+          .containsExactly(tuple(query.job().id(), query.revision()));
       assertThat(query.job().restartRequests()).isEqualTo(query.restartRequests());
     }
   }

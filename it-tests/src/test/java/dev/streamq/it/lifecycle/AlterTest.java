@@ -16,9 +16,11 @@ import dev.streamq.it.harness.EngineTest;
 import dev.streamq.it.harness.Functions;
 import dev.streamq.it.harness.Kafka;
 import dev.streamq.it.harness.Sql;
+import dev.streamq.it.harness.Workspace;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
@@ -86,22 +88,25 @@ class AlterTest extends EngineTest {
     assertThat(sql.error(set("'table.exec.state.ttl' = '1 h'"))).contains("Give the body too");
   }
 
-  @Test void theCheckpointsThatFollowAStopCanBeRestored() {
-  sql.run(TABLES + create(OFTEN, COUNT));
-  // Enough state for RocksDB's files to be stored on their own, and not inside the metadata.
-  kafka.send(in, 0, Stream.generate(() -> UUID.randomUUID() + ",1000").limit(3000).toList());
-  sql.awaitCheckpointed("$q");
-  stop();
-  start();
-  crash();
-  crash();
-  kafka.send(in, "last,2000");
+  @Test
+  void theCheckpointsThatFollowAStopCanBeRestored() {
+    sql.run(TABLES + create(OFTEN, COUNT));
+    // Enough state for RocksDB's files to be stored on their own, and not inside the metadata.
+    kafka.send(in, 0, Stream.generate(() -> UUID.randomUUID() + ",1000").limit(3000).toList());
+    sql.awaitCheckpointed("$q");
+    stop();
+    start();
+    crash();
+    crash();
+    kafka.send(in, "last,2000");
 
-  eventually(() -> assertThat(kafka.values(out)).hasSize(3000));
-  assertThat(Workspace.below(directory())).noneMatch(file -> file.toString().contains("savepoint-"));
-}
+    eventually(() -> assertThat(kafka.values(out)).hasSize(3000));
+    assertThat(Workspace.below(directory()))
+        .noneMatch(file -> file.toString().contains("savepoint-"));
+  }
 
-@Test void readFromAppliesOnceAndRewindsInAnAlter() {
+  @Test
+  void readFromAppliesOnceAndRewindsInAnAlter() {
     kafka.send(in, "old");
     sql.run(create("STREAMING_DISPOSITION = OLDEST, RUN = FALSE", COPY));
     sql.run(set("PARALLELISM = 2"));

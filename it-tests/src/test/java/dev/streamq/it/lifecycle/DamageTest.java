@@ -50,7 +50,10 @@ class DamageTest extends EngineTest {
     stop();
     start();
     Path directory = directory();
-    eventually(() -> assertThat(Workspace.below(directory)).noneMatch(file -> file.toString().contains("savepoint-")));
+    eventually(
+        () ->
+            assertThat(Workspace.below(directory))
+                .noneMatch(file -> file.toString().contains("savepoint-")));
     Workspace.copy(directory, backup);
 
     apply(damage, directory);

@@ -21,6 +21,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -107,9 +108,9 @@ class StoredFormatsTest {
     Files.delete(directory.resolve("registry.db.lock"));
 
     // Written elsewhere first, because snapshots mention the path at which they were taken.
-Workspace.copy(directory, Workspace.newDirectory("new-fixture"));
+    Workspace.copy(directory, Workspace.newDirectory("new-fixture"));
 
-// Only the snapshots of a clean stop can be moved to another path.
+    // Only the snapshots of a clean stop can be moved to another path.
     assertThat(Workspace.below(directory))
         .filteredOn(file -> file.endsWith("_metadata"))
         .hasSize(2)

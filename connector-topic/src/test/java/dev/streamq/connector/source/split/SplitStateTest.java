@@ -1,25 +1,65 @@
 package dev.streamq.connector.source.split;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.LongStream;
+import org.apache.kafka.common.TopicPartition;
+import org.junit.jupiter.api.Test;
+
 class SplitStateTest {
   private static final TopicPartition PARTITION = new TopicPartition("t", 3);
-  private static final PartitionSplit SPLIT = new PartitionSplit(PARTITION, "id", 42, PartitionSplit.NO_STOP, List.of(new SkippedRange(SkippedRange.Kind.EXPIRED, 1, 2, 2, 9)));
-  private static final String SPLIT_VERSION_1 = "000174" + "00000003" + "00026964" + "000000000000002a" + "7fffffffffffffff" + "00000001" + "000745585049524544"
-      + "0000000000000001" + "0000000000000002" + "0000000000000002" + "0000000000000009";
+  private static final PartitionSplit SPLIT =
+      new PartitionSplit(
+          PARTITION,
+          "id",
+          42,
+          PartitionSplit.NO_STOP,
+          List.of(new SkippedRange(SkippedRange.Kind.EXPIRED, 1, 2, 2, 9)));
+  private static final String SPLIT_VERSION_1 =
+      "000174"
+          + "00000003"
+          + "00026964"
+          + "000000000000002a"
+          + "7fffffffffffffff"
+          + "00000001"
+          + "000745585049524544"
+          + "0000000000000001"
+          + "0000000000000002"
+          + "0000000000000002"
+          + "0000000000000009";
 
-  @Test void version1StaysReadable() throws IOException {
-    String enumerator = "00000001" + "000174" + "00000003" + "00000001" + "00000001" + "00000048" + SPLIT_VERSION_1;
+  @Test
+  void version1StaysReadable() throws IOException {
+    String enumerator =
+        "00000001" + "000174" + "00000003" + "00000001" + "00000001" + "00000048" + SPLIT_VERSION_1;
 
-    assertThat(new PartitionSplitSerializer().deserialize(1, HexFormat.of().parseHex(SPLIT_VERSION_1))).isEqualTo(SPLIT);
-    assertThat(new EnumeratorStateSerializer().deserialize(1, HexFormat.of().parseHex(enumerator))).isEqualTo(new EnumeratorState(Set.of(PARTITION), List.of(SPLIT)));
+    assertThat(
+            new PartitionSplitSerializer().deserialize(1, HexFormat.of().parseHex(SPLIT_VERSION_1)))
+        .isEqualTo(SPLIT);
+    assertThat(new EnumeratorStateSerializer().deserialize(1, HexFormat.of().parseHex(enumerator)))
+        .isEqualTo(new EnumeratorState(Set.of(PARTITION), List.of(SPLIT)));
   }
 
-  @Test void aLaterVersionIsRefused() {
-    assertThatThrownBy(() -> new PartitionSplitSerializer().deserialize(2, new byte[0])).hasMessageContaining("version 2");
+  @Test
+  void aLaterVersionIsRefused() {
+    assertThatThrownBy(() -> new PartitionSplitSerializer().deserialize(2, new byte[0]))
+        .hasMessageContaining("version 2");
   }
 
-  @Test void aFloodOfSkipsStaysBoundedKeepsItsCountAndSparesRarerKinds() {
+  @Test
+  void aFloodOfSkipsStaysBoundedKeepsItsCountAndSparesRarerKinds() {
     PartitionProgress progress = new PartitionProgress(SPLIT);
-    LongStream.range(0, 1000).map(i -> 100 + 2 * i).forEach(offset -> progress.recordSkip(new SkippedRange(SkippedRange.Kind.TOMBSTONE, offset, offset, 1, 0)));
+    LongStream.range(0, 1000)
+        .map(i -> 100 + 2 * i)
+        .forEach(
+            offset ->
+                progress.recordSkip(
+                    new SkippedRange(SkippedRange.Kind.TOMBSTONE, offset, offset, 1, 0)));
 
     List<SkippedRange> skipped = progress.toSplit().skipped();
     assertThat(skipped).hasSize(PartitionProgress.MAX_RANGES).contains(SPLIT.skipped().get(0));
