@@ -81,9 +81,12 @@ final class CompiledPlanReader {
 
   private void visit(JsonNode node) {
     String type = node.path("type").asText().replaceAll("^stream-exec-|_[0-9]+$", "");
-    // A session window holds rows back until it closes, and an asynchronous lookup until it is answered.
-boolean holdsRows = node.path("windowing").findValuesAsText("type").contains("SessionWindow") || node.hasNonNull("asyncOptions");
-if (holdsRows || !STATELESS_NODES.contains(type)) {
+    // A session window holds rows back until it closes, and an asynchronous lookup until it is
+    // answered.
+    boolean holdsRows =
+        node.path("windowing").findValuesAsText("type").contains("SessionWindow")
+            || node.hasNonNull("asyncOptions");
+    if (holdsRows || !STATELESS_NODES.contains(type)) {
       stateHolders.add("its " + type.replace('-', ' '));
     } else if (node.path("requireUpsertMaterialize").asBoolean()) {
       stateHolders.add("its upsert materializer");

@@ -4,6 +4,7 @@ import dev.streamq.checkpoint.Directories;
 import dev.streamq.checkpoint.QueryCheckpoints;
 import dev.streamq.checkpoint.Snapshot;
 import dev.streamq.connector.config.Position;
+import dev.streamq.error.StreamQException;
 import dev.streamq.flinksql.FlinkSqlOperators;
 import dev.streamq.plan.DataSources;
 import dev.streamq.plan.FlinkSqlPlan;
@@ -131,9 +132,13 @@ public final class JobBuilder {
     graph.setJobId(JobID.fromHexString(spec.jobId()));
     graph.setJobName(spec.name());
     for (Path jar : jobJars) {
-  if (Directories.status(jar).isEmpty()) { throw new StreamQException(StreamQException.Code.UNAVAILABLE, "The jar " + jar + ", which goes with every job, does not exist."); }
-  graph.addJar(jar);
-}
+      if (Directories.status(jar).isEmpty()) {
+        throw new StreamQException(
+            StreamQException.Code.UNAVAILABLE,
+            "The jar " + jar + ", which goes with every job, does not exist.");
+      }
+      graph.addJar(jar);
+    }
     userJars.forEach(jar -> graph.addJar(new Path(URI.create(jar.toString()))));
     try {
       graph.serializeUserDefinedInstances();

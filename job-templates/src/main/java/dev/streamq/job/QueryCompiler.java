@@ -14,6 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 
 /** Everything that can be done and checked for a CREATE or ALTER before anything is changed. */
 public final class QueryCompiler {
@@ -46,9 +47,11 @@ public final class QueryCompiler {
   }
 
   /** Throws unless the brokers answer, have all of the plan's topics and allow its transactions. */
-  public void checkBrokers(QueryPlan plan, QueryOptions options) { checkBrokers(plan, options, cluster -> true); }
+  public void checkBrokers(QueryPlan plan, QueryOptions options) {
+    checkBrokers(plan, options, cluster -> true);
+  }
 
-public void checkBrokers(QueryPlan plan, QueryOptions options, Predicate<KafkaCluster> among) {
+  public void checkBrokers(QueryPlan plan, QueryOptions options, Predicate<KafkaCluster> among) {
     Map<KafkaCluster, Set<String>> topics = new LinkedHashMap<>();
     plan.reads()
         .forEach(
@@ -63,12 +66,15 @@ public void checkBrokers(QueryPlan plan, QueryOptions options, Predicate<KafkaCl
                     .computeIfAbsent(write.cluster(), cluster -> new TreeSet<>())
                     .addAll(write.topics()));
     topics.keySet().removeIf(among.negate());
-topics.forEach((cluster, names) -> {
+    topics.forEach(
+        (cluster, names) -> {
           try (TopicAdmin admin = sources.admin(cluster)) {
             admin.describe(names);
           }
         });
-    plan.transactionalClusters(options).stream().filter(among).forEach(
+    plan.transactionalClusters(options).stream()
+        .filter(among)
+        .forEach(
             cluster ->
                 TransactionTimeout.check(
                     sources.clientProperties(cluster), options.checkpointInterval()));

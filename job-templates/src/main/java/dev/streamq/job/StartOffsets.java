@@ -12,7 +12,6 @@ import dev.streamq.plan.TopicRead;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
@@ -67,21 +66,19 @@ interface StartOffsets {
   }
 
   /**
-   * The same read's offsets if it has any; else those of all reads of the topic, of which the
-   * lowest lose nothing.
+   * Those of every earlier read of the topic. Which of several became this one cannot be known, and
+   * the lowest offsets lose nothing.
    */
   private static List<PartitionSplit> splitsOf(TopicInfo topic, TopicRead read, Progress earlier) {
-    Map<String, List<PartitionSplit>> reads = earlier.reads();
-    Set<String> uids = reads.containsKey(read.uid()) ? Set.of(read.uid()) : reads.keySet();
-    return uids.stream()
+    return earlier.reads().entrySet().stream()
         .flatMap(
-            uid ->
-                reads.getOrDefault(uid, List.of()).stream()
+            old ->
+                old.getValue().stream()
                     .filter(
                         split ->
                             split.partition().topic().equals(topic.name())
                                 && (split.topicId().equals(topic.id())
-                                    || read.sharesSourceWith(uid))))
+                                    || read.sharesSourceWith(old.getKey()))))
         .toList();
   }
 }

@@ -11,7 +11,9 @@ import dev.streamq.plan.TopicBindings;
 import dev.streamq.plan.TopicRead;
 import dev.streamq.plan.TopicWrite;
 import dev.streamq.plan.YqlPlan;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -31,7 +33,13 @@ final class YqlOperators {
 
   List<Transformation<?>> translate(YqlPlan body) {
     Map<YqlPlan.Relation, DataStream<TopicMessage>> streams = new HashMap<>();
-return body.outputs().stream().<Transformation<?>>map(output -> write(streams.computeIfAbsent(output.input(), scan -> read((YqlPlan.RawScan) scan)), output.write())).toList();
+    return body.outputs().stream()
+        .<Transformation<?>>map(
+            output ->
+                write(
+                    streams.computeIfAbsent(output.input(), scan -> read((YqlPlan.RawScan) scan)),
+                    output.write()))
+        .toList();
   }
 
   private DataStream<TopicMessage> read(YqlPlan.RawScan scan) {

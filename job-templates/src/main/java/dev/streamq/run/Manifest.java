@@ -1,27 +1,82 @@
 package dev.streamq.run;
 
+import dev.streamq.job.JobIds;
+import dev.streamq.plan.GivenOptions;
+import dev.streamq.plan.KafkaCluster;
+import dev.streamq.plan.Lineage;
+import dev.streamq.plan.QueryPlan;
+import dev.streamq.plan.Started;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /**
- * What a state directory records about its query, in place of a registry. Plans are in their stored form.
+ * What a state directory records about its query, in place of a registry. Plans are in their stored
+ * form.
  *
  * @param attempt counts the jobs, and is stored before each is submitted
  * @param plan that of the last job
  * @param startedPlan that of the last job which started, and so the one that the state belongs to
  * @param transactionalClusters where the last job may have left transactions open
  */
-record Manifest(String queryId, String name, int attempt, String plan, Lineage lineage, Started started, @Nullable String startedPlan, List<KafkaCluster> transactionalClusters) {
+record Manifest(
+    String queryId,
+    String name,
+    int attempt,
+    String plan,
+    Lineage lineage,
+    Started started,
+    @Nullable String startedPlan,
+    List<KafkaCluster> transactionalClusters) {
   static Manifest first(String name, GivenOptions given, QueryPlan plan) {
-    return new Manifest(JobIds.newQueryId(JobIds.newInstallationId()), name, 1, plan.toJson(), new Lineage(1, given.readFrom()), Started.NEVER, null, plan.transactionalClusters(given.lasting()));
+    return new Manifest(
+        JobIds.newQueryId(JobIds.newInstallationId()),
+        name,
+        1,
+        plan.toJson(),
+        new Lineage(1, given.readFrom()),
+        Started.NEVER,
+        null,
+        plan.transactionalClusters(given.lasting()));
   }
 
   /** For the next job; throws if that would lose state and is not forced. */
   Manifest next(GivenOptions given, boolean force, QueryPlan newPlan) {
-    // The same script is run again and again, so its READ_FROM counts only until the query has started.
-    Lineage newLineage = startedPlan == null ? new Lineage(attempt + 1, given.readFrom())
-        : new Lineage(started.generation(), null).after(started, QueryPlan.fromJson(startedPlan), newPlan, new GivenOptions(given.lasting(), null, force), attempt + 1);
-    return new Manifest(queryId, name, attempt + 1, newPlan.toJson(), newLineage, started, startedPlan, newPlan.transactionalClusters(given.lasting()));
+    // The same script is run again and again, so its READ_FROM counts only until the query has
+    // started.
+    Lineage newLineage =
+        startedPlan == null
+            ? new Lineage(attempt + 1, given.readFrom())
+            : new Lineage(started.generation(), null)
+                .after(
+                    started,
+                    QueryPlan.fromJson(startedPlan),
+                    newPlan,
+                    new GivenOptions(given.lasting(), null, force),
+                    attempt + 1);
+    return new Manifest(
+        queryId,
+        name,
+        attempt + 1,
+        newPlan.toJson(),
+        newLineage,
+        started,
+        startedPlan,
+        newPlan.transactionalClusters(given.lasting()));
   }
 
-  Manifest afterStart(boolean checkpointed) { return new Manifest(queryId, name, attempt, plan, lineage, new Started(lineage.generation(), checkpointed), plan, transactionalClusters); }
+  Manifest afterStart(boolean checkpointed) {
+    return new Manifest(
+        queryId,
+        name,
+        attempt,
+        plan,
+        lineage,
+        new Started(lineage.generation(), checkpointed),
+        plan,
+        transactionalClusters);
+  }
 
-  String jobId() { return JobIds.jobId(queryId, attempt); }
+  String jobId() {
+    return JobIds.jobId(queryId, attempt);
+  }
 }

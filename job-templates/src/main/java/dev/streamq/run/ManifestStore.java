@@ -80,13 +80,20 @@ final class ManifestStore {
   }
 
   /** Throws if another command has written since this one did. */
-void requireCurrent() {
-  if (Directories.list(directory).stream().anyMatch(entry -> entry.getPath().getName().equals(file(number + 1).getName()))) { throw overtaken(); }
-}
+  void requireCurrent() {
+    if (Directories.list(directory).stream()
+        .anyMatch(entry -> entry.getPath().getName().equals(file(number + 1).getName()))) {
+      throw overtaken();
+    }
+  }
 
-private StreamQException overtaken() { return new StreamQException(StreamQException.Code.CONFLICT, "Another command is starting the query in " + directory + " right now."); }
+  private StreamQException overtaken() {
+    return new StreamQException(
+        StreamQException.Code.CONFLICT,
+        "Another command is starting the query in " + directory + " right now.");
+  }
 
-private Path file(long fileNumber) {
+  private Path file(long fileNumber) {
     return new Path(directory, "manifest-" + fileNumber + ".json");
   }
 

@@ -9,14 +9,11 @@ import dev.streamq.cluster.RestCluster;
 import dev.streamq.error.StreamQException;
 import dev.streamq.job.BuiltJob;
 import dev.streamq.job.JobBuilder;
-import dev.streamq.job.JobIds;
 import dev.streamq.job.JobSpec;
 import dev.streamq.plan.DataSources;
 import dev.streamq.plan.GivenOptions;
 import dev.streamq.plan.KafkaCluster;
-import dev.streamq.plan.Lineage;
 import dev.streamq.plan.QueryPlan;
-import dev.streamq.plan.Started;
 import dev.streamq.transaction.TransactionIds;
 import dev.streamq.transaction.Transactions;
 import java.io.PrintStream;
@@ -55,7 +52,10 @@ final class QueryStarter {
       throws InterruptedException {
     Manifest last = store.load().orElse(null);
     requireNoLiveJob(statement.name(), last);
-    Manifest next = last == null ? Manifest.first(statement.name(), given, plan) : wrapUp(last).next(given, given.force() || statement.orReplace(), plan);
+    Manifest next =
+        last == null
+            ? Manifest.first(statement.name(), given, plan)
+            : wrapUp(last).next(given, given.force() || statement.orReplace(), plan);
     QueryCheckpoints checkpoints = jobs.checkpoints(next.queryId());
     int generation = next.lineage().generation();
     try (BuiltJob job =
@@ -64,21 +64,29 @@ final class QueryStarter {
                 next.jobId(), next.name(), plan, given.lasting(), next.lineage(), next.started()),
             sources)) {
       store.save(next);
-// Asked again: another command may have been about to submit. If it does so later still, it finds our manifest and withdraws.
-requireNoLiveJob(statement.name(), last);
-checkpoints.sweep(generation);
+      // Asked again: another command may have been about to submit. If it does so later still, it
+      // finds our manifest and withdraws.
+      requireNoLiveJob(statement.name(), last);
+      checkpoints.sweep(generation);
       if (!cluster.submit(job.graph())) {
         throw liveJob(next.name(), next.jobId());
       }
       out.println("Job has been submitted with JobID " + next.jobId());
       try {
-  store.requireCurrent();
-  awaitStart(next.jobId(), () -> plan.checkpointsDisabled() || checkpoints.newest(generation).filter(newest -> newest.id() > job.restoredSnapshot()).isPresent());
-  store.save(next.afterStart(!plan.checkpointsDisabled()));
-} catch (StreamQException e) {
-  cluster.cancel(next.jobId());
-  throw e;
-}
+        store.requireCurrent();
+        awaitStart(
+            next.jobId(),
+            () ->
+                plan.checkpointsDisabled()
+                    || checkpoints
+                        .newest(generation)
+                        .filter(newest -> newest.id() > job.restoredSnapshot())
+                        .isPresent());
+        store.save(next.afterStart(!plan.checkpointsDisabled()));
+      } catch (StreamQException e) {
+        cluster.cancel(next.jobId());
+        throw e;
+      }
       checkpoints.keepOnly(List.of(generation));
       checkpoints.retireOlderSnapshots(generation);
       out.println(
@@ -148,7 +156,9 @@ checkpoints.sweep(generation);
                     .findFirst()
                     .orElse("it was " + job.state()));
       }
-      if (running) { cluster.requestCheckpoint(jobId); }
+      if (running) {
+        cluster.requestCheckpoint(jobId);
+      }
       Thread.sleep(POLL.toMillis());
     }
   }

@@ -12,7 +12,9 @@ import dev.streamq.plan.TopicRead;
 import dev.streamq.plan.TopicWrite;
 import dev.streamq.plan.YqlPlan;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -31,13 +33,21 @@ public final class YqlLowering {
     Pragmas pragmas = Pragmas.of(body.pragmas());
     List<TopicRead> reads = new ArrayList<>();
     Map<Source, Integer> readIndexes = new HashMap<>();
-List<TopicWrite> writes = new ArrayList<>();
+    List<TopicWrite> writes = new ArrayList<>();
     List<YqlPlan.Output> outputs = new ArrayList<>();
     for (Body.Insert insert : body.inserts()) {
       TopicName from = source(insert.select());
       TopicName target = requireTopic(insert.target());
-      // INSERTs share the read of a topic, so that they have one set of offsets to carry over an ALTER.
-int read = readIndexes.computeIfAbsent(new Source(from.source(), from.name()), source -> TopicRead.append(reads, new KafkaCluster(from.source(), pragmas.readProperties()), List.of(from.name())));
+      // INSERTs share the read of a topic, so that they have one set of offsets to carry over an
+      // ALTER.
+      int read =
+          readIndexes.computeIfAbsent(
+              new Source(from.source(), from.name()),
+              source ->
+                  TopicRead.append(
+                      reads,
+                      new KafkaCluster(from.source(), pragmas.readProperties()),
+                      List.of(from.name())));
       outputs.add(new YqlPlan.Output(new YqlPlan.RawScan(read), writes.size()));
       writes.add(
           new TopicWrite(
@@ -94,5 +104,5 @@ int read = readIndexes.computeIfAbsent(new Source(from.source(), from.name()), s
     return guarantee;
   }
 
-private record Source(@Nullable String dataSource, String topic) {}
+  private record Source(@Nullable String dataSource, String topic) {}
 }

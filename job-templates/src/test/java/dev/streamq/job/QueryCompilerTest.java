@@ -119,14 +119,18 @@ class QueryCompilerTest {
         .hasMessageContaining("FORCE");
   }
 
-  @Test void aSessionWindowHoldsRowsEvenWithoutAnAggregate() {
-  String rows = "INSERT INTO b SELECT CAST(window_end AS STRING), 1 FROM TABLE(%s, DESCRIPTOR(ts), INTERVAL '1' SECOND))";
+  @Test
+  void aSessionWindowHoldsRowsEvenWithoutAnAggregate() {
+    String rows =
+        "INSERT INTO b SELECT CAST(window_end AS STRING), 1 FROM TABLE(%s, DESCRIPTOR(ts), INTERVAL '1' SECOND))";
 
-  assertThat(compile(rows.formatted("SESSION(TABLE a PARTITION BY k")).stateHolders()).containsExactly("its window table function");
-  assertThat(compile(rows.formatted("TUMBLE(TABLE a")).stateHolders()).isEmpty();
-}
+    assertThat(compile(rows.formatted("SESSION(TABLE a PARTITION BY k")).stateHolders())
+        .containsExactly("its window table function");
+    assertThat(compile(rows.formatted("TUMBLE(TABLE a")).stateHolders()).isEmpty();
+  }
 
-@Test void pragmasAreAppliedNotedOrRefused() {
+  @Test
+  void pragmasAreAppliedNotedOrRefused() {
     String body =
         "DO BEGIN PRAGMA ydb.MaxTasksPerStage = '2'; PRAGMA pq.Consumer = 'c'; PRAGMA %s = 'x'; INSERT INTO x SELECT * FROM s.y; INSERT INTO z SELECT Data FROM s.y END DO";
     QueryPlan plan = compile(body.formatted("ydb.OverridePlanner"));
@@ -134,8 +138,7 @@ class QueryCompilerTest {
     assertThat(plan.maxParallelism()).isEqualTo(2);
     assertThat(plan.reads())
         .extracting(TopicRead::uid, read -> read.cluster().properties())
-        .containsExactly(
-            tuple("read:s:y:0", Map.of("client.id", "c")));
+        .containsExactly(tuple("read:s:y:0", Map.of("client.id", "c")));
     assertThat(plan.notes()).containsExactly("PRAGMA ydb.OverridePlanner has no effect.");
     assertThatThrownBy(() -> compile(body.formatted("ydb.Nonsense")))
         .hasMessageContaining("Unknown pragma ydb.Nonsense");

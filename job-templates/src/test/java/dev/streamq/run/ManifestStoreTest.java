@@ -4,10 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.streamq.checkpoint.Directories;
+import dev.streamq.plan.GivenOptions;
 import dev.streamq.plan.KafkaCluster;
 import dev.streamq.plan.Lineage;
+import dev.streamq.plan.QueryOptions;
+import dev.streamq.plan.QueryPlan;
 import dev.streamq.plan.ReadFrom;
 import dev.streamq.plan.Started;
+import dev.streamq.plan.TopicWrite;
+import dev.streamq.plan.YqlPlan;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -29,7 +34,9 @@ class ManifestStoreTest {
           2,
           "{}",
           new Lineage(1, ReadFrom.EARLIEST),
-          new Started(1, true), "{}", List.of(KafkaCluster.of("s")));
+          new Started(1, true),
+          "{}",
+          List.of(KafkaCluster.of("s")));
 
   @TempDir Path directory;
 
@@ -53,16 +60,19 @@ class ManifestStoreTest {
     assertThat(store().load()).contains(MANIFEST);
   }
 
-  @Test void goingBackAfterAChangeThatNeverStartedKeepsTheState() {
-  GivenOptions given = new GivenOptions(QueryOptions.DEFAULTS, null, false);
-  QueryPlan original = plan("a");
-  Manifest failedChange = Manifest.first("q", given, original).afterStart(true).next(given, true, plan("b"));
+  @Test
+  void goingBackAfterAChangeThatNeverStartedKeepsTheState() {
+    GivenOptions given = new GivenOptions(QueryOptions.DEFAULTS, null, false);
+    QueryPlan original = plan("a");
+    Manifest failedChange =
+        Manifest.first("q", given, original).afterStart(true).next(given, true, plan("b"));
 
-  assertThat(failedChange.lineage().generation()).isEqualTo(2);
-  assertThat(failedChange.next(given, false, original).lineage().generation()).isEqualTo(1);
-}
+    assertThat(failedChange.lineage().generation()).isEqualTo(2);
+    assertThat(failedChange.next(given, false, original).lineage().generation()).isEqualTo(1);
+  }
 
-@Test void checkpointsWithoutAManifestAreNoFreshStart() throws IOException {
+  @Test
+  void checkpointsWithoutAManifestAreNoFreshStart() throws IOException {
     Files.createDirectory(directory.resolve(MANIFEST.queryId()));
 
     assertThatThrownBy(() -> store().load()).hasMessageContaining("no manifest");
@@ -72,7 +82,14 @@ class ManifestStoreTest {
     return new ManifestStore(Directories.qualified(directory.toString()));
   }
 
-private static QueryPlan plan(String target) {
-  return new QueryPlan(new YqlPlan(List.of()), List.of(), List.of(new TopicWrite(KafkaCluster.of(null), List.of(target), null)), false, null, List.of("its window"), List.of());
-}
+  private static QueryPlan plan(String target) {
+    return new QueryPlan(
+        new YqlPlan(List.of()),
+        List.of(),
+        List.of(new TopicWrite(KafkaCluster.of(null), List.of(target), null)),
+        false,
+        null,
+        List.of("its window"),
+        List.of());
+  }
 }

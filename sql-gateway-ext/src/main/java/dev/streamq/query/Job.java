@@ -1,7 +1,8 @@
 package dev.streamq.query;
 
 /**
- * The one job that a query may have. It is recorded before it is submitted, and forgotten only once the cluster says that it is over.
+ * The one job that a query may have. It is recorded before it is submitted, and forgotten only once
+ * the cluster says that it is over.
  *
  * @param restartRequests the query's count when the job was built
  * @param restoredSnapshot the id of the snapshot that it starts from, or 0
@@ -10,7 +11,16 @@ package dev.streamq.query;
  * @param lastFailureAt by the cluster's clock, the newest of its failures that has been counted
  * @param auditAt when to look next for transactions that expired
  */
-public record Job(String id, Revision revision, int restartRequests, long restoredSnapshot, Phase phase, long since, int denials, long lastFailureAt, long auditAt) {
+public record Job(
+    String id,
+    Revision revision,
+    int restartRequests,
+    long restoredSnapshot,
+    Phase phase,
+    long since,
+    int denials,
+    long lastFailureAt,
+    long auditAt) {
   /** How far the reconciler has got with the job. */
   public enum Phase {
     /** The cluster may or may not have it. */
@@ -25,16 +35,41 @@ public record Job(String id, Revision revision, int restartRequests, long restor
     CANCELLING
   }
 
-  public Job entering(Phase next, long now) { return new Job(id, revision, restartRequests, restoredSnapshot, next, now, 0, lastFailureAt, auditAt); }
+  public Job entering(Phase next, long now) {
+    return new Job(
+        id, revision, restartRequests, restoredSnapshot, next, now, 0, lastFailureAt, auditAt);
+  }
 
-  public Job denied(long now) { return new Job(id, revision, restartRequests, restoredSnapshot, phase, now, denials + 1, lastFailureAt, auditAt); }
+  public Job denied(long now) {
+    return new Job(
+        id,
+        revision,
+        restartRequests,
+        restoredSnapshot,
+        phase,
+        now,
+        denials + 1,
+        lastFailureAt,
+        auditAt);
+  }
 
-  public Job withLastFailureAt(long at) { return new Job(id, revision, restartRequests, restoredSnapshot, phase, since, denials, at, auditAt); }
+  public Job withLastFailureAt(long at) {
+    return new Job(
+        id, revision, restartRequests, restoredSnapshot, phase, since, denials, at, auditAt);
+  }
 
-  public Job withAuditAt(long at) { return new Job(id, revision, restartRequests, restoredSnapshot, phase, since, denials, lastFailureAt, at); }
+  public Job withAuditAt(long at) {
+    return new Job(
+        id, revision, restartRequests, restoredSnapshot, phase, since, denials, lastFailureAt, at);
+  }
 
   /** The same job, counted as that of a revision which differs only in its text. */
-  public Job withRevision(Revision same) { return new Job(id, same, restartRequests, restoredSnapshot, phase, since, denials, lastFailureAt, auditAt); }
+  public Job withRevision(Revision same) {
+    return new Job(
+        id, same, restartRequests, restoredSnapshot, phase, since, denials, lastFailureAt, auditAt);
+  }
 
-  public boolean isEnding() { return phase == Phase.ABANDONED || phase == Phase.STOPPING || phase == Phase.CANCELLING; }
+  public boolean isEnding() {
+    return phase == Phase.ABANDONED || phase == Phase.STOPPING || phase == Phase.CANCELLING;
+  }
 }

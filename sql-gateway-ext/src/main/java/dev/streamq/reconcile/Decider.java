@@ -82,11 +82,11 @@ final class Decider {
     if (mayYetArrive && job.phase() == Job.Phase.SUBMITTING) {
       return wanted ? Action.Effect.RESUBMIT : enter(query, job, Job.Phase.ABANDONED, seen);
     }
-    if (mayYetArrive
-        && job.phase() == Job.Phase.ABANDONED
-        && job.denials() < Timeouts.DENIALS) {
-  return hasLasted(job, Timeouts.BETWEEN_DENIALS, seen) ? new Action.Save(query.edit(next -> next.job = job.denied(seen.now()))) : LATER;
-}
+    if (mayYetArrive && job.phase() == Job.Phase.ABANDONED && job.denials() < Timeouts.DENIALS) {
+      return hasLasted(job, Timeouts.BETWEEN_DENIALS, seen)
+          ? new Action.Save(query.edit(next -> next.job = job.denied(seen.now())))
+          : LATER;
+    }
     return new Action.Save(Transitions.ended(query, job, seen));
   }
 

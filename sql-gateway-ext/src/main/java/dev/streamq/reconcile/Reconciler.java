@@ -159,9 +159,11 @@ public final class Reconciler {
       }
       Revision revision = query.revision();
       try {
-workshop.keepOnly(query.id(), List.of(revision.generation(), query.started().generation()));
-workshop.sweep(query.id(), revision.generation());
-} catch (StreamQException e) { return cannotStart(query, e); }
+        workshop.keepOnly(query.id(), List.of(revision.generation(), query.started().generation()));
+        workshop.sweep(query.id(), revision.generation());
+      } catch (StreamQException e) {
+        return cannotStart(query, e);
+      }
       Query recorded =
           query.edit(
               next -> {
@@ -173,7 +175,10 @@ workshop.sweep(query.id(), revision.generation());
                         query.restartRequests(),
                         launch.restoredSnapshot(),
                         Job.Phase.SUBMITTING,
-                        clock.millis(), 0, 0, clock.millis() + Timeouts.AUDIT_INTERVAL.toMillis());
+                        clock.millis(),
+                        0,
+                        0,
+                        clock.millis() + Timeouts.AUDIT_INTERVAL.toMillis());
               });
       return store.replace(query, recorded) ? submit(recorded, launch) : AT_ONCE;
     }

@@ -13,10 +13,12 @@ public record Timeouts(Duration slots, Duration stop) {
       new Timeouts(Duration.ofMinutes(1), Duration.ofSeconds(30));
 
   /**
-   * How long the cluster must deny having a job before a submission that went unanswered is given
-   * up.
+   * How often the cluster must deny having a job before a submission that went unanswered is given
+   * up. Answers count, not time, because a paused JobManager still holds the request.
    */
-  static final Duration LATE_SUBMISSION = Duration.ofSeconds(5);
+  static final int DENIALS = 5;
+
+  static final Duration BETWEEN_DENIALS = Duration.ofSeconds(1);
 
   static final Duration FINAL_CHECKPOINT = Duration.ofSeconds(5);
   static final Duration MIN_BACKOFF = Duration.ofSeconds(1);

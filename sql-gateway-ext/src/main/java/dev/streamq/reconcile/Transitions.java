@@ -89,13 +89,20 @@ final class Transitions {
             noteStart(next, job);
           }
           if (completed) {
-  complete(next, revision);
-  return;
-}
-if (next.transactions != null && seen.snapshot() == 0 && next.started.generation() == revision.generation()) {
-  next.possibleLoss = "Possible loss of output: the checkpoint was missing when the job " + job.id() + " ended, so all its open transactions were aborted.";
-}
-if (!job.isEnding()) { endedUnasked(query, next, job, seen); }
+            complete(next, revision);
+            return;
+          }
+          if (next.transactions != null
+              && seen.snapshot() == 0
+              && next.started.generation() == revision.generation()) {
+            next.possibleLoss =
+                "Possible loss of output: the checkpoint was missing when the job "
+                    + job.id()
+                    + " ended, so all its open transactions were aborted.";
+          }
+          if (!job.isEnding()) {
+            endedUnasked(query, next, job, seen);
+          }
         });
   }
 
@@ -167,17 +174,17 @@ if (!job.isEnding()) { endedUnasked(query, next, job, seen); }
   }
 
   /** A change of settings that came just too late must not run the same input again. */
-private static void complete(Query.Draft next, Revision finished) {
-  next.started = Started.NEVER;
-  if (next.revision.generation() == finished.generation()) {
-    settle(next);
-    next.halt = new Halt(Halt.Reason.COMPLETED, next.revision.number());
-  } else {
-    next.halt = new Halt(Halt.Reason.COMPLETED, finished.number());
+  private static void complete(Query.Draft next, Revision finished) {
+    next.started = Started.NEVER;
+    if (next.revision.generation() == finished.generation()) {
+      settle(next);
+      next.halt = new Halt(Halt.Reason.COMPLETED, next.revision.number());
+    } else {
+      next.halt = new Halt(Halt.Reason.COMPLETED, finished.number());
+    }
   }
-}
 
-private static void endedUnasked(Query query, Query.Draft next, Job job, Observation seen) {
+  private static void endedUnasked(Query query, Query.Draft next, Job job, Observation seen) {
     JobView.State state = seen.job().state();
     String reason =
         switch (state) {

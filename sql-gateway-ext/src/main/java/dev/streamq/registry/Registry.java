@@ -197,7 +197,7 @@ public final class Registry implements QueryStore, AutoCloseable {
   }
 
   /** Includes a dropped query whose transactions are still to be settled. */
-public List<Query> usersOf(String source) {
+  public List<Query> usersOf(String source) {
     return queries(
         "WHERE EXISTS (SELECT 1 FROM revision_sources s WHERE s.query_id = q.id AND s.source = ?"
             + " AND s.revision IN (q.revision, q.settled_revision)) ORDER BY q.name",

@@ -121,8 +121,7 @@ final class ChangeQuery {
     String name = Quoting.name(recorded.name());
     Optional<String> rejection = watch.rejection(number);
     if (rejection.isPresent()) {
-      services.await(
-          recorded.id(), Services::isSteady);
+      services.await(recorded.id(), Services::isSteady);
       throw StreamQException.invalid(
           (number == 1
                   ? "The query " + name + " could not start, so it was not created. "

@@ -1,6 +1,8 @@
 package dev.streamq.statement;
 
 import dev.streamq.ast.QueryStatement;
+import dev.streamq.ast.Quoting;
+import dev.streamq.error.StreamQException;
 import dev.streamq.query.Query;
 import dev.streamq.reconcile.Outcomes;
 import java.util.List;
@@ -32,10 +34,16 @@ final class DropQuery {
           services.loop().wake(query.id());
           // If the cluster does not answer, the drop is completed when it does; the offsets are
           // then those of the last checkpoint.
-          if (!services.await(query.id(), dropping -> dropping.fate() == Query.Fate.DROPPED) && !services.isUnreachable(query)) {
-  throw new StreamQException(StreamQException.Code.UNAVAILABLE, "The drop of " + Quoting.name(query.name()) + " is recorded, but its job or files are still there after "
-     + Services.PATIENCE.toMinutes() + " minutes. The gateway keeps trying, and its log says what is in the way.");
-}
+          if (!services.await(query.id(), dropping -> dropping.fate() == Query.Fate.DROPPED)
+              && !services.isUnreachable(query)) {
+            throw new StreamQException(
+                StreamQException.Code.UNAVAILABLE,
+                "The drop of "
+                    + Quoting.name(query.name())
+                    + " is recorded, but its job or files are still there after "
+                    + Services.PATIENCE.toMinutes()
+                    + " minutes. The gateway keeps trying, and its log says what is in the way.");
+          }
           return new Result(
               FIELDS,
               watch.finalOffsets().orElseGet(() -> services.workshop().offsets(query)).stream()

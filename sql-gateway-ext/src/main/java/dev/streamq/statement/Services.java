@@ -61,7 +61,9 @@ public record Services(
    */
   static boolean isSteady(Query query) {
     Job job = query.job();
-    if (query.isPending()) { return query.fate() == Query.Fate.DROPPED; }
+    if (query.isPending()) {
+      return query.fate() == Query.Fate.DROPPED;
+    }
     if (job == null) {
       return !query.shouldRun()
           || query.failures() > 0

@@ -64,7 +64,12 @@ final class SourceStatements {
       if (query.shouldRun()) {
         definition
             .readablePlan()
-            .ifPresent(plan -> compiler.checkBrokers(plan, definition.options(), cluster -> statement.name().equals(cluster.dataSource())));
+            .ifPresent(
+                plan ->
+                    compiler.checkBrokers(
+                        plan,
+                        definition.options(),
+                        cluster -> statement.name().equals(cluster.dataSource())));
       }
     }
     List<Query> restarting =

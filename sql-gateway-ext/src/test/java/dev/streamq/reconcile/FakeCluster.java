@@ -46,7 +46,7 @@ final class FakeCluster implements Cluster {
   private final Map<String, FakeJob> jobs = new TreeMap<>();
   private final List<FakeJob> onTheirWay = new ArrayList<>();
   private long failureClock;
-private boolean hasAnswered;
+  private boolean hasAnswered;
   boolean reachable = true;
 
   FakeCluster(Chance chance) {
@@ -70,10 +70,13 @@ private boolean hasAnswered;
     return request(() -> accept(job));
   }
 
-  /** Called whenever time passes. A cluster that answers other requests gets round to the late ones too. */
-void deliverLateSubmissions() {
-  if (reachable || hasAnswered) {
-    hasAnswered = false;
+  /**
+   * Called whenever time passes. A cluster that answers other requests gets round to the late ones
+   * too.
+   */
+  void deliverLateSubmissions() {
+    if (reachable || hasAnswered) {
+      hasAnswered = false;
       onTheirWay.stream().filter(job -> chance.oneIn(2)).toList().forEach(this::accept);
       onTheirWay.clear();
     }
@@ -171,7 +174,7 @@ void deliverLateSubmissions() {
             throw unreachable();
           }
           hasAnswered = true;
-T reply = effect.get();
+          T reply = effect.get();
           if (chance.fault(15)) {
             throw unreachable();
           }

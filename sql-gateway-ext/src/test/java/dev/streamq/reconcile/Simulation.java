@@ -55,10 +55,15 @@ final class Simulation {
       store.all().forEach(query -> step(query.id()));
     }
     // A gateway that has just crashed knows no status until it has looked again.
-store.all().forEach(query -> {
-  while (!step(query.id())) { chance.advance(1); }
-});
-workshop.ledgers.forEach(this::check);
+    store
+        .all()
+        .forEach(
+            query -> {
+              while (!step(query.id())) {
+                chance.advance(1);
+              }
+            });
+    workshop.ledgers.forEach(this::check);
   }
 
   String create(boolean run, boolean broken) {
@@ -95,15 +100,15 @@ workshop.ledgers.forEach(this::check);
   }
 
   /** Returns false if the gateway crashed. */
-boolean step(String id) {
-  try {
-    reconciler.step(id);
-    return true;
-  } catch (Chance.Crash crash) {
-    restartGateway();
-    return false;
+  boolean step(String id) {
+    try {
+      reconciler.step(id);
+      return true;
+    } catch (Chance.Crash crash) {
+      restartGateway();
+      return false;
+    }
   }
-}
 
   private void event() {
     List<Query> queries = store.all();
