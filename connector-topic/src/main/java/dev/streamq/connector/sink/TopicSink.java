@@ -1,6 +1,7 @@
 package dev.streamq.connector.sink;
 
 import dev.streamq.connector.config.ClientProperties;
+import dev.streamq.connector.config.ClientShutdown;
 import dev.streamq.connector.format.MessageEncoder;
 import java.time.Duration;
 import java.util.HashMap;
@@ -96,6 +97,7 @@ public final class TopicSink<T> {
         SerializationSchema.InitializationContext context,
         KafkaRecordSerializationSchema.KafkaSinkContext sink)
         throws Exception {
+      ClientShutdown.holdOpen(context.getUserCodeClassLoader());
       encoder.open(context);
     }
 

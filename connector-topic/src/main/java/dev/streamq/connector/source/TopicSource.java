@@ -1,6 +1,7 @@
 package dev.streamq.connector.source;
 
 import dev.streamq.connector.admin.TopicAdmin;
+import dev.streamq.connector.config.ClientShutdown;
 import dev.streamq.connector.config.ReadSettings;
 import dev.streamq.connector.format.MessageDecoder;
 import dev.streamq.connector.source.enumerator.TopicEnumerator;
@@ -67,6 +68,7 @@ public final class TopicSource<T>
   @Override
   public SourceReader<T, PartitionSplit> createReader(SourceReaderContext context)
       throws Exception {
+    ClientShutdown.holdOpen(context.getUserCodeClassLoader());
     decoder.open(new DecoderContext(context));
     return TopicReader.create(settings, decoder, context);
   }

@@ -72,6 +72,11 @@ class OutageTest {
             assertThat(sql.run("PREVIEW SELECT * FROM $out"))
                 .extracting("Data")
                 .contains("meanwhile"));
+    eventually(
+        () ->
+            assertThat(system.cluster.flink().taskManagers())
+                .as("TaskManagers that outlived the JobManager")
+                .isEqualTo(2));
     sql.run("DROP STREAMING QUERY $q; DROP STREAMING QUERY $stopped");
   }
 

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.streamq.connector.admin.TopicAdmin;
 import dev.streamq.connector.admin.TopicInfo;
+import dev.streamq.connector.config.ClientShutdown;
 import dev.streamq.connector.config.Position;
 import dev.streamq.connector.config.ReadSettings;
 import dev.streamq.connector.source.split.AssignmentComplete;
@@ -53,6 +54,7 @@ public final class TopicEnumerator implements SplitEnumerator<PartitionSplit, En
 
   @Override
   public void start() {
+    ClientShutdown.preloadForAdmin();
     TopicAdmin client = new TopicAdmin(settings.properties());
     admin = client;
     if (fresh) {
