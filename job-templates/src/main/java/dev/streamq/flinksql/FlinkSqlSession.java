@@ -134,6 +134,9 @@ public final class FlinkSqlSession {
   private static String explain(RuntimeException failure) {
     // The body is complete, so Flink's SQL client must not see the words that make it wait for
     // more.
-    return Failures.describe(failure).replace("Encountered \"<EOF>\"", "The body ends too early");
+    return Failures.describe(failure)
+        .replace("Encountered \"<EOF>\"", "The body ends too early")
+        .replace(OWN_CATALOG + ", ", "")
+        .replaceFirst("^(SQL validation failed\\. )+", "$1");
   }
 }

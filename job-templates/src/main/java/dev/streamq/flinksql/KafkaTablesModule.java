@@ -87,14 +87,16 @@ final class KafkaTablesModule
                   clientProperties.apply(kafka.write().cluster()),
                   kafka.index().flatMap(transactionalIdPrefixes::apply).orElse(null)));
     }
-    return FactoryUtil.createDynamicTableSink(
-        null,
-        context.getObjectIdentifier(),
-        table,
-        Map.of(),
-        context.getConfiguration(),
-        context.getClassLoader(),
-        context.isTemporary());
+    DynamicTableSink sink =
+        FactoryUtil.createDynamicTableSink(
+            null,
+            context.getObjectIdentifier(),
+            table,
+            Map.of(),
+            context.getConfiguration(),
+            context.getClassLoader(),
+            context.isTemporary());
+    return kafka != null && kafka.isStock() ? new StockKafkaSink(sink) : sink;
   }
 
   @Override

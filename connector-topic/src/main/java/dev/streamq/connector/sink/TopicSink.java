@@ -1,12 +1,12 @@
 package dev.streamq.connector.sink;
 
 import dev.streamq.connector.config.ClientProperties;
-import dev.streamq.connector.config.ClientShutdown;
 import dev.streamq.connector.format.MessageEncoder;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Properties;
+import java.util.Set;
 import org.apache.flink.api.common.serialization.SerializationSchema;
 import org.apache.flink.api.connector.sink2.Sink;
 import org.apache.flink.connector.base.DeliveryGuarantee;
@@ -77,17 +77,25 @@ public final class TopicSink<T> {
     producer.putIfAbsent(
         ProducerConfig.TRANSACTION_TIMEOUT_CONFIG,
         Long.toString(DEFAULT_TRANSACTION_TIMEOUT.toMillis()));
+    // The sink sets the same serializers itself, and warns if it finds them set.
+    producer
+        .keySet()
+        .removeAll(
+            Set.of(
+                ProducerConfig.KEY_SERIALIZER_CLASS_CONFIG,
+                ProducerConfig.VALUE_SERIALIZER_CLASS_CONFIG));
     KafkaSinkBuilder<T> sink =
         KafkaSink.<T>builder()
             .setKafkaProducerConfig(producer)
             .setRecordSerializer(new Encoding<>(topic, encoder));
     if (transactionalIdPrefix == null) {
-      return sink.setDeliveryGuarantee(DeliveryGuarantee.AT_LEAST_ONCE).build();
+      sink.setDeliveryGuarantee(DeliveryGuarantee.AT_LEAST_ONCE);
+    } else {
+      sink.setDeliveryGuarantee(DeliveryGuarantee.EXACTLY_ONCE)
+          .setTransactionalIdPrefix(transactionalIdPrefix)
+          .setTransactionNamingStrategy(TransactionNamingStrategy.INCREMENTING);
     }
-    return sink.setDeliveryGuarantee(DeliveryGuarantee.EXACTLY_ONCE)
-        .setTransactionalIdPrefix(transactionalIdPrefix)
-        .setTransactionNamingStrategy(TransactionNamingStrategy.INCREMENTING)
-        .build();
+    return QuietlyClosingSink.around(sink.build());
   }
 
   private record Encoding<T>(String topic, MessageEncoder<T> encoder)
@@ -97,7 +105,7 @@ public final class TopicSink<T> {
         SerializationSchema.InitializationContext context,
         KafkaRecordSerializationSchema.KafkaSinkContext sink)
         throws Exception {
-      ClientShutdown.holdOpen(context.getUserCodeClassLoader());
+
       encoder.open(context);
     }
 

@@ -15,6 +15,7 @@ import dev.streamq.it.harness.Kafka;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -22,6 +23,8 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.internals.RecordHeader;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Ways in which readers of Kafka have been known to skip or invent messages. */
 class ReadingTest extends EngineTest {
@@ -167,6 +170,36 @@ class ReadingTest extends EngineTest {
         .contains("larger than the max message size");
     kafka.configure(out, "max.message.bytes", "10000");
     awaitOutput("small", large);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "'topic'",
+        "'kafka'",
+        "'upsert-kafka', 'sink.buffer-flush.max-rows' = '1', 'sink.buffer-flush.interval' = '1 s'"
+      })
+  void aFloodOfRefusedMessagesFailsTheJobAndSparesTheTaskManager(String connector) {
+    String key =
+        connector.contains("upsert")
+            ? "PRIMARY KEY NOT ENFORCED) WITH ('key.format' = 'raw', "
+            : ") WITH (";
+    kafka.configure(out, "max.message.bytes", "1000");
+    sql.run(
+        TABLES
+            + "CREATE TABLE b (v STRING "
+            + key
+            + "'connector' = "
+            + connector
+            + ", 'topic' = '$out', 'value.format' = 'raw', 'properties.batch.size' = '0');"
+            + create(OFTEN, "INSERT INTO b SELECT DISTINCT k FROM events"));
+    kafka.send(in, 0, IntStream.range(0, 500).mapToObj(i -> i + "x".repeat(2000) + ",1").toList());
+
+    eventually(
+        () ->
+            assertThat(Integer.parseInt(sql.show("$q").get("restarts"))).isGreaterThanOrEqualTo(2));
+    assertThat(sql.show("$q").get("last_error")).contains("larger than");
+    assertThat(engine.flink().taskManagers()).isOne();
   }
 
   @Test
