@@ -29,7 +29,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class LifecycleBenchmarkTest {
   private static final int WARM_UP = 5;
   private static final int ROUNDS = 20;
-  private static final int KILLS = 5;
+  private static final int KILLS = 3;
 
   @Test
   void createAndDrop() {

@@ -35,15 +35,15 @@ class LeakTest extends EngineTest {
   void filesThreadsAndClassesReturnToTheirBaseline() {
     int rounds = Workspace.LONG_RUN ? 100 : 8;
     sql.run(TABLES);
-    IntStream.range(0, 3).forEach(this::round);
+    // Flink caches a bounded number of generated classes, so the baseline comes once the cache has had time to fill.
+IntStream.range(0, Workspace.LONG_RUN ? 15 : 3).forEach(this::round);
     Usage before = Usage.now();
 
     IntStream.range(0, rounds).forEach(this::round);
 
     assertNoQueries();
-    eventually(
-        Duration.ofMinutes(Workspace.LONG_RUN ? 7 : 1),
-        () -> {
+    System.out.println("Before " + rounds + " rounds: " + before + ". After: " + Usage.now());
+eventually(() -> {
           Usage after = Usage.now();
           assertThat(after.threads())
               .as("threads")
@@ -55,7 +55,6 @@ class LeakTest extends EngineTest {
               .as("metaspace")
               .isLessThanOrEqualTo(before.metaspace() + SPARE_METASPACE);
         });
-    System.out.println("Before " + rounds + " rounds: " + before + ". After: " + Usage.now());
   }
 
   @Test
