@@ -146,21 +146,23 @@ class ExactlyOnceTest extends EngineTest {
     assertThat(sql.show("$q").get("note")).contains("Possible loss of output", id);
   }
 
-  @Test void theLossIsAlsoFoundWhenFlinkRestartsTheJobByItself() {
-  kafka.configure(out, "max.message.bytes", "1000");
-  sql.run(create(OFTEN + ", " + EXACTLY_ONCE, COPY));
-  String job = jobId();
-  String id = leaveOpen(7, 1, "lost", 1000);
-  eventually(() -> assertThat(kafka.openTransactions()).doesNotContain(id));
-  kafka.send(in, "x".repeat(2000));
-  eventually(() -> assertThat(sql.show("$q")).doesNotContainEntry("restarts", "0"));
-  kafka.configure(out, "max.message.bytes", "10000");
+  @Test
+  void theLossIsAlsoFoundWhenFlinkRestartsTheJobByItself() {
+    kafka.configure(out, "max.message.bytes", "1000");
+    sql.run(create(OFTEN + ", " + EXACTLY_ONCE, COPY));
+    String job = jobId();
+    String id = leaveOpen(7, 1, "lost", 1000);
+    eventually(() -> assertThat(kafka.openTransactions()).doesNotContain(id));
+    kafka.send(in, "x".repeat(2000));
+    eventually(() -> assertThat(sql.show("$q")).doesNotContainEntry("restarts", "0"));
+    kafka.configure(out, "max.message.bytes", "10000");
 
-  eventually(() -> assertThat(sql.show("$q").get("note")).contains("1 transaction(s) expired", id));
-  assertThat(jobId()).isEqualTo(job);
-}
+    eventually(
+        () -> assertThat(sql.show("$q").get("note")).contains("1 transaction(s) expired", id));
+    assertThat(jobId()).isEqualTo(job);
+  }
 
-private void leaveOpen(int subtask, int checkpoint, String value) {
+  private void leaveOpen(int subtask, int checkpoint, String value) {
     leaveOpen(subtask, checkpoint, value, 900_000);
   }
 

@@ -12,7 +12,6 @@ import dev.streamq.it.harness.EngineTest;
 import dev.streamq.it.harness.Workspace;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
@@ -35,15 +34,17 @@ class LeakTest extends EngineTest {
   void filesThreadsAndClassesReturnToTheirBaseline() {
     int rounds = Workspace.LONG_RUN ? 100 : 8;
     sql.run(TABLES);
-    // Flink caches a bounded number of generated classes, so the baseline comes once the cache has had time to fill.
-IntStream.range(0, Workspace.LONG_RUN ? 15 : 3).forEach(this::round);
+    // Flink caches a bounded number of generated classes, so the baseline comes once the cache has
+    // had time to fill.
+    IntStream.range(0, Workspace.LONG_RUN ? 15 : 3).forEach(this::round);
     Usage before = Usage.now();
 
     IntStream.range(0, rounds).forEach(this::round);
 
     assertNoQueries();
     System.out.println("Before " + rounds + " rounds: " + before + ". After: " + Usage.now());
-eventually(() -> {
+    eventually(
+        () -> {
           Usage after = Usage.now();
           assertThat(after.threads())
               .as("threads")
