@@ -192,7 +192,11 @@ class ReadingTest extends EngineTest {
             + "'connector' = "
             + connector
             + ", 'topic' = '$out', 'value.format' = 'raw', 'properties.batch.size' = '0');"
-            + create(OFTEN, "INSERT INTO b SELECT DISTINCT k FROM events"));
+            + create(
+                OFTEN,
+                "INSERT INTO b SELECT "
+                    + (connector.contains("upsert") ? "DISTINCT " : "")
+                    + "k FROM events"));
     kafka.send(in, 0, IntStream.range(0, 500).mapToObj(i -> i + "x".repeat(2000) + ",1").toList());
 
     eventually(
