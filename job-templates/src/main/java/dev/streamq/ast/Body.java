@@ -1,8 +1,8 @@
 package dev.streamq.ast;
 
 import dev.streamq.error.SourcePosition;
+import dev.streamq.value.Type;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** What a query does. Its form names its language. */
 public sealed interface Body {
@@ -13,11 +13,30 @@ public sealed interface Body {
   record FlinkSql(String text, SourcePosition position) implements Body {}
 
   /** {@code DO BEGIN ... END DO}. */
-  record Yql(String text, List<Option> pragmas, List<Insert> inserts) implements Body {}
+  record Yql(String text, List<Option> pragmas, List<Step> steps, SourcePosition position)
+      implements Body {}
 
-  /** A YQL INSERT. */
-  record Insert(TopicName target, List<Option> options, Select select) {}
+  /** A statement in a YQL block. */
+  sealed interface Step {}
 
-  /** A YQL SELECT; {@code column} is null for {@code *}. */
-  record Select(@Nullable String column, SourcePosition columnPosition, TopicName from) {}
+  /** {@code DECLARE $name AS type}. */
+  record Declare(Expr.Variable name, Type type) implements Step {}
+
+  /** {@code $name = expression}. */
+  record DefineValue(String name, Expr value) implements Step {}
+
+  /** {@code $name = SELECT ...}. */
+  record DefineRows(String name, Selection rows) implements Step {}
+
+  /** INSERT, UPSERT or REPLACE, as {@code verb} says in upper case. */
+  record Insert(
+      String verb,
+      Selection.Path target,
+      List<Option> options,
+      List<Expr.Name> columns,
+      Selection rows)
+      implements Step {}
+
+  /** A SELECT whose rows go nowhere, which only a preview may hold. */
+  record Show(Selection rows) implements Step {}
 }

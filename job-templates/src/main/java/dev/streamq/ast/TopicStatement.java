@@ -20,5 +20,5 @@ public sealed interface TopicStatement extends Statement {
   record Insert(TopicName topic, List<Optional<byte[]>> messages) implements TopicStatement {}
 
   /** {@code PREVIEW}. */
-  record Preview(Body.Select select, @Nullable Integer limit) implements TopicStatement {}
+  record Preview(Body.Yql body) implements TopicStatement {}
 }

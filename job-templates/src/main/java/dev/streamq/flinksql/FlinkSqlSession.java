@@ -2,7 +2,6 @@ package dev.streamq.flinksql;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.streamq.ast.Body;
-import dev.streamq.ast.TopicName;
 import dev.streamq.error.Failures;
 import dev.streamq.error.StreamQException;
 import dev.streamq.plan.DataSources;
@@ -13,12 +12,16 @@ import dev.streamq.plan.QueryPlan;
 import dev.streamq.plan.StoredJson;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.table.api.EnvironmentSettings;
 import org.apache.flink.table.api.TableConfig;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.api.config.TableConfigOptions;
+import org.apache.flink.table.catalog.ObjectIdentifier;
+import org.apache.flink.table.catalog.ResolvedCatalogBaseTable;
 
 /** A user's tables, views and functions, against which bodies are compiled. */
 public final class FlinkSqlSession {
@@ -52,9 +55,27 @@ public final class FlinkSqlSession {
     return internals.define(sql);
   }
 
-  public boolean hasTable(TopicName name) {
-    return internals.hasTable(
-        name.source() == null ? List.of(name.name()) : List.of(name.source(), name.name()));
+  /** The table or view that a name of one to three parts stands for, with its full name. */
+  public Optional<Map.Entry<ObjectIdentifier, ResolvedCatalogBaseTable<?>>> table(
+      List<String> path) {
+    return internals
+        .qualify(path)
+        .flatMap(name -> internals.table(name).map(table -> Map.entry(name, table)));
+  }
+
+  /** The class of a function that a user has created. */
+  public Optional<Class<?>> userFunction(String name) {
+    return Stream.of(session.listUserDefinedFunctions()).anyMatch(name::equalsIgnoreCase)
+        ? internals.function(name)
+        : Optional.empty();
+  }
+
+  public List<String> jars() {
+    return internals.jars();
+  }
+
+  public ClassLoader classLoader() {
+    return internals.classLoader();
   }
 
   public QueryPlan compile(Body.FlinkSql body, QueryOptions options, DataSources sources) {

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * The options of a table on Kafka, whichever of the three connectors it names, and what they become
  * inside a streaming query.
  */
-record KafkaTable(Map<String, String> options) {
+public record KafkaTable(Map<String, String> options) {
   /** Added to each scan and sink of a compiled plan: its index among the plan's reads or writes. */
   static final String INDEX = "streamq.index";
 
@@ -34,14 +34,14 @@ record KafkaTable(Map<String, String> options) {
   private static final String DATA_SOURCE = "data-source";
   private static final String OLD_GUARANTEE = "sink.semantic";
 
-  static Optional<KafkaTable> of(Map<String, String> options) {
+  public static Optional<KafkaTable> of(Map<String, String> options) {
     return CONNECTORS.contains(options.getOrDefault(CONNECTOR, ""))
         ? Optional.of(new KafkaTable(options))
         : Optional.empty();
   }
 
   /** Whether the table was written for Flink's own Kafka connector. */
-  boolean isStock() {
+  public boolean isStock() {
     return !TopicTableFactory.IDENTIFIER.equals(options.get(CONNECTOR));
   }
 
@@ -60,7 +60,7 @@ record KafkaTable(Map<String, String> options) {
         .orElseThrow(() -> StreamQException.invalid("A table on Kafka needs the option 'topic'."));
   }
 
-  TopicWrite write() {
+  public TopicWrite write() {
     Map<String, String> given = new HashMap<>(options);
     Optional.ofNullable(options.get(OLD_GUARANTEE))
         .ifPresent(value -> given.putIfAbsent(TopicOptions.GUARANTEE.key(), value));
@@ -72,7 +72,7 @@ record KafkaTable(Map<String, String> options) {
         TopicOptions.isExactlyOnce(Configuration.fromMap(given)) ? Guarantee.EXACTLY_ONCE : null);
   }
 
-  KafkaCluster readCluster() {
+  public KafkaCluster readCluster() {
     Map<String, String> properties = TopicOptions.kafkaProperties(options);
     if (isStock()) {
       Optional.ofNullable(properties.remove(ConsumerConfig.GROUP_ID_CONFIG))
@@ -86,7 +86,7 @@ record KafkaTable(Map<String, String> options) {
   }
 
   /** The options for our connector's source. */
-  Map<String, String> forReading(Map<String, String> clientProperties) {
+  public Map<String, String> forReading(Map<String, String> clientProperties) {
     Map<String, String> result = withProperties(clientProperties);
     result.keySet().removeIf(key -> key.startsWith("sink."));
     result.put(CONNECTOR, TopicTableFactory.IDENTIFIER);
@@ -98,7 +98,7 @@ record KafkaTable(Map<String, String> options) {
   }
 
   /** The options for the sink of the connector that the table names. */
-  Map<String, String> forWriting(
+  public Map<String, String> forWriting(
       Map<String, String> clientProperties, @Nullable String transactionalIdPrefix) {
     ClientProperties.checkForWriting(clientProperties);
     Map<String, String> result = withProperties(clientProperties);

@@ -20,7 +20,8 @@ import org.apache.flink.table.types.DataType;
  * The table sink of Flink's Kafka connector, with a {@link QuietlyClosingSink} around what it adds
  * to the job.
  */
-record StockKafkaSink(DynamicTableSink stock) implements DynamicTableSink, SupportsWritingMetadata {
+public record StockKafkaSink(DynamicTableSink stock)
+    implements DynamicTableSink, SupportsWritingMetadata {
   @Override
   public DynamicTableSink.SinkRuntimeProvider getSinkRuntimeProvider(
       DynamicTableSink.Context context) {

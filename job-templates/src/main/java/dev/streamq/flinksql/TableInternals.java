@@ -71,19 +71,26 @@ final class TableInternals {
     return parts.getCatalogManager().getCatalogBaseTable(name);
   }
 
-  boolean hasTable(List<String> path) {
+  /** Empty if the session has no current database. */
+  Optional<ObjectIdentifier> qualify(List<String> path) {
     CatalogManager catalogs = parts.getCatalogManager();
-    return catalogs.getCurrentCatalog() != null
-        && catalogs.getCurrentDatabase() != null
-        && table(catalogs.qualifyIdentifier(UnresolvedIdentifier.of(path))).isPresent();
+    return catalogs.getCurrentCatalog() == null
+            || catalogs.getCurrentDatabase() == null
+            || path.stream().anyMatch(String::isBlank)
+        ? Optional.empty()
+        : Optional.of(catalogs.qualifyIdentifier(UnresolvedIdentifier.of(path)));
   }
 
   /** Finds temporary functions too, and adds the function's jars to {@link #jars()}. */
   Optional<String> functionClass(String... path) {
+    return function(path).map(Class::getName);
+  }
+
+  Optional<Class<?>> function(String... path) {
     return parts
         .getFunctionCatalog()
         .lookupFunction(UnresolvedIdentifier.of(path))
-        .map(function -> function.getDefinition().getClass().getName());
+        .map(function -> function.getDefinition().getClass());
   }
 
   List<String> temporarySystemFunctions() {

@@ -6,6 +6,7 @@ import dev.streamq.checkpoint.Snapshot;
 import dev.streamq.connector.config.Position;
 import dev.streamq.error.StreamQException;
 import dev.streamq.flinksql.FlinkSqlOperators;
+import dev.streamq.flinksql.SessionJars;
 import dev.streamq.plan.DataSources;
 import dev.streamq.plan.FlinkSqlPlan;
 import dev.streamq.plan.Lineage;
@@ -21,6 +22,7 @@ import java.net.URI;
 import java.net.URL;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.api.dag.Transformation;
@@ -104,21 +106,38 @@ public final class JobBuilder {
             JobSettings.of(cluster, spec, directory, restored), classLoader);
     long restoredId = restored == null ? 0 : restored.id();
     if (!(spec.plan().body() instanceof FlinkSqlPlan body)) {
-      List<Transformation<?>> sinks =
-          new YqlOperators(env, spec.plan(), bindings).translate((YqlPlan) spec.plan().body());
-      return new BuiltJob(
-          graph(env, sinks, spec, Set.of()), restoredId, isBounded(sinks), () -> {});
+      SessionJars jars = new SessionJars(((YqlPlan) spec.plan().body()).jars(), classLoader);
+      return built(
+          env,
+          spec,
+          restoredId,
+          () -> new YqlOperators(env, spec, bindings, jars.classLoader()).translate(),
+          jars::localCopies,
+          jars::close);
     }
     FlinkSqlOperators operators = new FlinkSqlOperators(env, body, classLoader);
+    return built(
+        env,
+        spec,
+        restoredId,
+        () -> operators.translate(spec.plan(), body, bindings),
+        operators::jars,
+        operators::close);
+  }
+
+  private BuiltJob built(
+      StreamExecutionEnvironment env,
+      JobSpec spec,
+      long restoredId,
+      Supplier<List<Transformation<?>>> translation,
+      Supplier<Set<URL>> userJars,
+      Runnable release) {
     try {
-      List<Transformation<?>> sinks = operators.translate(spec.plan(), body, bindings);
+      List<Transformation<?>> sinks = translation.get();
       return new BuiltJob(
-          graph(env, sinks, spec, operators.jars()),
-          restoredId,
-          isBounded(sinks),
-          operators::close);
+          graph(env, sinks, spec, userJars.get()), restoredId, isBounded(sinks), release);
     } catch (RuntimeException e) {
-      operators.close();
+      release.run();
       throw e;
     }
   }

@@ -5,9 +5,11 @@ import dev.streamq.connector.admin.TopicAdmin;
 import dev.streamq.error.StreamQException;
 import dev.streamq.flinksql.FlinkSqlSession;
 import dev.streamq.plan.DataSources;
+import dev.streamq.plan.FlinkSqlPlan;
 import dev.streamq.plan.KafkaCluster;
 import dev.streamq.plan.QueryOptions;
 import dev.streamq.plan.QueryPlan;
+import dev.streamq.table.SessionTables;
 import dev.streamq.transaction.TransactionTimeout;
 import dev.streamq.yql.YqlLowering;
 import java.util.LinkedHashMap;
@@ -27,9 +29,19 @@ public final class QueryCompiler {
   }
 
   public QueryPlan compile(Body body, QueryOptions options, FlinkSqlSession session) {
-    return body instanceof Body.Yql yql
-        ? new YqlLowering(session::hasTable).lower(yql)
-        : session.compile((Body.FlinkSql) body, options, sources);
+    return compile(body, options, session, Map.of());
+  }
+
+  /** {@code parameters} are the values of what a YQL body DECLAREs. */
+  public QueryPlan compile(
+      Body body, QueryOptions options, FlinkSqlSession session, Map<String, String> parameters) {
+    if (body instanceof Body.Yql yql) {
+      return new YqlLowering(new SessionTables(session), parameters).lower(yql);
+    }
+    if (!parameters.isEmpty()) {
+      throw StreamQException.invalid("Only a YQL body takes parameters. Remove --param.");
+    }
+    return session.compile((Body.FlinkSql) body, options, sources);
   }
 
   /**
@@ -40,6 +52,10 @@ public final class QueryCompiler {
     if (plan.checkpointsDisabled() && !plan.transactionalClusters(options).isEmpty()) {
       throw StreamQException.invalid(
           "Exactly once needs checkpoints. Remove PRAGMA ydb.DisableCheckpoints, or the DELIVERY_GUARANTEE.");
+    }
+    if (options.idleAdvance().isPresent() && plan.body() instanceof FlinkSqlPlan) {
+      throw StreamQException.invalid(
+          "IDLE_ADVANCE works only for YQL's windows. Give IDLE_ADVANCE = OFF, or write the body between DO BEGIN and END DO.");
     }
     try (BuiltJob job = jobs.dryRun(plan, options, sources)) {
       return job.bounded();

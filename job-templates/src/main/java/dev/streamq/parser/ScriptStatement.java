@@ -4,14 +4,18 @@ import dev.streamq.ast.Statement;
 import dev.streamq.error.SourcePosition;
 import dev.streamq.error.StreamQException;
 import dev.streamq.parser.grammar.StreamQParser;
+import dev.streamq.value.Texts;
 import java.util.List;
 import org.antlr.v4.runtime.CommonTokenStream;
 import org.antlr.v4.runtime.ListTokenSource;
 import org.antlr.v4.runtime.Token;
+import org.antlr.v4.runtime.atn.PredictionMode;
 import org.jspecify.annotations.Nullable;
 
 /** One statement of a script, found but not yet parsed. */
 public final class ScriptStatement {
+  private static final int MAX_BYTES = 1 << 20;
+
   private final String text;
   private final SourcePosition position;
   private final List<Token> ownTokens;
@@ -61,7 +65,15 @@ public final class ScriptStatement {
   /** Parses a statement that {@link #isOwn()}. */
   public Statement parse() {
     requireFinished();
-    StreamQParser parser = new StreamQParser(new CommonTokenStream(new ListTokenSource(ownTokens)));
+    if (Texts.bytes(text).length > MAX_BYTES) {
+      throw StreamQException.invalid(
+          position, "The statement is longer than the limit of 1 MiB. Split it.");
+    }
+    Nesting.check(ownTokens);
+    StreamQParser parser =
+        Nesting.guardedParser(new CommonTokenStream(new ListTokenSource(ownTokens)));
+    // The grammar needs no more, and full prediction can take very long.
+    parser.getInterpreter().setPredictionMode(PredictionMode.SLL);
     parser.removeErrorListeners();
     parser.addErrorListener(new SyntaxErrors(ownTokens));
     return new AstBuilder().visit(parser.single().statement());

@@ -6,7 +6,6 @@ import dev.streamq.error.StreamQException;
 import dev.streamq.parser.grammar.StreamQLexer;
 import java.util.List;
 import java.util.Locale;
-import java.util.stream.Stream;
 import org.antlr.v4.runtime.BaseErrorListener;
 import org.antlr.v4.runtime.NoViableAltException;
 import org.antlr.v4.runtime.Parser;
@@ -20,9 +19,10 @@ import org.jspecify.annotations.Nullable;
 final class SyntaxErrors extends BaseErrorListener {
   private static final int MAX_QUOTED = 40;
 
+  private static final int MAX_EXPECTED = 6;
   private static final String YQL_FORM =
-      "Between DO BEGIN and END DO go PRAGMAs, then INSERT INTO topic SELECT * FROM topic; ..."
-          + " For filters, windows or joins write the body in Flink SQL, without DO BEGIN: AS INSERT INTO table SELECT ...";
+      "Between DO BEGIN and END DO go PRAGMA ..., $name = ... and INSERT INTO topic SELECT ..., with semicolons between."
+          + " Flink SQL goes in a body without DO BEGIN: AS INSERT INTO table SELECT ...";
 
   private static final List<String> FORMS =
       List.of(
@@ -41,7 +41,7 @@ final class SyntaxErrors extends BaseErrorListener {
           "DROP TOPIC [IF EXISTS] [source.]name",
           "SHOW TOPICS [FROM source]",
           "INSERT INTO TOPIC [source.]name VALUES (\"message\"), ...",
-          "PREVIEW SELECT * FROM [source.]topic [LIMIT n]");
+          "PREVIEW SELECT column [AS name], ... FROM [source.]topic [WITH (...)] [WHERE ...] [LIMIT n]");
 
   private final List<Token> tokens;
 
@@ -69,6 +69,13 @@ final class SyntaxErrors extends BaseErrorListener {
       @Nullable RecognitionException cause) {
     Token found = (Token) offending;
     Parser parser = (Parser) recognizer;
+    if (isInBlock(found) || tokens.get(0).getType() == StreamQLexer.PREVIEW) {
+      Unsupported.near(tokens, found.getTokenIndex())
+          .ifPresent(
+              refusal -> {
+                throw refusal;
+              });
+    }
     // After a failed prediction the parser stands where the alternatives began, not at the error.
     String expected =
         cause instanceof NoViableAltException failure && !failure.getStartToken().equals(found)
@@ -90,13 +97,17 @@ final class SyntaxErrors extends BaseErrorListener {
 
   private static String expected(IntervalSet types) {
     boolean name = types.contains(StreamQLexer.WORD);
-    Stream<String> others =
+    List<String> others =
         types.toList().stream()
             // Where a name may stand, so may most keywords; listing them would bury the rest.
-            .filter(type -> !name || type < StreamQLexer.ALTER || type > StreamQLexer.WITH)
+            .filter(type -> !name || type < StreamQLexer.ALL || type > StreamQLexer.XOR)
             .map(SyntaxErrors::describe)
-            .distinct();
-    return others.collect(joining(" or ", "; expected ", ""));
+            .distinct()
+            .toList();
+    if (types.contains(StreamQLexer.TYPED_STRING)) {
+      return "; expected a value";
+    }
+    return others.size() > MAX_EXPECTED ? "" : "; expected " + String.join(" or ", others);
   }
 
   private static String describe(int type) {
@@ -104,21 +115,21 @@ final class SyntaxErrors extends BaseErrorListener {
       case Token.EOF -> "the end of the statement";
       case StreamQLexer.WORD, StreamQLexer.QUOTED_NAME -> "a name";
       case StreamQLexer.STRING -> "a string";
-      case StreamQLexer.NUMBER -> "a number";
+      case StreamQLexer.NUMBER, StreamQLexer.REAL, StreamQLexer.MINUS -> "a number";
+      case StreamQLexer.VARIABLE -> "a $name";
       case StreamQLexer.FLINK_BODY -> "INSERT or EXECUTE STATEMENT SET";
       default -> StreamQLexer.VOCABULARY.getDisplayName(type);
     };
   }
 
   private String remedy(Token found) {
-    if (Tokens.is(found, "-") || found.getText().matches("-[0-9]+")) {
+    if (found.getText().matches("[“”‘’]")) {
+      return "It is a curly quote. Write a straight one.";
+    }
+    if (Tokens.is(found, "-")) {
       return "A name with a hyphen goes in back quotes, as in `my-topic`.";
     }
-    if (tokens.stream()
-        .anyMatch(
-            token ->
-                token.getType() == StreamQLexer.BEGIN
-                    && token.getStartIndex() < found.getStartIndex())) {
+    if (isInBlock(found)) {
       return YQL_FORM;
     }
     String start =
@@ -128,5 +139,11 @@ final class SyntaxErrors extends BaseErrorListener {
             .filter(form -> form.startsWith(start))
             .findFirst()
             .orElse(FORMS.get(FORMS.size() - 1));
+  }
+
+  private boolean isInBlock(Token found) {
+    return tokens.stream()
+        .limit(found.getTokenIndex())
+        .anyMatch(token -> token.getType() == StreamQLexer.BEGIN);
   }
 }

@@ -6,7 +6,9 @@ import dev.streamq.error.SourcePosition;
 import dev.streamq.error.StreamQException;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
+import org.antlr.v4.runtime.ParserRuleContext;
 import org.antlr.v4.runtime.Token;
+import org.antlr.v4.runtime.misc.Interval;
 
 /** What single tokens stand for. */
 final class Tokens {
@@ -17,6 +19,17 @@ final class Tokens {
 
   static SourcePosition position(Token token) {
     return new SourcePosition(token.getLine(), token.getCharPositionInLine() + 1);
+  }
+
+  static SourcePosition position(ParserRuleContext tree) {
+    return position(tree.start);
+  }
+
+  /** Exactly as written. */
+  static String text(ParserRuleContext tree) {
+    return tree.start
+        .getInputStream()
+        .getText(Interval.of(tree.start.getStartIndex(), tree.stop.getStopIndex()));
   }
 
   static boolean is(Token token, String text) {

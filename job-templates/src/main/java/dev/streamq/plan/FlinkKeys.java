@@ -3,9 +3,22 @@ package dev.streamq.plan;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.configuration.ConfigOptions;
+import org.apache.flink.configuration.MemorySize;
 
 /** Which of Flink's settings a query may not choose for itself. */
 public final class FlinkKeys {
+  /** The heap that each subtask of a YQL window may use in front of RocksDB. */
+  public static final ConfigOption<MemorySize> WINDOW_CACHE =
+      ConfigOptions.key("streamq.window.cache-size")
+          .memoryType()
+          .defaultValue(MemorySize.ofMebiBytes(64));
+
+  /** How many rows a partition may be read ahead of one that has a backlog. */
+  public static final ConfigOption<Long> MAX_LEAD =
+      ConfigOptions.key("streamq.window.max-lead").longType().defaultValue(100_000L);
+
   private static final String CHECKPOINTS =
       "StreamQ decides where checkpoints go, what they hold and how they are restored";
   private static final String SUBMISSION = "StreamQ decides how the job is built and submitted";
@@ -19,7 +32,9 @@ public final class FlinkKeys {
           "execution.checkpointing.data-inline-threshold",
           "execution.checkpointing.write-buffer-size",
           "restart-strategy.exponential-delay.initial-backoff",
-          "restart-strategy.exponential-delay.max-backoff");
+          "restart-strategy.exponential-delay.max-backoff",
+          WINDOW_CACHE.key(),
+          MAX_LEAD.key());
 
   /** The first prefix that matches gives the reason. */
   private static final List<Rule> REFUSED =

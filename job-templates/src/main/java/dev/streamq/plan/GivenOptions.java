@@ -21,7 +21,7 @@ public record GivenOptions(QueryOptions lasting, @Nullable ReadFrom readFrom, bo
   private static final Duration MIN_INTERVAL = Duration.ofMillis(10);
   private static final Duration MAX_INTERVAL = Duration.ofDays(365);
   private static final String KNOWN =
-      "RUN, CHECKPOINT_INTERVAL, PARALLELISM, READ_FROM, STREAMING_DISPOSITION, DELIVERY_GUARANTEE, FORCE and Flink's keys in quotes";
+      "RUN, CHECKPOINT_INTERVAL, PARALLELISM, READ_FROM, STREAMING_DISPOSITION, DELIVERY_GUARANTEE, IDLE_ADVANCE, FORCE and Flink's keys in quotes";
 
   public static GivenOptions of(List<Option> options, Instant now) {
     Map<String, String> values = new HashMap<>();
@@ -30,6 +30,7 @@ public record GivenOptions(QueryOptions lasting, @Nullable ReadFrom readFrom, bo
     for (Option option : options) {
       switch (option.key()) {
         case "FORCE" -> force = option.flag();
+        case "WATERMARK_LATE_EVENTS_POLICY" -> option.choice("DROP");
         case "READ_FROM", "STREAMING_DISPOSITION" -> {
           if (start != null) {
             throw option.refused(
@@ -64,6 +65,11 @@ public record GivenOptions(QueryOptions lasting, @Nullable ReadFrom readFrom, bo
       case QueryOptions.CHECKPOINT_INTERVAL ->
           option.duration(MIN_INTERVAL, MAX_INTERVAL).toString();
       case QueryOptions.PARALLELISM -> Integer.toString(option.count(MAX_PARALLELISM));
+      case QueryOptions.IDLE_ADVANCE ->
+          option.value() instanceof Value.Plain word
+                  && word.text().equalsIgnoreCase(QueryOptions.OFF)
+              ? QueryOptions.OFF
+              : option.duration(MIN_INTERVAL, MAX_INTERVAL).toString();
       case Guarantee.OPTION -> Guarantee.of(option).name().toLowerCase(Locale.ROOT);
       default -> {
         if (!option.key().contains(".")) {

@@ -21,6 +21,8 @@ public record QueryOptions(Map<String, String> values) {
   static final String RUN = "RUN";
   static final String CHECKPOINT_INTERVAL = "CHECKPOINT_INTERVAL";
   static final String PARALLELISM = "PARALLELISM";
+  static final String IDLE_ADVANCE = "IDLE_ADVANCE";
+  static final String OFF = "OFF";
 
   private static final int FORMAT_VERSION = 1;
 
@@ -48,6 +50,10 @@ public record QueryOptions(Map<String, String> values) {
     return Optional.ofNullable(values.get(PARALLELISM)).map(Integer::valueOf);
   }
 
+  public Optional<Duration> idleAdvance() {
+    return Optional.ofNullable(values.get(IDLE_ADVANCE)).map(Duration::parse);
+  }
+
   public Guarantee guarantee() {
     return Guarantee.valueOf(
         values.getOrDefault(Guarantee.OPTION, "at_least_once").toUpperCase(Locale.ROOT));
@@ -64,6 +70,7 @@ public record QueryOptions(Map<String, String> values) {
     merged.putAll(changes.values);
     // So that starting a query which already runs is no change.
     merged.remove(RUN, "TRUE");
+    merged.remove(IDLE_ADVANCE, OFF);
     return new QueryOptions(merged);
   }
 

@@ -50,6 +50,11 @@ public record QueryPlan(
     return stateIdentity().equals(other.stateIdentity());
   }
 
+  /** The index of the read that a scan decodes. */
+  public int indexOfRead(YqlPlan.Node scan) {
+    return reads.stream().map(TopicRead::uid).toList().indexOf(scan.uid());
+  }
+
   public Set<String> dataSources() {
     return Stream.concat(
             reads.stream().map(TopicRead::cluster), writes.stream().map(TopicWrite::cluster))

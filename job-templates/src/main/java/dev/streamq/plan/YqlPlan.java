@@ -1,24 +1,27 @@
 package dev.streamq.plan;
 
-import com.fasterxml.jackson.annotation.JsonSubTypes;
-import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import static java.util.stream.Collectors.toSet;
+
 import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
-/** A YQL body as a tree of operators for each INSERT. */
-public record YqlPlan(List<Output> outputs) implements PlanBody {
-  /** Sends the rows of {@code input} to one of the plan's writes. */
-  public record Output(Relation input, int write) {}
-
-  /** A stream of rows. */
-  @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "operator")
-  @JsonSubTypes(@JsonSubTypes.Type(value = RawScan.class, name = "raw-scan"))
-  public sealed interface Relation {}
-
-  /** Whole messages, each with the partition and offset that it came from. */
-  public record RawScan(int read) implements Relation {}
+/**
+ * A YQL body as a graph. Each node comes after its inputs.
+ *
+ * @param jars URIs of the jars that its catalog tables and functions may need
+ */
+public record YqlPlan(List<Node> nodes, List<String> jars) implements PlanBody {
+  /**
+   * One operation.
+   *
+   * @param inputs indexes of nodes
+   * @param uid of its operator, if that has state. It follows from all that the state depends on.
+   */
+  public record Node(Operation operation, List<Integer> inputs, @Nullable String uid) {}
 
   @Override
   public Object stateIdentity() {
-    return outputs;
+    return nodes.stream().map(Node::uid).filter(Objects::nonNull).collect(toSet());
   }
 }

@@ -9,14 +9,21 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The command line of {@code streamq-job.jar}. */
-record RunArguments(String file, String stateDirectory, @Nullable String kafka) {
+/** The command line of {@code streamq-job.jar}. It has either a file or a template. */
+record RunArguments(
+    @Nullable String file,
+    @Nullable String template,
+    Map<String, String> parameters,
+    String stateDirectory,
+    @Nullable String kafka) {
   private static final String USAGE =
-      "Usage: flink run streamq-job.jar --file query.sql --state-dir URI [--kafka HOST:PORT]";
-  private static final Set<String> FLAGS = Set.of("--file", "--state-dir", "--kafka");
+      "Usage: flink run streamq-job.jar (--file query.sql | --template NAME) [--param KEY=VALUE]... --state-dir URI [--kafka HOST:PORT]";
+  private static final Set<String> FLAGS =
+      Set.of("--file", "--template", "--param", "--state-dir", "--kafka");
 
   static RunArguments parse(String... arguments) {
     Map<String, String> values = new HashMap<>();
+    Map<String, String> parameters = new HashMap<>();
     Iterator<String> rest = List.of(arguments).iterator();
     while (rest.hasNext()) {
       String[] flag = rest.next().split("=", 2);
@@ -26,18 +33,36 @@ record RunArguments(String file, String stateDirectory, @Nullable String kafka) 
       if (flag.length == 1 && !rest.hasNext()) {
         throw wrong(flag[0] + " needs a value");
       }
-      if (values.put(flag[0], flag.length == 2 ? flag[1] : rest.next()) != null) {
+      String value = flag.length == 2 ? flag[1] : rest.next();
+      if (flag[0].equals("--param")) {
+        addParameter(value, parameters);
+      } else if (values.put(flag[0], value) != null) {
         throw wrong(flag[0] + " is given twice");
       }
     }
+    values.values().removeIf(String::isBlank);
+    if (values.containsKey("--file") == values.containsKey("--template")) {
+      throw wrong("Give either --file or --template");
+    }
+    String stateDirectory =
+        Optional.ofNullable(values.get("--state-dir"))
+            .orElseThrow(() -> wrong("--state-dir is missing"));
     return new RunArguments(
-        required(values, "--file"), required(values, "--state-dir"), values.get("--kafka"));
+        values.get("--file"),
+        values.get("--template"),
+        parameters,
+        stateDirectory,
+        values.get("--kafka"));
   }
 
-  private static String required(Map<String, String> values, String flag) {
-    return Optional.ofNullable(values.get(flag))
-        .filter(value -> !value.isBlank())
-        .orElseThrow(() -> wrong(flag + " is missing"));
+  private static void addParameter(String given, Map<String, String> parameters) {
+    String[] pair = given.split("=", 2);
+    if (pair.length < 2) {
+      throw wrong("--param " + given + " has no =");
+    }
+    if (parameters.put(pair[0], pair[1]) != null) {
+      throw wrong("The parameter " + pair[0] + " is given twice");
+    }
   }
 
   private static StreamQException wrong(String problem) {

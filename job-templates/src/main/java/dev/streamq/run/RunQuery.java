@@ -1,5 +1,7 @@
 package dev.streamq.run;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.streamq.checkpoint.Directories;
 import dev.streamq.cluster.RestCluster;
 import dev.streamq.connector.table.TopicOptions;
@@ -53,7 +55,13 @@ public final class RunQuery {
 
   private static void run(RunArguments arguments, Configuration flink) throws InterruptedException {
     FlinkSqlSession session = FlinkSqlSession.empty(flink);
-    QueryScript script = QueryScript.load(read(Directories.qualified(arguments.file())), session);
+    String file = arguments.file();
+    QueryScript script =
+        QueryScript.load(
+            file == null
+                ? Templates.script(requireNonNull(arguments.template()))
+                : read(Directories.qualified(file)),
+            session);
     GivenOptions given = GivenOptions.of(script.query().options(), Instant.now());
     if (!given.lasting().run()) {
       throw StreamQException.invalid("RUN = FALSE has no meaning under flink run. Remove it.");
@@ -72,7 +80,8 @@ public final class RunQuery {
                 .toList());
 
     QueryCompiler compiler = new QueryCompiler(jobs, sources);
-    QueryPlan plan = compiler.compile(script.query().body(), given.lasting(), session);
+    QueryPlan plan =
+        compiler.compile(script.query().body(), given.lasting(), session, arguments.parameters());
     compiler.checkJob(plan, given.lasting());
     // The script runs at every start, so its topics may be there already.
     script

@@ -1,108 +1,153 @@
 package dev.streamq.yql;
 
 import dev.streamq.ast.Body;
-import dev.streamq.ast.Option;
-import dev.streamq.ast.Quoting;
-import dev.streamq.ast.TopicName;
+import dev.streamq.ast.Selection;
 import dev.streamq.error.StreamQException;
-import dev.streamq.plan.Guarantee;
-import dev.streamq.plan.KafkaCluster;
+import dev.streamq.function.Containers;
+import dev.streamq.plan.Expression;
 import dev.streamq.plan.QueryPlan;
-import dev.streamq.plan.TopicRead;
-import dev.streamq.plan.TopicWrite;
-import dev.streamq.plan.YqlPlan;
-import java.util.ArrayList;
-import java.util.HashMap;
+import dev.streamq.value.Scalars;
+import dev.streamq.value.Texts;
+import dev.streamq.value.Type;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
+import java.util.TreeSet;
+import java.util.stream.Stream;
 
-/** Checks a YQL body's names and turns it into a plan. */
+/** Checks a YQL body's names and types, and turns it into a plan. */
 public final class YqlLowering {
-  /** The one column of a topic that is read without a schema. */
-  public static final String RAW_COLUMN = "Data";
+  /**
+   * A plan whose last node has the rows to show.
+   *
+   * @param columns a Struct
+   */
+  public record Preview(QueryPlan plan, Type columns, int limit) {}
 
-  private final Predicate<TopicName> isCatalogTable;
+  private final Catalog catalog;
+  private final Map<String, String> parameters;
 
-  public YqlLowering(Predicate<TopicName> isCatalogTable) {
-    this.isCatalogTable = isCatalogTable;
+  /**
+   * {@code parameters} are the values of what the body DECLAREs, by name without the dollar sign.
+   */
+  public YqlLowering(Catalog catalog, Map<String, String> parameters) {
+    this.catalog = catalog;
+    this.parameters = parameters;
   }
 
   public QueryPlan lower(Body.Yql body) {
-    Pragmas pragmas = Pragmas.of(body.pragmas());
-    List<TopicRead> reads = new ArrayList<>();
-    Map<Source, Integer> readIndexes = new HashMap<>();
-    List<TopicWrite> writes = new ArrayList<>();
-    List<YqlPlan.Output> outputs = new ArrayList<>();
-    for (Body.Insert insert : body.inserts()) {
-      TopicName from = source(insert.select());
-      TopicName target = requireTopic(insert.target());
-      // INSERTs share the read of a topic, so that they have one set of offsets to carry over an
-      // ALTER.
-      int read =
-          readIndexes.computeIfAbsent(
-              new Source(from.source(), from.name()),
-              source ->
-                  TopicRead.append(
-                      reads,
-                      new KafkaCluster(from.source(), pragmas.readProperties()),
-                      List.of(from.name())));
-      outputs.add(new YqlPlan.Output(new YqlPlan.RawScan(read), writes.size()));
-      writes.add(
-          new TopicWrite(
-              KafkaCluster.of(target.source()),
-              List.of(target.name()),
-              guarantee(insert.options())));
-    }
-    return new QueryPlan(
-        new YqlPlan(outputs),
-        reads,
-        writes,
-        pragmas.checkpointsDisabled(),
-        pragmas.maxParallelism(),
-        List.of(),
-        pragmas.notes());
-  }
-
-  /** The topic whose messages a SELECT yields. */
-  public TopicName source(Body.Select select) {
-    TopicName from = requireTopic(select.from());
-    if (select.column() != null && !select.column().equals(RAW_COLUMN)) {
-      throw StreamQException.invalid(
-          select.columnPosition(),
-          "Unknown column "
-              + Quoting.name(select.column())
-              + ". The topic "
-              + from
-              + " has the one column "
-              + RAW_COLUMN
-              + ".");
-    }
-    return from;
-  }
-
-  private TopicName requireTopic(TopicName name) {
-    if (isCatalogTable.test(name)) {
-      throw StreamQException.invalid(
-          name.position(),
-          name
-              + " is a catalog table, and YQL reads and writes only topics. Use Flink SQL for it"
-              + " (a body without DO BEGIN: AS INSERT INTO ... SELECT ...), or name the topic with its data source.");
-    }
-    return name;
-  }
-
-  private static @Nullable Guarantee guarantee(List<Option> options) {
-    Guarantee guarantee = null;
-    for (Option option : options) {
-      if (!option.key().equals(Guarantee.OPTION)) {
-        throw option.unknown(Guarantee.OPTION);
+    requireDeclared(body);
+    Compilation compilation = new Compilation(catalog, Pragmas.of(body.pragmas()), false);
+    Inserts inserts = new Inserts(compilation);
+    Definitions definitions = Definitions.NONE;
+    for (Body.Step step : body.steps()) {
+      if (step instanceof Body.Show show) {
+        throw StreamQException.invalid(
+            show.rows().position(),
+            "The rows of this SELECT go nowhere. Put INSERT INTO topic before it, or run it with PREVIEW.");
       }
-      guarantee = Guarantee.of(option);
+      if (step instanceof Body.Insert insert) {
+        inserts.add(insert, definitions);
+      }
+      definitions = define(step, definitions, compilation);
     }
-    return guarantee;
+    List<Draft> sinks = inserts.sinks();
+    if (sinks.isEmpty()) {
+      throw StreamQException.invalid(
+          body.position(), "The body writes nothing. Add INSERT INTO topic SELECT ... FROM topic.");
+    }
+    return PlanAssembly.assemble(compilation, sinks, inserts.writes());
   }
 
-  private record Source(@Nullable String dataSource, String topic) {}
+  public Preview preview(Body.Yql body) {
+    Compilation compilation = new Compilation(catalog, Pragmas.of(body.pragmas()), true);
+    List<Body.Step> steps = body.steps();
+    if (steps.stream()
+                .filter(step -> step instanceof Body.Show || step instanceof Body.Insert)
+                .count()
+            != 1
+        || !(steps.get(steps.size() - 1) instanceof Body.Show show)) {
+      throw StreamQException.invalid(
+          body.position(),
+          "A PREVIEW holds named expressions and then one SELECT, and writes nothing.");
+    }
+    Definitions definitions = Definitions.NONE;
+    for (Body.Step step : steps) {
+      definitions = define(step, definitions, compilation);
+    }
+    Selection.Limit limited =
+        show.rows() instanceof Selection.Limit limit
+            ? limit
+            : new Selection.Limit(show.rows(), Integer.MAX_VALUE, body.position());
+    Relation rows = new Selects(compilation, definitions).lower(limited.input());
+    return new Preview(
+        PlanAssembly.assemble(compilation, List.of(rows.node()), List.of()),
+        Containers.struct(Relation.names(rows.fields()), Relation.values(rows.fields())).type(),
+        limited.count());
+  }
+
+  private Definitions define(Body.Step step, Definitions earlier, Compilation compilation) {
+    if (step instanceof Body.DefineValue value) {
+      return earlier.with(value.name(), new Definitions.Deferred(value.value(), earlier));
+    }
+    if (step instanceof Body.DefineRows rows) {
+      return earlier.with(
+          rows.name(), new Definitions.Rows(new Selects(compilation, earlier).lower(rows.rows())));
+    }
+    return step instanceof Body.Declare declare
+        ? earlier.with(declare.name().name(), new Definitions.Known(parameter(declare)))
+        : earlier;
+  }
+
+  /** The text is read as a value of the declared type. It is never part of the body's text. */
+  private Expression parameter(Body.Declare declare) {
+    String name = declare.name().name().substring(1);
+    Type type = declare.type();
+    String text = parameters.get(name);
+    Object value =
+        text == null || type.kind().isContainer()
+            ? null
+            : Scalars.parse(Texts.bytes(text), type.kind());
+    if (value == null && (text != null || !type.optional())) {
+      throw StreamQException.invalid(
+          declare.name().position(),
+          text == null
+              ? "The parameter "
+                  + name
+                  + " has no value. Under flink run, add --param "
+                  + name
+                  + "=...; elsewhere, write $"
+                  + name
+                  + " = ...;"
+              : "The parameter "
+                  + name
+                  + " is "
+                  + Texts.quote(text)
+                  + ", which is no "
+                  + type.erased()
+                  + ".");
+    }
+    return Expression.Constant.of(type.erased(), value);
+  }
+
+  private void requireDeclared(Body.Yql body) {
+    List<String> declared =
+        body.steps().stream()
+            .flatMap(
+                step ->
+                    step instanceof Body.Declare declare
+                        ? Stream.of(declare.name().name().substring(1))
+                        : Stream.empty())
+            .toList();
+    for (String name : new TreeSet<>(parameters.keySet())) {
+      if (!declared.contains(name)) {
+        throw StreamQException.invalid(
+            "Unknown parameter "
+                + name
+                + ". "
+                + (declared.isEmpty()
+                    ? "The body has no DECLARE."
+                    : "The parameters are " + String.join(", ", declared) + "."));
+      }
+    }
+  }
 }

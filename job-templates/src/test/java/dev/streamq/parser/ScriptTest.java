@@ -80,7 +80,7 @@ class ScriptTest {
     List<String> pieces =
         List.of("`", "'", "\"", "\\", ";", "--", "/*", "@@", "\n", "é", "😀", " ", "a", "END DO");
     Stream<String> keywords =
-        IntStream.rangeClosed(StreamQLexer.ALTER, StreamQLexer.WITH)
+        IntStream.rangeClosed(StreamQLexer.ALL, StreamQLexer.XOR)
             .mapToObj(StreamQLexer.VOCABULARY::getSymbolicName);
     Stream.concat(
             keywords,
@@ -134,7 +134,7 @@ class ScriptTest {
       DROP STREAMING q | column 16: Unexpected 'q' | Write: DROP STREAMING QUERY [IF EXISTS] name
       CREATE TOPIC my-topic | column 16 | back quotes
       CREATE STREAMING QUERY q AS SELECT 1 | column 29 | INSERT or EXECUTE STATEMENT SET
-      CREATE STREAMING QUERY q AS DO BEGIN INSERT INTO b SELECT * FROM a WHERE x END DO | Unexpected 'WHERE' | Flink SQL
+      CREATE STREAMING QUERY q AS DO BEGIN INSERT INTO b SELECT * FROM a WHERE * END DO | Unexpected '*'; expected a value | Flink SQL
       CREATE STREAMING QUERY q WITH (RUN = TRUE, run = FALSE) AS INSERT x | column 44 | given twice
       CREATE OR REPLACE STREAMING QUERY IF NOT EXISTS q AS INSERT x | column 35 | Remove one
       INSERT INTO TOPIC t VALUES ("a\\q") | column 29 | backslash

@@ -84,7 +84,7 @@ class ManifestStoreTest {
 
   private static QueryPlan plan(String target) {
     return new QueryPlan(
-        new YqlPlan(List.of()),
+        new YqlPlan(List.of(), List.of()),
         List.of(),
         List.of(new TopicWrite(KafkaCluster.of(null), List.of(target), null)),
         false,

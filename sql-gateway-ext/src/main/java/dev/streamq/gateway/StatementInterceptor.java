@@ -12,10 +12,13 @@ import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
+import java.math.BigDecimal;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.table.api.internal.TableResultInternal;
 import org.apache.flink.table.catalog.Column;
 import org.apache.flink.table.catalog.ResolvedSchema;
+import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
@@ -36,6 +39,8 @@ import org.slf4j.LoggerFactory;
  */
 final class StatementInterceptor implements InvocationHandler {
   private static final Logger LOG = LoggerFactory.getLogger(StatementInterceptor.class);
+
+  private static final int UINT64_DIGITS = 20;
 
   private final SqlGatewayServiceImpl stock;
   private final StatementRunner statements;
@@ -103,7 +108,10 @@ final class StatementInterceptor implements InvocationHandler {
                     field ->
                         Column.physical(
                             field.name(),
-                            ClassDataTypeConverter.extractDataType(field.type()).orElseThrow()))
+                            field.type() == BigDecimal.class
+                                ? DataTypes.DECIMAL(UINT64_DIGITS, 0)
+                                : ClassDataTypeConverter.extractDataType(field.type())
+                                    .orElseThrow()))
                 .toList());
     return ResultFetcher.fromResults(
         handle,
@@ -111,14 +119,14 @@ final class StatementInterceptor implements InvocationHandler {
         result.rows().stream()
             .<RowData>map(
                 row ->
-                    GenericRowData.of(
-                        row.stream()
-                            .map(
-                                value ->
-                                    value instanceof String text
-                                        ? StringData.fromString(text)
-                                        : value)
-                            .toArray()))
+                    GenericRowData.of(row.stream().map(StatementInterceptor::internal).toArray()))
             .toList());
+  }
+
+  private static @Nullable Object internal(@Nullable Object value) {
+    if (value instanceof BigDecimal number) {
+      return DecimalData.fromBigDecimal(number, UINT64_DIGITS, 0);
+    }
+    return value instanceof String text ? StringData.fromString(text) : value;
   }
 }

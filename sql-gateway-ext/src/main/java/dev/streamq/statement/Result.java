@@ -8,7 +8,10 @@ import org.jspecify.annotations.Nullable;
 public record Result(List<Field> fields, List<List<@Nullable Object>> rows) {
   public static final Result OK = new Result(List.of(), List.of());
 
-  /** A column, whose values are of {@code type}: String, Integer, Long or Boolean. */
+  /**
+   * A column, whose values are of {@code type}: String, Integer, Long, Double, Boolean, or
+   * BigDecimal for a Uint64.
+   */
   public record Field(String name, Class<?> type) {}
 
   static Field text(String name) {

@@ -110,6 +110,11 @@ public final class TopicAdmin implements AutoCloseable {
     return settings.withStart(resolve(describe(settings.topics()), settings.start()));
   }
 
+  /** Where the partitions end, counting messages of transactions that are still open. */
+  public Map<TopicPartition, Long> logEnds(Collection<TopicPartition> partitions) {
+    return list(partitions, OffsetSpec.latest(), IsolationLevel.READ_UNCOMMITTED);
+  }
+
   /** Makes any other call, with this class's errors; {@code topic} is the one it concerns. */
   public <T> T call(String topic, Function<Admin, KafkaFuture<T>> request) {
     return await(request.apply(admin), topic);
@@ -154,10 +159,14 @@ public final class TopicAdmin implements AutoCloseable {
   }
 
   private Map<TopicPartition, Long> list(List<TopicPartition> partitions, OffsetSpec spec) {
+    return list(partitions, spec, IsolationLevel.READ_COMMITTED);
+  }
+
+  private Map<TopicPartition, Long> list(
+      Collection<TopicPartition> partitions, OffsetSpec spec, IsolationLevel isolation) {
     Map<TopicPartition, OffsetSpec> request = new HashMap<>();
     partitions.forEach(partition -> request.put(partition, spec));
-    ListOffsetsResult result =
-        admin.listOffsets(request, new ListOffsetsOptions(IsolationLevel.READ_COMMITTED));
+    ListOffsetsResult result = admin.listOffsets(request, new ListOffsetsOptions(isolation));
     Map<TopicPartition, Long> offsets = new HashMap<>();
     for (TopicPartition partition : partitions) {
       offsets.put(partition, await(result.partitionResult(partition), partition.topic()).offset());

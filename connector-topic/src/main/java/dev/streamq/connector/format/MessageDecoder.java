@@ -27,5 +27,10 @@ public interface MessageDecoder<T> extends Serializable, ResultTypeQueryable<T> 
    */
   boolean readsTombstones();
 
+  /** Whether the source skips and counts a message that cannot be decoded, rather than fail. */
+  default boolean skipsUndecodable() {
+    return false;
+  }
+
   void decode(ConsumerRecord<byte[], byte[]> message, Collector<T> out) throws IOException;
 }

@@ -5,11 +5,15 @@ import dev.streamq.connector.config.ClientShutdown;
 import dev.streamq.connector.config.ReadSettings;
 import dev.streamq.connector.format.MessageDecoder;
 import dev.streamq.connector.source.enumerator.TopicEnumerator;
+import dev.streamq.connector.source.reader.TimedReader;
 import dev.streamq.connector.source.reader.TopicReader;
 import dev.streamq.connector.source.split.EnumeratorState;
 import dev.streamq.connector.source.split.EnumeratorStateSerializer;
 import dev.streamq.connector.source.split.PartitionSplit;
 import dev.streamq.connector.source.split.PartitionSplitSerializer;
+import dev.streamq.connector.source.time.EventTime;
+import dev.streamq.connector.source.time.ReaderClock;
+import dev.streamq.connector.source.time.SourceClock;
 import org.apache.flink.api.common.serialization.DeserializationSchema;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.connector.source.Boundedness;
@@ -22,6 +26,7 @@ import org.apache.flink.api.java.typeutils.ResultTypeQueryable;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
 import org.apache.flink.metrics.MetricGroup;
 import org.apache.flink.util.UserCodeClassLoader;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads Kafka topics, keeping its offsets in Flink's checkpoints and nowhere else.
@@ -41,7 +46,15 @@ public final class TopicSource<T>
   private final ReadSettings settings;
   private final MessageDecoder<T> decoder;
 
+  private final @Nullable EventTime<T> eventTime;
+
   public TopicSource(ReadSettings settings, MessageDecoder<T> decoder) {
+    this(settings, decoder, null);
+  }
+
+  private TopicSource(
+      ReadSettings settings, MessageDecoder<T> decoder, @Nullable EventTime<T> eventTime) {
+    this.eventTime = eventTime;
     this.settings = settings;
     this.decoder = decoder;
   }
@@ -56,8 +69,17 @@ public final class TopicSource<T>
    */
   public TopicSource<T> pinStart() {
     try (TopicAdmin admin = new TopicAdmin(settings.properties())) {
-      return new TopicSource<>(admin.pinStart(settings), decoder);
+      return new TopicSource<>(admin.pinStart(settings), decoder, eventTime);
     }
+  }
+
+  /** A source that emits its own watermarks. Give it to Flink with no watermark strategy. */
+  public TopicSource<T> withEventTime(EventTime<T> time) {
+    if (settings.stop() != null) {
+      throw new IllegalArgumentException(
+          "A bounded source cannot keep event time itself. Give it a watermark strategy.");
+    }
+    return new TopicSource<>(settings, decoder, time);
   }
 
   @Override
@@ -70,19 +92,25 @@ public final class TopicSource<T>
       throws Exception {
     ClientShutdown.holdOpen(context.getUserCodeClassLoader());
     decoder.open(new DecoderContext(context));
-    return TopicReader.create(settings, decoder, context);
+    return eventTime == null
+        ? TopicReader.create(settings, decoder, context)
+        : new TimedReader<>(settings, decoder, context, new ReaderClock<>(eventTime));
   }
 
   @Override
   public SplitEnumerator<PartitionSplit, EnumeratorState> createEnumerator(
       SplitEnumeratorContext<PartitionSplit> context) {
-    return new TopicEnumerator(context, settings, null);
+    return new TopicEnumerator(context, settings, newClock(), null);
   }
 
   @Override
   public SplitEnumerator<PartitionSplit, EnumeratorState> restoreEnumerator(
       SplitEnumeratorContext<PartitionSplit> context, EnumeratorState state) {
-    return new TopicEnumerator(context, settings, state);
+    return new TopicEnumerator(context, settings, newClock(), state);
+  }
+
+  private @Nullable SourceClock newClock() {
+    return eventTime == null ? null : new SourceClock(eventTime);
   }
 
   @Override

@@ -1,6 +1,7 @@
 package dev.streamq.connector.table;
 
 import dev.streamq.connector.config.ReadSettings;
+import dev.streamq.connector.format.MessageDecoder;
 import dev.streamq.connector.source.TopicSource;
 import java.util.Arrays;
 import java.util.List;
@@ -28,7 +29,8 @@ final class TopicTableSource
     implements ScanTableSource,
         SupportsProjectionPushDown,
         SupportsReadingMetadata,
-        SupportsWatermarkPushDown {
+        SupportsWatermarkPushDown,
+        MessageTable {
   private final String name;
   private final ReadSettings settings;
   private final RowDecoding decoding;
@@ -64,7 +66,7 @@ final class TopicTableSource
   @Override
   public ScanTableSource.ScanRuntimeProvider getScanRuntimeProvider(
       ScanTableSource.ScanContext context) {
-    RowDecoder decoder = decoding.decoder(context, physicalColumns, metadataKeys, producedType);
+    MessageDecoder<RowData> decoder = decoder(context);
     return new DataStreamScanProvider() {
       @Override
       public DataStream<RowData> produceDataStream(
@@ -88,6 +90,16 @@ final class TopicTableSource
         return Optional.ofNullable(parallelism);
       }
     };
+  }
+
+  @Override
+  public ReadSettings settings() {
+    return settings;
+  }
+
+  @Override
+  public MessageDecoder<RowData> decoder(DynamicTableSource.Context context) {
+    return decoding.decoder(context, physicalColumns, metadataKeys, producedType);
   }
 
   @Override

@@ -1,7 +1,8 @@
-// No rule is recursive, so no input can nest deeply enough to exhaust the stack.
 parser grammar StreamQParser;
 
 options { tokenVocab = StreamQLexer; }
+
+import Yql;
 
 single: statement EOF;
 
@@ -20,28 +21,32 @@ statement
     | DROP TOPIC ifExists? topic                                                        # dropTopic
     | SHOW TOPICS (FROM name)?                                                          # showTopics
     | INSERT INTO TOPIC topic VALUES message (COMMA message)*                           # insertMessages
-    | PREVIEW select (LIMIT NUMBER)?                                                    # preview
+    | PREVIEW (query | block)                                                           # preview
     ;
 
 ifExists: IF EXISTS;
 ifNotExists: IF NOT EXISTS;
 message: OPEN (STRING | NULL) CLOSE;
 
-body: FLINK_BODY | DO BEGIN (pragma SEMICOLON+)* insert (SEMICOLON+ insert)* SEMICOLON* END DO;
-
-pragma: PRAGMA name (DOT name)? (EQUALS scalar | OPEN scalar CLOSE)?;
-insert: INSERT INTO topic (WITH optionList)? select;
-select: SELECT (STAR | name) FROM topic;
+body: FLINK_BODY | block;
 
 optionList: OPEN option (COMMA option)* COMMA? CLOSE;
 option: (name | STRING) EQUALS (scalar | OPEN name EQUALS scalar CLOSE);
-scalar: STRING | NUMBER | name (OPEN STRING CLOSE)?;
+scalar: STRING | MINUS? (NUMBER | REAL) | name (OPEN STRING CLOSE)?;
 
 topic: (name DOT)? name;
 
-name
+name: columnName | CASE | DISTINCT | FALSE | TRUE | WHEN;
+
+// Most keywords are names too.
+columnName
     : WORD | QUOTED_NAME
-    | ALTER | BEGIN | CREATE | DATA | DESCRIBE | DO | DROP | END | EXTERNAL | INSERT | LIKE | LIMIT
-    | PRAGMA | PREVIEW | QUERIES | QUERY | REPLACE | REVISION | SET | SHOW | SOURCE | SOURCES
-    | STREAMING | TOPIC | TOPICS
+    | ALL | ALTER | AND | ANY | BEGIN | BETWEEN | BY | CAST | COLUMNS | CREATE | CROSS | DATA
+    | DECLARE | DEFAULT | DESCRIBE | DICT | DO | DROP | ELSE | EMPTY | END | ERROR | ESCAPE
+    | EXCLUSION | EXTERNAL | FLATTEN | FULL | GROUP | HAVING | ILIKE | IN | INNER | INSERT | IS
+    | JOIN | JSON_EXISTS | JSON_QUERY | JSON_VALUE | LEFT | LIKE | LIMIT | LIST | MATCH | ON
+    | ONLY | OPTIONAL | OUTER | PRAGMA | PREVIEW | QUERIES | QUERY | REGEXP | REPLACE | RETURN
+    | RETURNING | REVISION | RIGHT | RLIKE | SCHEMA | SEMI | SET | SHOW | SOURCE | SOURCES
+    | STREAMING | STRUCT | THEN | TOPIC | TOPICS | TUPLE | UNION | UPSERT | USING | WATERMARK
+    | WHERE | WITHOUT | XOR
     ;

@@ -10,12 +10,15 @@ import dev.streamq.connector.config.ReadSettings;
 import dev.streamq.connector.source.split.AssignmentComplete;
 import dev.streamq.connector.source.split.EnumeratorState;
 import dev.streamq.connector.source.split.PartitionSplit;
+import dev.streamq.connector.source.time.ClockReport;
+import dev.streamq.connector.source.time.SourceClock;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.apache.flink.api.connector.source.SourceEvent;
 import org.apache.flink.api.connector.source.SplitEnumerator;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
 import org.apache.flink.api.connector.source.SplitsAssignment;
@@ -30,6 +33,7 @@ public final class TopicEnumerator implements SplitEnumerator<PartitionSplit, En
 
   private final SplitEnumeratorContext<PartitionSplit> context;
   private final ReadSettings settings;
+  private final @Nullable SourceClock clock;
   private final boolean fresh;
   private final Set<TopicPartition> known = new HashSet<>();
   private final List<PartitionSplit> unassigned = new ArrayList<>();
@@ -41,7 +45,9 @@ public final class TopicEnumerator implements SplitEnumerator<PartitionSplit, En
   public TopicEnumerator(
       SplitEnumeratorContext<PartitionSplit> context,
       ReadSettings settings,
+      @Nullable SourceClock clock,
       @Nullable EnumeratorState restored) {
+    this.clock = clock;
     this.context = context;
     this.settings = settings;
     this.fresh = restored == null;
@@ -105,7 +111,7 @@ public final class TopicEnumerator implements SplitEnumerator<PartitionSplit, En
 
   private void add(TopicPartition partition, String topicId, long offset, long stopOffset) {
     if (known.add(partition)) {
-      unassigned.add(new PartitionSplit(partition, topicId, offset, stopOffset, List.of()));
+      unassigned.add(new PartitionSplit(partition, topicId, offset, stopOffset));
     }
   }
 
@@ -154,7 +160,33 @@ public final class TopicEnumerator implements SplitEnumerator<PartitionSplit, En
   }
 
   @Override
+  public void handleSourceEvent(int reader, SourceEvent event) {
+    if (clock == null || !(event instanceof ClockReport report)) {
+      return;
+    }
+    long now = System.currentTimeMillis();
+    // Only ever a reply: Flink fails a job over an event sent to a reader that has just stopped.
+    context.sendEventToSourceReader(reader, clock.answer(report, now));
+    clock.beginSurvey(known, now).ifPresent(survey -> survey(requireNonNull(clock), survey));
+  }
+
+  private void survey(SourceClock asking, SourceClock.Survey survey) {
+    TopicAdmin client = requireNonNull(admin);
+    context.callAsync(
+        () -> client.logEnds(survey.partitions()),
+        (ends, failure) -> {
+          if (failure != null) {
+            LOG.warn("Cannot tell which partitions are idle: {}", failure.getMessage());
+          }
+          asking.endSurvey(survey, ends);
+        });
+  }
+
+  @Override
   public void addSplitsBack(List<PartitionSplit> splits, int reader) {
+    if (clock != null) {
+      clock.reset();
+    }
     unassigned.addAll(splits);
     assign();
   }
@@ -171,6 +203,9 @@ public final class TopicEnumerator implements SplitEnumerator<PartitionSplit, En
 
   @Override
   public void close() {
+    if (clock != null) {
+      clock.close();
+    }
     if (admin != null) {
       admin.close();
     }

@@ -6,6 +6,7 @@ import dev.streamq.connector.source.split.SkippedRange;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BiConsumer;
 import org.apache.flink.api.common.functions.util.ListCollector;
 import org.apache.flink.api.connector.source.SourceOutput;
 import org.apache.flink.connector.base.source.reader.RecordEmitter;
@@ -17,11 +18,14 @@ final class MessageEmitter<T>
     implements RecordEmitter<ConsumerRecord<byte[], byte[]>, T, PartitionProgress> {
   private final MessageDecoder<T> decoder;
   private final ReaderMetrics metrics;
+  private final BiConsumer<T, PartitionProgress> observer;
   // Decoding ends before emitting begins, so a failure downstream is never blamed on the message.
   private final List<T> decoded = new ArrayList<>();
   private final Collector<T> intoDecoded = new ListCollector<>(decoded);
 
-  MessageEmitter(MessageDecoder<T> decoder, ReaderMetrics metrics) {
+  MessageEmitter(
+      MessageDecoder<T> decoder, ReaderMetrics metrics, BiConsumer<T, PartitionProgress> observer) {
+    this.observer = observer;
     this.decoder = decoder;
     this.metrics = metrics;
   }
@@ -34,24 +38,33 @@ final class MessageEmitter<T>
     long offset = message.offset();
     if (message.value() == null && !decoder.readsTombstones()) {
       metrics.skippedTombstone();
-      progress.recordSkip(
-          new SkippedRange(
-              SkippedRange.Kind.TOMBSTONE, offset, offset, 1, System.currentTimeMillis()));
-    } else {
-      decode(message);
+      skip(SkippedRange.Kind.TOMBSTONE, offset, progress);
+    } else if (decode(message)) {
       for (T element : decoded) {
         output.collect(element, message.timestamp());
+        observer.accept(element, progress);
       }
+    } else {
+      skip(SkippedRange.Kind.UNDECODABLE, offset, progress);
     }
     progress.moveTo(offset + 1);
   }
 
-  private void decode(ConsumerRecord<byte[], byte[]> message) throws UndecodableMessageException {
+  private static void skip(SkippedRange.Kind why, long offset, PartitionProgress progress) {
+    progress.recordSkip(new SkippedRange(why, offset, offset, 1, System.currentTimeMillis()));
+  }
+
+  private boolean decode(ConsumerRecord<byte[], byte[]> message)
+      throws UndecodableMessageException {
     decoded.clear();
     try {
       decoder.decode(message, intoDecoded);
+      return true;
     } catch (IOException | RuntimeException e) {
       metrics.decodingFailed();
+      if (decoder.skipsUndecodable()) {
+        return false;
+      }
       throw new UndecodableMessageException(message, e);
     }
   }

@@ -36,7 +36,7 @@ import org.slf4j.LoggerFactory;
 final class PartitionFetcher
     implements SplitReader<ConsumerRecord<byte[], byte[]>, PartitionSplit> {
   private static final Logger LOG = LoggerFactory.getLogger(PartitionFetcher.class);
-  private static final Duration POLL = Duration.ofSeconds(1);
+
   private static final Duration POLL_WHILE_VERIFYING = Duration.ofMillis(10);
   private static final Duration OFFSET_LOOKUP = Duration.ofSeconds(5);
 
@@ -44,12 +44,17 @@ final class PartitionFetcher
   private final TopicIdWatch topicIds;
   private final List<String> topics;
   private final ReaderMetrics metrics;
+  private final Duration poll;
   private final Consumer<FetchedBatch> onEmitted;
   private final Map<TopicPartition, PartitionCursor> cursors = new HashMap<>();
   private boolean verifying;
 
   PartitionFetcher(
-      ReadSettings settings, int subtask, ReaderMetrics metrics, Consumer<FetchedBatch> onEmitted) {
+      ReadSettings settings,
+      int subtask,
+      ReaderMetrics metrics,
+      Duration poll,
+      Consumer<FetchedBatch> onEmitted) {
     Properties properties = ClientProperties.consumer(settings.properties());
     properties.computeIfPresent(
         ConsumerConfig.CLIENT_ID_CONFIG, (key, name) -> name + "-" + subtask);
@@ -57,6 +62,7 @@ final class PartitionFetcher
     this.topicIds = new TopicIdWatch(settings);
     this.topics = settings.topics();
     this.metrics = metrics;
+    this.poll = poll;
     this.onEmitted = onEmitted;
   }
 
@@ -105,7 +111,7 @@ final class PartitionFetcher
 
   private void poll(FetchedBatch batch) {
     ConsumerRecords<byte[], byte[]> fetched =
-        consumer.poll(verifying ? POLL_WHILE_VERIFYING : POLL);
+        consumer.poll(verifying ? POLL_WHILE_VERIFYING : poll);
     fetched
         .nextOffsets()
         .forEach(

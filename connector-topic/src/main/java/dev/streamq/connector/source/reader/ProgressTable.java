@@ -17,9 +17,18 @@ final class ProgressTable {
 
   private final Map<TopicPartition, PartitionProgress> partitions = new HashMap<>();
   private final ReaderMetrics metrics;
+  private Runnable afterEachBatch = () -> {};
 
   ProgressTable(ReaderMetrics metrics) {
     this.metrics = metrics;
+  }
+
+  ReaderMetrics metrics() {
+    return metrics;
+  }
+
+  void afterEachBatch(Runnable action) {
+    afterEachBatch = action;
   }
 
   PartitionProgress add(PartitionSplit split) {
@@ -43,6 +52,7 @@ final class ProgressTable {
       of(jump.partition()).recordSkip(lost);
       of(jump.partition()).moveTo(jump.topicId(), jump.offset());
     }
+    afterEachBatch.run();
   }
 
   private PartitionProgress of(TopicPartition partition) {

@@ -5,8 +5,10 @@ import dev.streamq.connector.format.MessageDecoder;
 import dev.streamq.connector.source.split.AssignmentComplete;
 import dev.streamq.connector.source.split.PartitionProgress;
 import dev.streamq.connector.source.split.PartitionSplit;
+import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import org.apache.flink.api.connector.source.ReaderOutput;
 import org.apache.flink.api.connector.source.SourceEvent;
@@ -16,32 +18,49 @@ import org.apache.flink.core.io.InputStatus;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 
 /** One subtask of the source. Nothing happens when a checkpoint completes: there is no commit. */
-public final class TopicReader<T>
+public class TopicReader<T>
     extends SingleThreadMultiplexSourceReaderBase<
         ConsumerRecord<byte[], byte[]>, T, PartitionSplit, PartitionProgress> {
+  private static final Duration POLL = Duration.ofSeconds(1);
+
   private final ProgressTable progress;
   private CompletableFuture<Void> assignmentComplete = new CompletableFuture<>();
 
   public static <T> TopicReader<T> create(
       ReadSettings settings, MessageDecoder<T> decoder, SourceReaderContext context) {
-    ReaderMetrics metrics = new ReaderMetrics(context.metricGroup());
-    return new TopicReader<>(settings, decoder, context, metrics, new ProgressTable(metrics));
+    return new TopicReader<>(
+        settings,
+        decoder,
+        context,
+        new ProgressTable(new ReaderMetrics(context.metricGroup())),
+        (element, progress) -> {},
+        POLL);
   }
 
-  private TopicReader(
+  /** {@code observer} sees each element as it is emitted. */
+  TopicReader(
       ReadSettings settings,
       MessageDecoder<T> decoder,
       SourceReaderContext context,
-      ReaderMetrics metrics,
-      ProgressTable progress) {
+      ProgressTable progress,
+      BiConsumer<T, PartitionProgress> observer,
+      Duration poll) {
     super(
         () ->
             new PartitionFetcher(
-                settings, context.getIndexOfSubtask(), metrics, progress::batchEmitted),
-        new MessageEmitter<>(decoder, metrics),
+                settings,
+                context.getIndexOfSubtask(),
+                progress.metrics(),
+                poll,
+                progress::batchEmitted),
+        new MessageEmitter<>(decoder, progress.metrics(), observer),
         context.getConfiguration(),
         context);
     this.progress = progress;
+  }
+
+  final void afterEachBatch(Runnable action) {
+    progress.afterEachBatch(action);
   }
 
   @Override

@@ -7,7 +7,7 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 public final class UndecodableMessageException extends IOException {
   private static final long serialVersionUID = 1L;
 
-  UndecodableMessageException(ConsumerRecord<byte[], byte[]> message, Exception cause) {
+  public UndecodableMessageException(ConsumerRecord<byte[], byte[]> message, Exception cause) {
     super(
         "Cannot decode the message at offset "
             + message.offset()

@@ -18,6 +18,8 @@ public final class PartitionProgress {
   private final List<SkippedRange> skipped;
   private String topicId;
   private long nextOffset;
+  private long eventTime;
+  private long timedElements;
 
   public PartitionProgress(PartitionSplit split) {
     this.partition = split.partition();
@@ -25,6 +27,29 @@ public final class PartitionProgress {
     this.skipped = new ArrayList<>(split.skipped());
     this.topicId = split.topicId();
     this.nextOffset = split.nextOffset();
+    this.eventTime = split.eventTime();
+  }
+
+  public TopicPartition partition() {
+    return partition;
+  }
+
+  public long nextOffset() {
+    return nextOffset;
+  }
+
+  public long eventTime() {
+    return eventTime;
+  }
+
+  /** How many times {@link #observe} was called. */
+  public long timedElements() {
+    return timedElements;
+  }
+
+  public void observe(long elementTime) {
+    eventTime = Math.max(eventTime, elementTime);
+    timedElements++;
   }
 
   public void moveTo(long offset) {
@@ -64,6 +89,6 @@ public final class PartitionProgress {
   }
 
   public PartitionSplit toSplit() {
-    return new PartitionSplit(partition, topicId, nextOffset, stopOffset, skipped);
+    return new PartitionSplit(partition, topicId, nextOffset, stopOffset, skipped, eventTime);
   }
 }

@@ -10,13 +10,15 @@ import org.apache.kafka.common.TopicPartition;
  * @param topicId the topic to which the offsets belong
  * @param nextOffset always a real offset, never a marker such as "latest"
  * @param stopOffset exclusive; {@link #NO_STOP} for a read that never ends
+ * @param eventTime the largest so far, in milliseconds; {@link Long#MIN_VALUE} if none is known
  */
 public record PartitionSplit(
     TopicPartition partition,
     String topicId,
     long nextOffset,
     long stopOffset,
-    List<SkippedRange> skipped)
+    List<SkippedRange> skipped,
+    long eventTime)
     implements SourceSplit {
   public static final long NO_STOP = Long.MAX_VALUE;
 
@@ -25,6 +27,11 @@ public record PartitionSplit(
       throw new IllegalArgumentException("Not a real offset for " + partition + ": " + nextOffset);
     }
     skipped = List.copyOf(skipped);
+  }
+
+  /** A partition of which nothing has been read. */
+  public PartitionSplit(TopicPartition partition, String topicId, long offset, long stopOffset) {
+    this(partition, topicId, offset, stopOffset, List.of(), Long.MIN_VALUE);
   }
 
   public static String idOf(TopicPartition partition) {

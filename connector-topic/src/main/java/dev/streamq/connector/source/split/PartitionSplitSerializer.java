@@ -33,6 +33,7 @@ public final class PartitionSplitSerializer implements SimpleVersionedSerializer
       out.writeLong(range.count());
       out.writeLong(range.atMillis());
     }
+    out.writeLong(split.eventTime());
     return out.getCopyOfBuffer();
   }
 
@@ -54,7 +55,8 @@ public final class PartitionSplitSerializer implements SimpleVersionedSerializer
               in.readLong(),
               in.readLong()));
     }
-    return new PartitionSplit(partition, topicId, nextOffset, stopOffset, skipped);
+    long eventTime = in.readLong();
+    return new PartitionSplit(partition, topicId, nextOffset, stopOffset, skipped, eventTime);
   }
 
   static void requireKnown(int version, int newest) throws IOException {

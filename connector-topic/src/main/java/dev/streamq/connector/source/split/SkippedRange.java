@@ -19,7 +19,9 @@ public record SkippedRange(
     /** The log now ends before offsets that it once held. */
     TRUNCATED,
     /** Messages without a value, which the format cannot express. */
-    TOMBSTONE
+    TOMBSTONE,
+    /** Messages that could not be decoded, where the read asks to pass over them. */
+    UNDECODABLE
   }
 
   SkippedRange mergedWith(SkippedRange later) {

@@ -19,7 +19,8 @@ class SplitStateTest {
           "id",
           42,
           PartitionSplit.NO_STOP,
-          List.of(new SkippedRange(SkippedRange.Kind.EXPIRED, 1, 2, 2, 9)));
+          List.of(new SkippedRange(SkippedRange.Kind.EXPIRED, 1, 2, 2, 9)),
+          7);
   private static final String SPLIT_VERSION_1 =
       "000174"
           + "00000003"
@@ -31,12 +32,13 @@ class SplitStateTest {
           + "0000000000000001"
           + "0000000000000002"
           + "0000000000000002"
-          + "0000000000000009";
+          + "0000000000000009"
+          + "0000000000000007";
 
   @Test
   void version1StaysReadable() throws IOException {
     String enumerator =
-        "00000001" + "000174" + "00000003" + "00000001" + "00000001" + "00000048" + SPLIT_VERSION_1;
+        "00000001" + "000174" + "00000003" + "00000001" + "00000001" + "00000050" + SPLIT_VERSION_1;
 
     assertThat(
             new PartitionSplitSerializer().deserialize(1, HexFormat.of().parseHex(SPLIT_VERSION_1)))

@@ -1,0 +1,34 @@
+package dev.streamq.connector.source.time;
+
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/**
+ * Where the sources of one group see each other's standing. It is static because a job's
+ * enumerators share a JVM, and Flink gives them no public way to meet.
+ */
+final class ClockGroup implements AutoCloseable {
+  private static final Map<ClockGroup, Standing> MEMBERS = new ConcurrentHashMap<>();
+
+  private final String name;
+
+  ClockGroup(String name) {
+    this.name = name;
+  }
+
+  void publish(Standing standing) {
+    MEMBERS.put(this, standing);
+  }
+
+  Standing others() {
+    return MEMBERS.entrySet().stream()
+        .filter(member -> !equals(member.getKey()) && member.getKey().name.equals(name))
+        .map(Map.Entry::getValue)
+        .reduce(Standing.OF_NONE, Standing::and);
+  }
+
+  @Override
+  public void close() {
+    MEMBERS.remove(this);
+  }
+}

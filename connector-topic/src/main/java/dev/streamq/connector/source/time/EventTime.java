@@ -1,0 +1,43 @@
+package dev.streamq.connector.source.time;
+
+import java.io.Serializable;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes a source keep event time itself. Its watermark is the smallest of its partitions' largest
+ * times, with no delay subtracted. Unlike with a watermark strategy, a partition with unread
+ * messages is never passed over as idle, and the times survive a restart.
+ *
+ * @param tickMillis watermarks are the multiples of this, each emitted right after the message that
+ *     reaches it
+ * @param idleAdvance null unless event time follows the clock once all input has been quiet so long
+ * @param maxLead how many elements a partition may emit ahead of one that has a backlog
+ * @param group sources that feed the same windows share this; it must be unique to their job
+ */
+public record EventTime<T>(
+    EventTime.Extractor<T> extractor,
+    long tickMillis,
+    Duration idleTimeout,
+    @Nullable Duration idleAdvance,
+    long maxLead,
+    String group)
+    implements Serializable {
+  /** The time of an element that has none, and of a partition that has had no element with one. */
+  public static final long NONE = Long.MIN_VALUE;
+
+  /** How often a reader reports to the enumerator. */
+  public static final Duration REPORT_INTERVAL = Duration.ofMillis(200);
+
+  /** Gives an element's time in milliseconds, or {@link #NONE}. */
+  @FunctionalInterface
+  public interface Extractor<T> extends Serializable {
+    long millisOf(T element);
+  }
+
+  public EventTime {
+    if (tickMillis <= 0 || maxLead <= 0) {
+      throw new IllegalArgumentException("The tick and the lead must be positive.");
+    }
+  }
+}

@@ -1,0 +1,17 @@
+package dev.streamq.connector.source.time;
+
+import java.util.Set;
+import org.apache.flink.api.connector.source.SourceEvent;
+import org.apache.kafka.common.TopicPartition;
+
+/**
+ * What a reader cannot know by itself.
+ *
+ * @param granted the watermark may go this far, whatever the reader's own partitions say
+ * @param backlogged those of the reader's partitions that are far from their ends
+ * @param slowestElsewhere the least event time among such partitions of other readers
+ */
+public record Guidance(long granted, Set<TopicPartition> backlogged, long slowestElsewhere)
+    implements SourceEvent {
+  static final Guidance NONE = new Guidance(EventTime.NONE, Set.of(), Long.MAX_VALUE);
+}

@@ -1,0 +1,149 @@
+package dev.streamq.connector.source.time;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.streamq.connector.source.split.PartitionProgress;
+import dev.streamq.connector.source.split.PartitionSplit;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+import org.apache.kafka.common.TopicPartition;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+/** A reader's clock and the enumerator's, with the messages between them passed by hand. */
+class ClocksTest {
+  private static final TopicPartition A = new TopicPartition("t", 0);
+  private static final TopicPartition B = new TopicPartition("t", 1);
+  private static final long START = 1_000_000;
+
+  private final Read read = new Read("one", null, A, B);
+  private long now = START;
+
+  @AfterEach
+  void close() {
+    read.source.close();
+  }
+
+  @Test
+  void theWatermarkIsTheSlowestPartitionsTimeRoundedDownToATick() {
+    assertThat(read.emit(A, 95)).isEqualTo(EventTime.NONE);
+    assertThat(read.emit(B, 27)).isEqualTo(20);
+    assertThat(read.emit(B, 29)).isEqualTo(EventTime.NONE);
+    assertThat(read.emit(B, 200)).isEqualTo(90);
+  }
+
+  @Test
+  void aQuietPartitionIsPassedOnlyIfItHasBeenReadToItsEnd() {
+    read.emit(A, 95);
+    assertThat(read.survey(0, 0)).isEqualTo(EventTime.NONE);
+    now += 5000;
+    assertThat(read.survey(0, 1)).as("B has an unread message").isEqualTo(EventTime.NONE);
+    assertThat(read.survey(0, 0)).isEqualTo(90);
+    // The survey vouches only for times that were reported before it.
+    assertThat(read.emit(A, 500)).isEqualTo(EventTime.NONE);
+    assertThat(read.survey(0, 1)).isEqualTo(EventTime.NONE);
+    assertThat(read.survey(0, 0)).isEqualTo(500);
+  }
+
+  @Test
+  void nothingIsGrantedFromBeforeAReaderFailed() {
+    read.emit(A, 95);
+    read.survey(0, 0);
+    now += 5000;
+    SourceClock.Survey stale = read.source.beginSurvey(Set.of(A, B), now).orElseThrow();
+    read.source.reset();
+    read.source.endSurvey(stale, Map.of(A, 1L, B, 0L));
+    assertThat(read.source.answer(read.reader.report(), now).granted()).isEqualTo(EventTime.NONE);
+  }
+
+  @Test
+  void anIdleSourceFollowsTheOthersOfItsGroup() {
+    Read other = new Read("one", null, A);
+    try (SourceClock closed = other.source) {
+      other.emit(A, 70);
+      other.survey(1);
+      read.emit(A, 95);
+      read.survey(0, 0);
+      now += 5000;
+      assertThat(read.survey(0, 0)).isEqualTo(70);
+      other.survey(0);
+      assertThat(read.survey(0, 0)).isEqualTo(90);
+    }
+  }
+
+  @Test
+  void idleAdvanceFollowsTheClockOnceAllIsReadAndQuiet() {
+    Read advancing = new Read("two", Duration.ofSeconds(2), A);
+    try (SourceClock closed = advancing.source) {
+      advancing.survey(0);
+      now += 9000;
+      assertThat(advancing.survey(0)).as("before any event").isEqualTo(EventTime.NONE);
+      assertThat(advancing.emit(A, 95)).isEqualTo(90);
+      assertThat(advancing.survey(0)).isEqualTo(EventTime.NONE);
+      now += 2000;
+      assertThat(advancing.survey(1)).as("with an unread message").isEqualTo(EventTime.NONE);
+      assertThat(advancing.survey(0)).isEqualTo(now - 2000);
+    }
+  }
+
+  @Test
+  void aPartitionPausesOnlyForOneWithABacklog() {
+    read.emit(B, 10);
+    read.survey(0, 50);
+    for (int i = 0; i < 200; i++) {
+      read.emit(A, 1000 + i);
+      assertThat(read.reader.tooFarAhead()).isEmpty();
+    }
+    read.survey(0, 51);
+    int lead = 0;
+    for (; read.reader.tooFarAhead().isEmpty() && lead < 1000; lead++) {
+      read.emit(A, 2000 + lead);
+    }
+    assertThat(lead).isEqualTo(100);
+    assertThat(read.reader.tooFarAhead()).containsExactly(A);
+    read.emit(B, 2050);
+    assertThat(read.reader.tooFarAhead()).isEmpty();
+  }
+
+  private final class Read {
+    private final Map<TopicPartition, PartitionProgress> partitions = new LinkedHashMap<>();
+    private final ReaderClock<Long> reader;
+    private final SourceClock source;
+
+    Read(String group, Duration advance, TopicPartition... assigned) {
+      EventTime<Long> settings =
+          new EventTime<>(time -> time, 10, Duration.ofSeconds(5), advance, 100, group);
+      reader = new ReaderClock<>(settings);
+      source = new SourceClock(settings);
+      for (TopicPartition partition : assigned) {
+        partitions.put(
+            partition,
+            new PartitionProgress(new PartitionSplit(partition, "id", 0, PartitionSplit.NO_STOP)));
+        reader.add(partitions.get(partition));
+      }
+    }
+
+    long emit(TopicPartition partition, long time) {
+      PartitionProgress progress = partitions.get(partition);
+      reader.observe(time, progress);
+      progress.moveTo(progress.nextOffset() + 1);
+      return reader.advance();
+    }
+
+    /** A second later, a round in which the broker reports so many unread messages for each. */
+    long survey(long... unread) {
+      now += 1000;
+      source.answer(reader.report(), now);
+      Map<TopicPartition, Long> ends = new HashMap<>();
+      partitions.forEach(
+          (partition, progress) ->
+              ends.put(partition, progress.nextOffset() + unread[ends.size()]));
+      source.endSurvey(source.beginSurvey(partitions.keySet(), now).orElseThrow(), ends);
+      reader.follow(source.answer(reader.report(), now));
+      return reader.advance();
+    }
+  }
+}

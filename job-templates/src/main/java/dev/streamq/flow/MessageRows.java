@@ -1,0 +1,128 @@
+package dev.streamq.flow;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.streamq.connector.format.MessageDecoder;
+import dev.streamq.connector.format.TopicMessage;
+import dev.streamq.connector.source.time.EventTime;
+import dev.streamq.format.RowFormat;
+import dev.streamq.function.Evaluator;
+import dev.streamq.plan.Expression;
+import dev.streamq.plan.MessageFormat;
+import dev.streamq.plan.Operation;
+import dev.streamq.row.Origin;
+import dev.streamq.row.Row;
+import dev.streamq.row.RowInformation;
+import dev.streamq.table.TableMessages;
+import dev.streamq.value.BadValueException;
+import dev.streamq.value.Times;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.function.Consumer;
+import org.apache.flink.api.common.serialization.DeserializationSchema;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.util.Collector;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.jspecify.annotations.Nullable;
+
+/** Decodes a scan's messages, and gives each row its origin and its event time. */
+public final class MessageRows implements MessageDecoder<Row> {
+  private static final long serialVersionUID = 1L;
+  private static final long MAX_AHEAD_MILLIS = Duration.ofMinutes(5).toMillis();
+
+  private final Task task;
+  private final int read;
+  private final boolean raw;
+  private final boolean skips;
+  private final @Nullable TableMessages table;
+  private transient @Nullable RowFormat format;
+  private transient @Nullable Evaluator time;
+  private transient boolean clocked;
+
+  /** {@code table} is null unless the scan reads a catalog table. */
+  public MessageRows(Task task, int read, @Nullable TableMessages table) {
+    Operation.Decoding decoding = ((Operation.Scan) task.operation()).decoding();
+    this.task = task;
+    this.read = read;
+    this.raw = decoding.format() == MessageFormat.RAW;
+    this.skips = decoding.skipsUndecodable();
+    this.table = table;
+  }
+
+  public static long millisOf(Row row) {
+    return row.hasTime() ? row.time() : EventTime.NONE;
+  }
+
+  @Override
+  public void open(DeserializationSchema.InitializationContext context) throws Exception {
+    Operation.Scan scan = (Operation.Scan) task.operation();
+    if (table == null) {
+      format = RowFormat.of(scan.decoding(), task.used());
+    } else {
+      table.open(context);
+    }
+    if (scan.time() != null) {
+      clocked = readsClock(scan.time());
+      time =
+          new Surroundings(task, context.getUserCodeClassLoader().asClassLoader(), null)
+              .evaluators()
+              .of(scan.time());
+    }
+  }
+
+  @Override
+  public boolean readsTombstones() {
+    return table == null ? raw : table.readsTombstones();
+  }
+
+  @Override
+  public boolean skipsUndecodable() {
+    return skips;
+  }
+
+  @Override
+  public void decode(ConsumerRecord<byte[], byte[]> message, Collector<Row> out)
+      throws IOException {
+    Origin origin =
+        new Origin.Message(read, message.partition(), message.offset(), TopicMessage.of(message));
+    Consumer<@Nullable Object[]> rows =
+        values -> out.collect(timed(new Row(values, Row.NO_TIME, origin), message.timestamp()));
+    if (table != null) {
+      table.decode(message, rows);
+    } else if (message.value() == null) {
+      rows.accept(new Object[1]);
+    } else {
+      requireNonNull(format).decode(message.value(), rows);
+    }
+  }
+
+  private Row timed(Row row, long writeTime) {
+    Long micros = time == null ? null : timeOf(row, time);
+    if (micros == null) {
+      return row;
+    }
+    long millis = micros / Times.MILLISECOND;
+    boolean ahead = !clocked && millis > writeTime + MAX_AHEAD_MILLIS;
+    return new Row(row.values(), ahead ? Row.FUTURE_TIME : millis, row.origin());
+  }
+
+  /** Our own clock is believed, however long the message has waited. */
+  private static boolean readsClock(Expression time) {
+    return (time instanceof Expression.Call call && call.function().startsWith("CurrentUtc"))
+        || time.children().stream().anyMatch(MessageRows::readsClock);
+  }
+
+  /** A WHERE may yet remove the row, so a time that cannot be computed is only a missing one. */
+  private static @Nullable Long timeOf(Row row, Evaluator time) {
+    try {
+      return (Long) time.eval(row);
+    } catch (BadValueException e) {
+      return null;
+    }
+  }
+
+  @Override
+  public TypeInformation<Row> getProducedType() {
+    return RowInformation.INSTANCE;
+  }
+}

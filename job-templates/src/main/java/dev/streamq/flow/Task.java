@@ -1,0 +1,52 @@
+package dev.streamq.flow;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.streamq.plan.Operation;
+import dev.streamq.plan.QueryPlan;
+import dev.streamq.plan.Shipped;
+import dev.streamq.plan.YqlPlan;
+import dev.streamq.row.BadRowException;
+import dev.streamq.row.Row;
+import dev.streamq.value.BadValueException;
+import dev.streamq.value.Times;
+import java.io.Serializable;
+import java.time.Instant;
+import java.util.BitSet;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/**
+ * One node, with all that is needed to run it somewhere else.
+ *
+ * @param used which of its columns any later node reads
+ * @param topics the topic of each of the plan's reads
+ * @param startedAt when the job or preview was built, in microseconds
+ */
+public record Task(Shipped<Operation> shipped, BitSet used, List<String> topics, long startedAt)
+    implements Serializable {
+  /** One for each node of the plan. Of the last node all columns count as used. */
+  public static List<Task> of(QueryPlan plan, Instant now) {
+    List<YqlPlan.Node> nodes = ((YqlPlan) plan.body()).nodes();
+    List<BitSet> used = Usage.of(nodes);
+    List<String> topics =
+        plan.reads().stream().map(read -> String.join(",", read.topics())).toList();
+    return IntStream.range(0, nodes.size())
+        .mapToObj(
+            i ->
+                new Task(
+                    Shipped.of(nodes.get(i).operation(), Operation.class),
+                    used.get(i),
+                    topics,
+                    requireNonNull(Times.of(now))))
+        .toList();
+  }
+
+  public Operation operation() {
+    return shipped.get();
+  }
+
+  BadRowException failure(String doing, Row row, BadValueException cause) {
+    return new BadRowException(doing, row.origin().describe(topics), cause);
+  }
+}

@@ -1,0 +1,77 @@
+package dev.streamq.flow;
+
+import dev.streamq.plan.Aggregate;
+import dev.streamq.plan.Expression;
+import dev.streamq.plan.Operation;
+import dev.streamq.plan.YqlPlan;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+
+/** Finds which columns are ever read. As in YQL, the others are not computed, and cannot fail. */
+final class Usage {
+  /** More than any node has. */
+  private static final int ALL = 4096;
+
+  private Usage() {}
+
+  static BitSet all() {
+    BitSet all = new BitSet();
+    all.set(0, ALL);
+    return all;
+  }
+
+  static List<BitSet> of(List<YqlPlan.Node> nodes) {
+    List<BitSet> used =
+        new ArrayList<>(Stream.generate(BitSet::new).limit(nodes.size() - 1L).toList());
+    used.add(all());
+    for (int i = nodes.size() - 1; i >= 0; i--) {
+      BitSet read = readBy(nodes.get(i).operation(), used.get(i));
+      // A scan has no input, and computes its time from its own columns.
+      for (int input : nodes.get(i).inputs().isEmpty() ? List.of(i) : nodes.get(i).inputs()) {
+        used.get(input).or(read);
+      }
+    }
+    return used;
+  }
+
+  private static BitSet readBy(Operation operation, BitSet used) {
+    if (operation instanceof Operation.Project project) {
+      return columns(
+          new BitSet(),
+          used.get(0, project.values().size()).stream().mapToObj(project.values()::get));
+    }
+    if (operation instanceof Operation.Filter filter) {
+      return columns(used, Stream.of(filter.condition()));
+    }
+    if (operation instanceof Operation.Flatten flatten) {
+      return columns(used.get(0, flatten.width()), Stream.of(flatten.list()));
+    }
+    if (operation instanceof Operation.Join join) {
+      return columns(used.get(0, join.width()), join.keys().stream());
+    }
+    if (operation instanceof Operation.Window window) {
+      return columns(
+          new BitSet(),
+          Stream.concat(
+              window.keys().stream(), window.aggregates().stream().map(Aggregate::input)));
+    }
+    if (operation instanceof Operation.WriteTopic write) {
+      return columns(
+          new BitSet(),
+          Stream.of(write.value(), write.key(), write.headers()).filter(Objects::nonNull));
+    }
+    if (operation instanceof Operation.Scan scan) {
+      return columns(used, Stream.ofNullable(scan.time()));
+    }
+    return operation instanceof Operation.WriteTable ? all() : used;
+  }
+
+  private static BitSet columns(BitSet passed, Stream<Expression> expressions) {
+    BitSet read = (BitSet) passed.clone();
+    expressions.forEach(expression -> read.or(expression.columns()));
+    return read;
+  }
+}

@@ -1,0 +1,158 @@
+package dev.streamq.format;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.streamq.value.BadValueException;
+import dev.streamq.value.Fields;
+import dev.streamq.value.Kind;
+import dev.streamq.value.Scalars;
+import dev.streamq.value.Texts;
+import dev.streamq.value.Type;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** CSV and TSV, with a header in each message or with the columns in the schema's order. */
+final class DelimitedFormat implements RowFormat {
+  private static final Map<String, String> SEPARATORS =
+      new TreeMap<>(Map.of(",", "commas", ";", "semicolons", "\t", "tabs", "|", "bars"));
+
+  private final Type schema;
+  private final String delimiter;
+  private final boolean named;
+  private final BiFunction<String, String, List<List<@Nullable String>>> splitter;
+  private List<@Nullable String> lastHeader = List.of();
+  private int[] places;
+
+  DelimitedFormat(
+      Type schema,
+      String delimiter,
+      boolean named,
+      BiFunction<String, String, List<List<@Nullable String>>> splitter) {
+    this.schema = schema;
+    this.delimiter = Texts.raw(Texts.bytes(delimiter));
+    this.named = named;
+    this.splitter = splitter;
+    this.places = IntStream.range(0, schema.items().size()).toArray();
+  }
+
+  @Override
+  public void decode(byte[] message, Consumer<@Nullable Object[]> rows) {
+    List<List<@Nullable String>> lines =
+        splitter.apply(Texts.raw(MessageText.asUtf8(message)), delimiter).stream()
+            .filter(
+                line ->
+                    line.size() > 1
+                        || (line.get(0) != null
+                            && (line.get(0).isEmpty() || !line.get(0).isBlank())))
+            .toList();
+    if (named && !lines.isEmpty() && !lines.get(0).equals(lastHeader)) {
+      places = readHeader(lines);
+      lastHeader = lines.get(0);
+    }
+    for (int i = named ? 1 : 0; i < lines.size(); i++) {
+      rows.accept(row(lines.get(i), named ? i : i + 1));
+    }
+  }
+
+  private int[] readHeader(List<List<@Nullable String>> lines) {
+    List<String> header = names(lines.get(0));
+    if (ColumnNames.anyOf(schema.names(), header)) {
+      int[] found = ColumnNames.match(schema.names(), header);
+      ColumnNames.requireComplete(schema, found);
+      return found;
+    }
+    String problem =
+        "Its first line, "
+            + Texts.quote(String.join(delimiter, header))
+            + ", names none of the declared columns. ";
+    for (int i = 1; i < lines.size(); i++) {
+      if (ColumnNames.anyOf(schema.names(), names(lines.get(i)))) {
+        throw new BadValueException(
+            problem + "The header is further down: remove the title or other lines above it");
+      }
+    }
+    throw new BadValueException(
+        problem
+            + otherSeparator(header, parts -> ColumnNames.anyOf(schema.names(), parts))
+                .orElse("Each message needs a header; without one, use FORMAT = csv"));
+  }
+
+  private Optional<String> otherSeparator(List<String> fields, Predicate<List<String>> fits) {
+    String line = String.join(delimiter, fields);
+    return SEPARATORS.entrySet().stream()
+        .filter(other -> !other.getKey().equals(delimiter) && line.contains(other.getKey()))
+        .filter(other -> fits.test(List.of(line.split(Pattern.quote(other.getKey()), -1))))
+        .map(
+            other ->
+                "It seems to use "
+                    + other.getValue()
+                    + " as its separator: read it as CSV with csv_delimiter = \""
+                    + other.getKey().replace("\t", "\\t")
+                    + "\"")
+        .findFirst();
+  }
+
+  private static List<String> names(List<@Nullable String> line) {
+    return line.stream()
+        .map(field -> Texts.string(Texts.fromRaw(requireNonNullElse(field, ""))))
+        .toList();
+  }
+
+  private @Nullable Object[] row(List<@Nullable String> line, int number) {
+    int width = named ? lastHeader.size() : places.length;
+    if (line.size() != width) {
+      throw new BadValueException(
+          "Row "
+              + number
+              + " has "
+              + line.size()
+              + " fields, and the "
+              + (named ? "header " : "schema ")
+              + width
+              + ". "
+              + otherSeparator(names(line), parts -> parts.size() == width)
+                  .orElse("Quote each field that holds the separator"));
+    }
+    @Nullable Object[] values = new Object[places.length];
+    for (int i = 0; i < values.length; i++) {
+      values[i] = places[i] == ColumnNames.ABSENT ? null : value(line.get(places[i]), i, number);
+    }
+    return values;
+  }
+
+  private @Nullable Object value(@Nullable String field, int column, int number) {
+    Type type = schema.item(column);
+    Kind kind = type.kind();
+    String text = requireNonNullElse(field, "");
+    if (type.optional()
+        && (field == null || (!kind.isString() && (text.isBlank() || text.equals("\\N"))))) {
+      return null;
+    }
+    Object value =
+        kind.isText() ? Scalars.parse(Texts.fromRaw(text), kind) : Fields.parse(text, kind);
+    if (value == null) {
+      String name = schema.names().get(column);
+      throw new BadValueException(
+          "In row "
+              + number
+              + ", `"
+              + name
+              + "` is "
+              + Texts.quote(Texts.string(Texts.fromRaw(text)))
+              + ", which is no "
+              + kind.title()
+              + (!named && ColumnNames.anyOf(List.of(name), List.of(text))
+                  ? ". That is a header: use FORMAT = csv_with_names"
+                  : ". Declare the type that it has, or String for any"));
+    }
+    return value;
+  }
+}

@@ -1,0 +1,72 @@
+package dev.streamq.format;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import dev.streamq.value.BadValueException;
+import dev.streamq.value.JsonReader;
+import dev.streamq.value.JsonText;
+import dev.streamq.value.Kind;
+import dev.streamq.value.Texts;
+import dev.streamq.value.Type;
+import java.io.IOException;
+import java.util.BitSet;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** JSON values, one after another or in an array, a row each. */
+final class JsonFormat implements RowFormat {
+  private final JsonReader reader;
+  private final boolean whole;
+
+  /** Each value is an object with the columns. */
+  JsonFormat(Type schema, BitSet used) {
+    reader = new JsonReader(schema, JsonReader.Leniency.OF_MESSAGES, used::get);
+    whole = false;
+  }
+
+  /** Each value's text is the one column. */
+  JsonFormat(Type column) {
+    reader =
+        new JsonReader(
+            column.kind() == Kind.YSON ? Type.YSON : Type.JSON,
+            JsonReader.Leniency.OF_MESSAGES,
+            any -> true);
+    whole = true;
+  }
+
+  @Override
+  public void decode(byte[] message, Consumer<@Nullable Object[]> rows) {
+    byte[] text = MessageText.asUtf8(message);
+    try (JsonParser in = JsonText.parser(text)) {
+      for (JsonToken token = in.nextToken(); token != null; token = in.nextToken()) {
+        if (token != JsonToken.START_ARRAY) {
+          rows.accept(row(in, text));
+          continue;
+        }
+        while (in.nextToken() != JsonToken.END_ARRAY) {
+          rows.accept(row(in, text));
+        }
+      }
+    } catch (IOException e) {
+      throw JsonText.invalid(e);
+    }
+  }
+
+  private @Nullable Object[] row(JsonParser in, byte[] text) throws IOException {
+    if (whole) {
+      return new Object[] {reader.read(in, text)};
+    }
+    JsonToken token = in.currentToken();
+    if (token != JsonToken.START_OBJECT) {
+      in.skipChildren();
+      throw new BadValueException(
+          token == JsonToken.VALUE_STRING && in.getText().startsWith("{")
+              ? "It holds a JSON object inside a JSON string. Make the producer encode it only once"
+              : "A row must be a JSON object, and this is "
+                  + (token.isScalarValue() ? Texts.quote(in.getText()) : "an array"));
+    }
+    return (Object[]) requireNonNull(reader.read(in, text));
+  }
+}

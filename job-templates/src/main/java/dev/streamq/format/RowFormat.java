@@ -1,0 +1,49 @@
+package dev.streamq.format;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.streamq.plan.Operation;
+import dev.streamq.value.BadValueException;
+import dev.streamq.value.JsonText;
+import dev.streamq.value.Kind;
+import dev.streamq.value.Scalars;
+import dev.streamq.value.Type;
+import java.util.BitSet;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Decodes messages. Only one thread may use it. */
+@FunctionalInterface
+public interface RowFormat {
+  /** Throws {@link BadValueException}, perhaps after some rows, if anything would be misread. */
+  void decode(byte[] message, Consumer<@Nullable Object[]> rows);
+
+  /** Every declared column is checked. Those that are not {@code used} may hold anything. */
+  static RowFormat of(Operation.Decoding decoding, BitSet used) {
+    Type schema = decoding.schema();
+    return switch (requireNonNull(decoding.format())) {
+      case RAW ->
+          (message, rows) -> rows.accept(new Object[] {whole(message, schema.item(0).kind())});
+      case JSON_EACH_ROW, JSON_LIST -> new JsonFormat(schema, used);
+      case JSON_AS_STRING -> new JsonFormat(schema.item(0));
+      case CSV -> new DelimitedFormat(schema, decoding.delimiter(), false, DelimitedText::csv);
+      case CSV_WITH_NAMES ->
+          new DelimitedFormat(schema, decoding.delimiter(), true, DelimitedText::csv);
+      case TSV_WITH_NAMES -> new DelimitedFormat(schema, "\t", true, DelimitedText::tsv);
+      case PARQUET -> new ParquetFormat(schema);
+    };
+  }
+
+  private static Object whole(byte[] message, Kind kind) {
+    byte[] text = kind.isDocument() ? MessageText.asUtf8(message) : message;
+    Object value = Scalars.parse(text, kind);
+    if (value == null) {
+      if (kind.isDocument()) {
+        JsonText.parse(text);
+      }
+      throw new BadValueException(
+          "It is no " + kind.title() + ". Declare the column as String, which takes any bytes");
+    }
+    return value;
+  }
+}

@@ -1,0 +1,205 @@
+package dev.streamq.function;
+
+import dev.streamq.plan.Expression;
+import dev.streamq.value.Kind;
+import dev.streamq.value.Scalars;
+import dev.streamq.value.Times;
+import dev.streamq.value.Type;
+import java.util.List;
+import java.util.function.LongBinaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** The operators on numbers and times. Integers wrap, and a division that has no result is NULL. */
+final class Arithmetic {
+  private Arithmetic() {}
+
+  static void define(Library library) {
+    for (String operator : List.of("+", "-", "*", "/", "%")) {
+      library
+          .function(operator)
+          .checks(
+              site ->
+                  site.count() == 1
+                      ? sign(site, operator)
+                      : check(site.expect(2, 2), operator.charAt(0)))
+          .binds(operands -> bind(operands, operator.charAt(0)));
+    }
+    bitwise(library, "&", (left, right) -> left & right);
+    bitwise(library, "|", (left, right) -> left | right);
+    bitwise(library, "^", (left, right) -> left ^ right);
+    bitwise(library, "<<", (bits, by) -> by < 0 || by >= Long.SIZE ? 0 : bits << by);
+    bitwise(library, ">>", (bits, by) -> by < 0 || by >= Long.SIZE ? 0 : bits >>> by);
+    library
+        .function("~")
+        .checks(site -> site.call(site.expect(1, 1).typeOf(0), integer(site, 0)))
+        .binds(operands -> operands.strict(x -> operands.kind(0).wrap(~x.integer(0))));
+    library
+        .function("ABS")
+        .checks(site -> site.call(site.expect(1, 1).typeOf(0), signed(site)))
+        .binds(
+            operands ->
+                operands.strict(
+                    x -> {
+                      Kind kind = operands.kind(0);
+                      boolean negative = Scalars.real(x.get(0), kind) < 0;
+                      return negative ? negate(x.get(0), kind) : x.get(0);
+                    }));
+  }
+
+  private static void bitwise(Library library, String operator, LongBinaryOperator operation) {
+    boolean shift = operator.length() == 2;
+    library
+        .function(operator)
+        .checks(
+            site -> {
+              Kind left = site.expect(2, 2).kind(0);
+              Kind result = shift ? left : Coercions.wider(left, site.kind(1));
+              return site.call(Type.of(result), integer(site, 0), integer(site, 1));
+            })
+        .binds(
+            operands -> {
+              Kind kind = operands.result().kind();
+              // A shift to the right must not bring in the sign's copies from above the type's
+              // width.
+              long mask =
+                  shift && !kind.isUnsigned() && kind.isInteger() ? unsignedOf(kind).wrap(-1) : -1;
+              return operands.strict(
+                  x -> kind.wrap(operation.applyAsLong(x.integer(0) & mask, x.integer(1))));
+            });
+  }
+
+  private static Kind unsignedOf(Kind signed) {
+    return Kind.valueOf("U" + signed.name());
+  }
+
+  private static Expression integer(CallSite site, int index) {
+    return site.such(index, type -> type.kind().isInteger(), "an integer");
+  }
+
+  private static Expression signed(CallSite site) {
+    return site.such(0, type -> type.kind().isNumber() || type.kind() == Kind.INTERVAL, "a number");
+  }
+
+  private static Expression sign(CallSite site, String operator) {
+    Expression value = signed(site);
+    if (!operator.equals("-")) {
+      site.expect(operator.equals("+") ? 1 : 2, 2);
+      return value;
+    }
+    Object known = value instanceof Expression.Constant constant ? constant.value() : null;
+    return known == null
+        ? site.call(value.type(), value)
+        : Expression.Constant.of(value.type(), negate(known, value.type().kind()));
+  }
+
+  private static Object negate(Object value, Kind kind) {
+    return value instanceof Long bits ? (Object) kind.wrap(-bits) : (Object) (-(Double) value);
+  }
+
+  private static Expression check(CallSite site, char operator) {
+    Kind left = site.kind(0);
+    Kind right = site.kind(1);
+    if (left == Kind.NULL || right == Kind.NULL) {
+      return new Expression.Constant(Type.NULL, null);
+    }
+    Kind result =
+        left.isNumber() && right.isNumber()
+            ? Coercions.wider(left, right)
+            : timeResult(left, operator, right);
+    if (result == null) {
+      String remedy = "Convert one side with CAST.";
+      if (left.isString() && right.isString() && operator == '+') {
+        remedy = "Strings are joined with ||.";
+      } else if (left.isInstant()) {
+        remedy = "A time takes an interval, such as Interval(\"PT1M\").";
+      }
+      throw site.refuse(
+          "There is no " + site.typeOf(0) + " " + operator + " " + site.typeOf(1) + ". " + remedy);
+    }
+    return site.call(Type.of(result), site.values());
+  }
+
+  private static @Nullable Kind timeResult(Kind left, char operator, Kind right) {
+    return switch (role(left) + operator + role(right)) {
+      case "time+span", "time-span" -> left;
+      case "span+time" -> right;
+      case "time-time", "span+span", "span-span", "span*integer", "integer*span", "span/integer" ->
+          Kind.INTERVAL;
+      default -> null;
+    };
+  }
+
+  private static String role(Kind kind) {
+    if (kind.isInstant()) {
+      return "time";
+    }
+    if (kind.isInteger()) {
+      return "integer";
+    }
+    return kind == Kind.INTERVAL ? "span" : "other";
+  }
+
+  private static Evaluator bind(Operands operands, char operator) {
+    Kind kind = operands.result().kind();
+    Kind left = operands.kind(0);
+    if (operands.count() == 1) {
+      return operands.strict(x -> negate(x.get(0), kind));
+    }
+    Kind right = operands.kind(1);
+    if (kind.isFloating()) {
+      return operands.strict(
+          x ->
+              Scalars.narrow(
+                  reals(Scalars.real(x.get(0), left), operator, Scalars.real(x.get(1), right)),
+                  kind));
+    }
+    if (kind.isInteger()) {
+      return operands.strict(
+          x -> integers(kind.wrap(x.integer(0)), operator, kind.wrap(x.integer(1)), kind));
+    }
+    return operands.strict(
+        x -> {
+          double rough =
+              reals(Scalars.real(x.get(0), left), operator, Scalars.real(x.get(1), right));
+          Long exact = integers(x.integer(0), operator, x.integer(1), Kind.INT64);
+          return exact == null || Math.abs(rough) > 2.0 * Times.END
+              ? null
+              : Times.checked(exact, kind);
+        });
+  }
+
+  private static double reals(double left, char operator, double right) {
+    return switch (operator) {
+      case '+' -> left + right;
+      case '-' -> left - right;
+      case '*' -> left * right;
+      case '/' -> left / right;
+      default -> left % right;
+    };
+  }
+
+  private static @Nullable Long integers(long left, char operator, long right, Kind kind) {
+    if (operator == '/' || operator == '%') {
+      return divide(left, operator == '%', right, kind);
+    }
+    return kind.wrap(
+        switch (operator) {
+          case '+' -> left + right;
+          case '-' -> left - right;
+          default -> left * right;
+        });
+  }
+
+  private static @Nullable Long divide(long left, boolean remainder, long right, Kind kind) {
+    if (right == 0) {
+      return null;
+    }
+    if (kind == Kind.UINT64) {
+      return remainder ? Long.remainderUnsigned(left, right) : Long.divideUnsigned(left, right);
+    }
+    if (right == -1 && left != 0 && kind.wrap(-left) == left) {
+      return null;
+    }
+    return remainder ? left % right : left / right;
+  }
+}

@@ -1,0 +1,148 @@
+package dev.streamq.function;
+
+import dev.streamq.plan.Expression;
+import dev.streamq.value.Kind;
+import dev.streamq.value.Type;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The conversions that YQL makes without being asked. */
+public final class Coercions {
+  /** Values that have been converted to one type. */
+  public record Unified(Type type, List<Expression> values) {}
+
+  private Coercions() {}
+
+  /** Empty unless the value can stand where {@code wanted} is expected. */
+  public static Optional<Expression> implicit(Expression value, Type wanted) {
+    return accepts(wanted, value.type()) || fits(value, wanted)
+        ? Optional.of(convert(value, wanted))
+        : Optional.empty();
+  }
+
+  /** Empty if the values have no common type. A literal takes the others' type if it fits. */
+  public static Optional<Unified> unify(List<Expression> values) {
+    Type common = Type.NULL;
+    for (boolean literals : new boolean[] {false, true}) {
+      for (Expression value : values) {
+        if (common != null && value instanceof Expression.Constant == literals) {
+          common = literals && fits(value, common) ? common : common(common, value.type());
+        }
+      }
+    }
+    if (common == null) {
+      return Optional.empty();
+    }
+    Type type = common;
+    return Optional.of(
+        new Unified(type, values.stream().map(value -> convert(value, type)).toList()));
+  }
+
+  /** The value as a {@code to}. Its own type stays where the two are held alike. */
+  public static Expression convert(Expression value, Type to) {
+    if (isHeldAlike(value.type(), to)) {
+      return value;
+    }
+    return value instanceof Expression.Constant constant
+        ? Expression.Constant.of(to, Conversions.convert(constant.value(), value.type(), to))
+        : Conversions.cast(value, optionalThroughout(to));
+  }
+
+  /** Null if there is none. */
+  public static @Nullable Type common(Type left, Type right) {
+    Kind one = left.kind();
+    Kind other = right.kind();
+    if (left.equals(right) || other == Kind.NULL) {
+      return left;
+    }
+    if (one == Kind.NULL) {
+      return right;
+    }
+    if (one.isNumber() && other.isNumber()) {
+      return Type.of(commonNumber(one, other));
+    }
+    if (one.isInstant() && other.isInstant()) {
+      return Type.of(wider(one, other));
+    }
+    if (one.isText() && other.isText()) {
+      return one.isDocument() && other.isDocument() ? Type.JSON : Type.STRING;
+    }
+    return one == other ? commonContainer(left, right) : null;
+  }
+
+  static Kind wider(Kind one, Kind other) {
+    return one.compareTo(other) > 0 ? one : other;
+  }
+
+  private static Kind commonNumber(Kind one, Kind other) {
+    Kind wider = wider(one, other);
+    if (!wider.isInteger() || one.isUnsigned() == other.isUnsigned()) {
+      return wider;
+    }
+    Kind unsigned = one.isUnsigned() ? one : other;
+    return Stream.of(Kind.INT16, Kind.INT32)
+        .filter(signed -> signed.compareTo(wider) >= 0 && signed.holds(unsigned.wrap(-1), unsigned))
+        .findFirst()
+        .orElse(Kind.INT64);
+  }
+
+  private static @Nullable Type commonContainer(Type left, Type right) {
+    if (left.items().size() != right.items().size() || !left.names().containsAll(right.names())) {
+      return null;
+    }
+    List<Type> items = new ArrayList<>();
+    for (int i = 0; i < left.items().size(); i++) {
+      int match = left.names().isEmpty() ? i : right.names().indexOf(left.names().get(i));
+      Type item = common(left.item(i), right.item(match));
+      if (item == null) {
+        return null;
+      }
+      items.add(item);
+    }
+    return new Type(left.kind(), false, items, left.names());
+  }
+
+  private static boolean accepts(Type wanted, Type given) {
+    Kind to = wanted.kind();
+    Kind from = given.kind();
+    if (to == Kind.LIST && from == Kind.LIST) {
+      return accepts(wanted.item(0), given.item(0));
+    }
+    return (to.isInteger() && from.isInteger())
+        || (to.isDocument() && from.isDocument())
+        || (to.isFloating() && from.isNumber())
+        || (to == Kind.UTF8 && from.isDocument())
+        || wanted.equals(common(wanted, given));
+  }
+
+  private static boolean fits(Expression value, Type wanted) {
+    if (!(value instanceof Expression.Constant constant) || constant.value() == null) {
+      return false;
+    }
+    Kind from = value.type().kind();
+    Kind to = wanted.kind();
+    return ((from.isInteger() && to.isInteger()) || (from == Kind.STRING && to == Kind.UTF8))
+        && Conversions.convert(constant.value(), value.type(), wanted) != null;
+  }
+
+  private static boolean isHeldAlike(Type given, Type wanted) {
+    Kind from = given.kind();
+    Kind to = wanted.kind();
+    return given.equals(wanted)
+        || (to == Kind.STRING && from.isText())
+        || (to == Kind.JSON && from == Kind.YSON)
+        || (to == Kind.TIMESTAMP && from.isInstant())
+        || (to == Kind.INT64 && from.isInteger() && from != Kind.UINT64);
+  }
+
+  private static Type optionalThroughout(Type type) {
+    return new Type(
+        type.kind(),
+        true,
+        type.items().stream().map(Coercions::optionalThroughout).toList(),
+        type.names());
+  }
+}

@@ -1,0 +1,203 @@
+package dev.streamq.function;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.streamq.plan.Expression;
+import dev.streamq.value.Kind;
+import dev.streamq.value.Scalars;
+import dev.streamq.value.Texts;
+import dev.streamq.value.Times;
+import dev.streamq.value.Type;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** CAST, and the literals that are written as calls, such as {@code Timestamp("...")}. */
+public final class Conversions {
+  /** Gives null for a value that the new type does not have. */
+  @FunctionalInterface
+  private interface Conversion {
+    @Nullable Object apply(Object value);
+  }
+
+  private Conversions() {}
+
+  static void define(Library library) {
+    library
+        .function("CAST")
+        .checks(Conversions::check)
+        .binds(
+            operands -> {
+              Conversion conversion = requireNonNull(between(operands.type(0), operands.type(1)));
+              Evaluator value = operands.get(0);
+              return row -> apply(conversion, value.eval(row));
+            });
+    for (Kind kind : Kind.values()) {
+      if (kind != Kind.NULL && !kind.isContainer()) {
+        library.function(kind.title()).expands(site -> literal(site.expect(1, 1), kind));
+      }
+    }
+    library
+        .function("ToBytes")
+        .expands(
+            site ->
+                cast(
+                    site.expect(1, 1).such(0, type -> type.kind().isText(), "a string or Json"),
+                    Type.STRING));
+    library
+        .function("Nothing")
+        .expands(
+            site -> new Expression.Constant(site.expect(1, 1).argument(0).type().erased(), null));
+  }
+
+  /** The declared type travels as a NULL of that type. */
+  public static Expression cast(Expression value, Type declared) {
+    return new Expression.Call(
+        "CAST", List.of(value, new Expression.Constant(declared, null)), declared.erased());
+  }
+
+  static @Nullable Object convert(@Nullable Object value, Type from, Type to) {
+    return value == null ? null : requireNonNull(between(from, to)).apply(value);
+  }
+
+  private static Expression check(CallSite site) {
+    Type from = site.expect(2, 2).typeOf(0);
+    Type to = site.argument(1).type();
+    if (between(from, to) == null) {
+      String remedy = "";
+      if (from.kind().isDocument()) {
+        remedy = " Use JSON_VALUE or Yson::ConvertTo.";
+      } else if (to.kind().isText()) {
+        remedy = " Use Yson::SerializeJson(Yson::From(value)).";
+      }
+      throw site.refuse("Cannot CAST " + from + " to " + to + "." + remedy);
+    }
+    return from.equals(to) && !from.kind().isContainer() ? site.value(0) : cast(site.value(0), to);
+  }
+
+  private static Expression literal(CallSite site, Kind kind) {
+    byte[] text = (byte[]) site.constant(0, Type.STRING);
+    Object value = Scalars.parse(text, kind);
+    if (value == null) {
+      String example = "";
+      if (kind == Kind.INTERVAL) {
+        example = " Write it in ISO 8601, such as \"PT90S\".";
+      } else if (kind.isInstant()) {
+        example =
+            " Write it in ISO 8601, from 1970 to 2105, such as \""
+                + Times.formatInstant(0, kind)
+                + "\".";
+      }
+      throw site.refuse(
+          0, Texts.quote(Texts.string(text)) + " is no valid " + kind.title() + "." + example);
+    }
+    return Expression.Constant.of(Type.of(kind), value);
+  }
+
+  private static @Nullable Object apply(Conversion conversion, @Nullable Object value) {
+    return value == null ? null : conversion.apply(value);
+  }
+
+  private static @Nullable Conversion between(Type given, Type wanted) {
+    Kind from = given.kind();
+    Kind to = wanted.kind();
+    if (from.isContainer() || to.isContainer()) {
+      return from == Kind.NULL ? value -> null : containers(given, wanted);
+    }
+    if (from == to || from == Kind.NULL || (from.isText() && to == Kind.STRING)) {
+      return value -> value;
+    }
+    if (from.isString() || (from.isText() && to.isText())) {
+      return value -> Scalars.parse((byte[]) value, to);
+    }
+    return to.isString() ? value -> Scalars.format(value, from) : scalars(from, to);
+  }
+
+  private static @Nullable Conversion scalars(Kind from, Kind to) {
+    if (from == Kind.BOOL && to.isNumber()) {
+      return value -> number((Boolean) value ? 1L : 0L, Kind.INT64, to);
+    }
+    if (from.isNumber() && to == Kind.BOOL) {
+      return value -> Scalars.real(value, from) != 0;
+    }
+    return from.isNumber() && to.isNumber() ? value -> number(value, from, to) : times(from, to);
+  }
+
+  private static @Nullable Conversion times(Kind from, Kind to) {
+    if (from.isInteger() && (to.isInstant() || to == Kind.INTERVAL)) {
+      return value ->
+          Kind.INT64.holds((Long) value, from) ? Times.scaled((Long) value, to.unit(), to) : null;
+    }
+    if ((from.isInstant() || from == Kind.INTERVAL) && to.isNumber()) {
+      return value -> number((Long) value / from.unit(), Kind.INT64, to);
+    }
+    return from.isInstant() && to.isInstant() ? value -> Times.checked((Long) value, to) : null;
+  }
+
+  private static @Nullable Object number(Object value, Kind from, Kind to) {
+    if (to.isFloating()) {
+      return Scalars.narrow(Scalars.real(value, from), to);
+    }
+    if (value instanceof Long bits) {
+      return to.holds(bits, from) ? bits : null;
+    }
+    double real = (Double) value;
+    if (real >= -0x1p63 && real < 0x1p63) {
+      return number((long) real, Kind.INT64, to);
+    }
+    return real > 0 && real < 0x1p64
+        ? number((long) (real - 0x1p63) | Long.MIN_VALUE, Kind.UINT64, to)
+        : null;
+  }
+
+  private static @Nullable Conversion containers(Type given, Type wanted) {
+    if (given.kind() != wanted.kind()) {
+      return null;
+    }
+    return switch (wanted.kind()) {
+      case LIST -> items(given.item(0), wanted.item(0));
+      case DICT -> items(Type.tuple(given.items()), Type.tuple(wanted.items()));
+      default -> members(given, wanted);
+    };
+  }
+
+  /** An item that does not convert is NULL if it may be, and else is left out. */
+  private static @Nullable Conversion items(Type given, Type wanted) {
+    Conversion item = between(given, wanted);
+    return item == null
+        ? null
+        : list ->
+            Arrays.stream((Object[]) list)
+                .map(value -> apply(item, value))
+                .filter(value -> value != null || wanted.optional())
+                .toArray();
+  }
+
+  private static @Nullable Conversion members(Type given, Type wanted) {
+    int count = wanted.items().size();
+    int[] sources = new int[count];
+    Conversion[] conversions = new Conversion[count];
+    for (int i = 0; i < count; i++) {
+      sources[i] = wanted.kind() == Kind.STRUCT ? given.names().indexOf(wanted.names().get(i)) : i;
+      if (sources[i] >= 0 && sources[i] < given.items().size()) {
+        conversions[i] = between(given.item(sources[i]), wanted.item(i));
+        if (conversions[i] == null) {
+          return null;
+        }
+      } else if (!wanted.item(i).optional()) {
+        return null;
+      }
+    }
+    return value -> {
+      @Nullable Object[] members = new Object[count];
+      for (int i = 0; i < count; i++) {
+        members[i] =
+            conversions[i] == null ? null : apply(conversions[i], ((Object[]) value)[sources[i]]);
+        if (members[i] == null && !wanted.item(i).optional()) {
+          return null;
+        }
+      }
+      return members;
+    };
+  }
+}

@@ -1,0 +1,130 @@
+package dev.streamq.function;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.streamq.plan.Expression;
+import dev.streamq.row.Row;
+import dev.streamq.value.BadValueException;
+import dev.streamq.value.JsonText;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Compiles expressions. */
+public final class Evaluators {
+  private record Fixed(@Nullable Object value) implements Evaluator {
+    @Override
+    public @Nullable Object eval(Row row) {
+      return value;
+    }
+  }
+
+  /** Where a lambda's parameter has its value while the lambda runs. */
+  static final class Slot implements Evaluator {
+    @Nullable Object value;
+
+    @Override
+    public @Nullable Object eval(Row row) {
+      return value;
+    }
+  }
+
+  private final @Nullable Environment environment;
+  private final Map<Integer, Slot> slots = new HashMap<>();
+  private byte[] lastDocument = new byte[0];
+  private @Nullable JsonNode lastTree;
+
+  public Evaluators(@Nullable Environment environment) {
+    this.environment = environment;
+  }
+
+  /** Whether the expression has the same value for every row of every job. */
+  public static boolean isConstant(Expression expression) {
+    if (expression instanceof Expression.Call call) {
+      for (Expression argument : call.arguments()) {
+        if (!isConstant(argument)) {
+          return false;
+        }
+      }
+      return Library.get(call.function()).pure();
+    }
+    return expression instanceof Expression.Constant;
+  }
+
+  /** The value of an expression that {@link #isConstant}. */
+  public static @Nullable Object constant(Expression expression) {
+    return new Evaluators(null).of(expression).eval(Row.EMPTY);
+  }
+
+  public Evaluator of(Expression expression) {
+    if (expression instanceof Expression.Constant constant) {
+      return new Fixed(constant.value());
+    }
+    if (expression instanceof Expression.Column column) {
+      int index = column.index();
+      return row -> row.values()[index];
+    }
+    if (expression instanceof Expression.Parameter parameter) {
+      return slot(parameter.id());
+    }
+    return expression instanceof Expression.Lambda lambda
+        ? of(lambda.body())
+        : call((Expression.Call) expression);
+  }
+
+  public Evaluator[] all(List<Expression> expressions) {
+    Evaluator[] evaluators = new Evaluator[expressions.size()];
+    for (int i = 0; i < evaluators.length; i++) {
+      evaluators[i] = of(expressions.get(i));
+    }
+    return evaluators;
+  }
+
+  public static @Nullable Object[] evalAll(Evaluator[] evaluators, Row row) {
+    @Nullable Object[] values = new Object[evaluators.length];
+    for (int i = 0; i < values.length; i++) {
+      values[i] = evaluators[i].eval(row);
+    }
+    return values;
+  }
+
+  private Evaluator call(Expression.Call call) {
+    Builtin function = Library.get(call.function());
+    Evaluator[] operands = all(call.arguments());
+    Evaluator evaluator = function.binder().apply(new Operands(call, operands, this));
+    if (!function.pure() || !Stream.of(operands).allMatch(Evaluators::isFixed)) {
+      return evaluator;
+    }
+    try {
+      return new Fixed(evaluator.eval(Row.EMPTY));
+    } catch (BadValueException e) {
+      // It may stand in a branch that no row takes.
+      return evaluator;
+    }
+  }
+
+  static boolean isFixed(Evaluator evaluator) {
+    return evaluator instanceof Fixed;
+  }
+
+  Slot slot(int id) {
+    return slots.computeIfAbsent(id, unused -> new Slot());
+  }
+
+  Environment environment() {
+    return requireNonNull(environment);
+  }
+
+  /** Parses a document once, however many expressions look into it. */
+  @SuppressWarnings("ReferenceEquality")
+  JsonNode tree(byte[] document) {
+    if (lastTree == null || document != lastDocument) {
+      lastTree = JsonText.parse(document);
+      lastDocument = document;
+    }
+    return lastTree;
+  }
+}

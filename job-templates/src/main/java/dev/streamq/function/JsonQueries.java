@@ -1,0 +1,161 @@
+package dev.streamq.function;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.streamq.plan.Expression;
+import dev.streamq.value.BadValueException;
+import dev.streamq.value.JsonText;
+import dev.streamq.value.Kind;
+import dev.streamq.value.Scalars;
+import dev.streamq.value.Texts;
+import dev.streamq.value.Type;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** JSON_VALUE, JSON_EXISTS and JSON_QUERY. */
+final class JsonQueries {
+  // The stored arguments, after the document and the path.
+  private static final int DEFAULT_ON_EMPTY = 2;
+  private static final int DEFAULT_ON_ERROR = 3;
+  private static final int ERROR_ON_EMPTY = 4;
+  private static final int ERROR_ON_ERROR = 5;
+  private static final int RETURNING = 6;
+  private static final List<String> CLAUSES =
+      List.of(
+          "DEFAULT ON EMPTY", "DEFAULT ON ERROR", "ERROR ON EMPTY", "ERROR ON ERROR", "RETURNING");
+
+  private JsonQueries() {}
+
+  static void define(Library library) {
+    library
+        .function("JSON_VALUE")
+        .checks(site -> check(site, null))
+        .binds(
+            operands ->
+                bind(
+                    operands,
+                    (nodes, x) -> scalar(one(nodes), operands.result().kind(), x.has(RETURNING))));
+    library
+        .function("JSON_QUERY")
+        .checks(site -> check(site, Type.JSON))
+        .binds(operands -> bind(operands, (nodes, x) -> container(one(nodes))));
+    library
+        .function("JSON_EXISTS")
+        .checks(site -> check(site, Type.BOOL))
+        .binds(operands -> bind(operands, (nodes, x) -> true));
+  }
+
+  private static Expression check(CallSite site, @Nullable Type fixedResult) {
+    site.requireCount(site.count(), 2, 2 + CLAUSES.size());
+    site.checked(1, () -> new JsonPath(site.constantText(1)));
+    Type result = requireNonNullElse(fixedResult, Type.UTF8);
+    if (site.count() > 2 && "RETURNING".equals(site.argument(2).name())) {
+      result = site.argument(2).type().erased();
+      if (fixedResult != null || result.kind().isContainer() || result.kind().isDocument()) {
+        throw site.refuse(
+            2, "RETURNING belongs to JSON_VALUE, and takes a string, number, Bool or time type.");
+      }
+    }
+    Expression otherwise =
+        Expression.Constant.of(result, Type.BOOL.equals(fixedResult) ? false : null);
+    Expression absent = new Expression.Constant(Type.BOOL, null);
+    List<Expression> arguments =
+        new ArrayList<>(
+            List.of(
+                site.as(0, Type.STRING),
+                site.value(1),
+                otherwise,
+                otherwise,
+                absent,
+                absent,
+                absent));
+    for (int i = 2; i < site.count(); i++) {
+      int place = 2 + CLAUSES.indexOf(requireNonNullElse(site.argument(i).name(), ""));
+      if (place < 2) {
+        throw site.refuse(i, "After the path come only RETURNING, ON EMPTY and ON ERROR.");
+      }
+      arguments.set(
+          place,
+          place <= DEFAULT_ON_ERROR ? site.as(i, result) : Expression.Constant.of(Type.BOOL, true));
+    }
+    return site.call(result, arguments);
+  }
+
+  @FunctionalInterface
+  private interface Outcome {
+    @Nullable Object of(List<JsonNode> nodes, Values x);
+  }
+
+  private static Evaluator bind(Operands operands, Outcome outcome) {
+    JsonPath path = new JsonPath(Texts.string((byte[]) operands.constant(1)));
+    return operands.strictIn(
+        1,
+        x -> {
+          try {
+            List<JsonNode> nodes = path.select(operands.compiler().tree(x.bytes(0)));
+            if (!nodes.isEmpty()) {
+              return outcome.of(nodes, x);
+            }
+          } catch (BadValueException e) {
+            if (x.has(ERROR_ON_ERROR)) {
+              throw e;
+            }
+            return x.items[DEFAULT_ON_ERROR];
+          }
+          if (x.has(ERROR_ON_EMPTY)) {
+            throw new BadValueException(
+                "The JSON path " + Texts.quote(x.text(1)) + " finds nothing");
+          }
+          return x.items[DEFAULT_ON_EMPTY];
+        });
+  }
+
+  private static JsonNode one(List<JsonNode> nodes) {
+    if (nodes.size() > 1) {
+      throw new BadValueException("The JSON path finds " + nodes.size() + " values, not one");
+    }
+    return nodes.get(0);
+  }
+
+  private static byte[] container(JsonNode node) {
+    if (!node.isContainerNode()) {
+      throw new BadValueException("The JSON path finds no object or array");
+    }
+    return JsonText.canonical(node);
+  }
+
+  /** Without RETURNING any scalar becomes text. With it, the JSON type must be the matching one. */
+  private static @Nullable Object scalar(JsonNode node, Kind kind, boolean returning) {
+    if (node.isNull()) {
+      return null;
+    }
+    Object value = null;
+    if (node.isTextual()) {
+      value = kind.isString() ? Texts.bytes(node.textValue()) : null;
+    } else if (!returning) {
+      value = node.isValueNode() ? JsonText.canonical(node) : null;
+    } else if (node.isBoolean()) {
+      value = kind == Kind.BOOL ? node.booleanValue() : null;
+    } else if (node.isNumber() && !kind.isString() && kind != Kind.BOOL) {
+      value = number(node, kind);
+    }
+    if (value == null) {
+      throw new BadValueException("The JSON path finds a value that is no " + kind.title());
+    }
+    return value;
+  }
+
+  private static @Nullable Object number(JsonNode node, Kind kind) {
+    if (kind == Kind.UUID) {
+      return null;
+    }
+    if (kind.isNumber()) {
+      return node.isIntegralNumber()
+          ? Scalars.parse(node.asText(), kind)
+          : Conversions.convert(node.doubleValue(), Type.DOUBLE, Type.of(kind));
+    }
+    return Conversions.convert(number(node, Kind.INT64), Type.INT64, Type.of(kind));
+  }
+}

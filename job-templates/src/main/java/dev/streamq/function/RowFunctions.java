@@ -1,0 +1,131 @@
+package dev.streamq.function;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.streamq.connector.format.TopicMessage;
+import dev.streamq.plan.Expression;
+import dev.streamq.value.Kind;
+import dev.streamq.value.Texts;
+import dev.streamq.value.Times;
+import dev.streamq.value.Type;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Values that depend on more than their arguments: system columns, chance and users' functions. */
+public final class RowFunctions {
+  private static final String CATALOG_FUNCTION = "CatalogFunction";
+
+  @FunctionalInterface
+  private interface Reader {
+    @Nullable Object of(TopicMessage message);
+  }
+
+  private record SystemColumn(String name, Type type, Reader reader) {}
+
+  private static final List<SystemColumn> SYSTEM_COLUMNS =
+      List.of(
+          new SystemColumn("__ydb_write_time", Type.TIMESTAMP, RowFunctions::writeTime),
+          new SystemColumn("__ydb_create_time", Type.TIMESTAMP, RowFunctions::writeTime),
+          new SystemColumn(
+              "__ydb_partition_id", Type.UINT64, message -> (long) message.partition()),
+          new SystemColumn("__ydb_offset", Type.UINT64, TopicMessage::offset),
+          new SystemColumn("__ydb_seq_no", Type.UINT64, TopicMessage::offset),
+          new SystemColumn(
+              "__ydb_message_group_id",
+              Type.STRING,
+              message -> requireNonNullElse(message.key(), new byte[0])),
+          new SystemColumn(
+              "__ydb_user_attributes", Type.dict(Type.STRING, Type.STRING), RowFunctions::headers),
+          new SystemColumn("__key", Type.STRING, TopicMessage::key),
+          new SystemColumn(
+              "__headers", Type.dict(Type.STRING, Type.STRING), RowFunctions::headers));
+
+  private RowFunctions() {}
+
+  static void define(Library library) {
+    for (SystemColumn column : SYSTEM_COLUMNS) {
+      library
+          .function(column.name())
+          .impure()
+          .binds(operands -> row -> column.reader().of(requireNonNull(row.message())));
+    }
+    random(
+        library.function("Random"), Type.DOUBLE, row -> ThreadLocalRandom.current().nextDouble());
+    random(
+        library.function("RandomNumber"),
+        Type.UINT64,
+        row -> ThreadLocalRandom.current().nextLong());
+    random(
+        library.function("RandomUuid"),
+        Type.of(Kind.UUID),
+        row -> Texts.bytes(UUID.randomUUID().toString()));
+    library
+        .function(CATALOG_FUNCTION)
+        .impure()
+        .binds(
+            operands -> {
+              Evaluator[] arguments = Arrays.copyOfRange(operands.all(), 1, operands.count());
+              Environment.ExternalFunction function =
+                  operands
+                      .compiler()
+                      .environment()
+                      .open(
+                          Texts.string((byte[]) operands.constant(0)),
+                          IntStream.range(1, operands.count()).mapToObj(operands::type).toList());
+              return row -> function.call(Evaluators.evalAll(arguments, row));
+            });
+  }
+
+  /** The columns that every read of a topic has beside its schema's. */
+  public static Map<String, Expression> systemColumns() {
+    Map<String, Expression> columns = new LinkedHashMap<>();
+    SYSTEM_COLUMNS.forEach(
+        column ->
+            columns.put(
+                column.name(), new Expression.Call(column.name(), List.of(), column.type())));
+    return columns;
+  }
+
+  public static Expression catalogCall(String className, List<Expression> arguments, Type result) {
+    List<Expression> all = new ArrayList<>(arguments);
+    all.add(0, Expression.Constant.of(Type.STRING, Texts.bytes(className)));
+    return new Expression.Call(CATALOG_FUNCTION, all, result);
+  }
+
+  /** YQL wants arguments, to know when to draw again. Here every call for every row draws. */
+  private static void random(Definition function, Type type, Evaluator draw) {
+    function
+        .impure()
+        .checks(
+            site -> {
+              site.expect(1, Definition.MANY).values();
+              return site.call(type);
+            })
+        .binds(operands -> draw);
+  }
+
+  private static @Nullable Long writeTime(TopicMessage message) {
+    return Times.scaled(message.timestamp(), Times.MILLISECOND, Kind.TIMESTAMP);
+  }
+
+  /** Of a name that repeats, the last value counts. */
+  private static Object[] headers(TopicMessage message) {
+    Map<String, Object> pairs = new LinkedHashMap<>();
+    message
+        .headers()
+        .forEach(
+            header ->
+                pairs.put(
+                    header.name(),
+                    new @Nullable Object[] {Texts.bytes(header.name()), header.value()}));
+    return pairs.values().toArray();
+  }
+}

@@ -1,0 +1,62 @@
+package dev.streamq.row;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.streamq.connector.format.TopicMessage;
+import dev.streamq.value.Keys;
+import dev.streamq.value.Texts;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Where a row came from, so that whatever happens to it can be traced. */
+public sealed interface Origin {
+  Origin NONE = new None();
+
+  /** {@code topics} has the topic of each of the plan's reads. */
+  String describe(List<String> topics);
+
+  /** {@code message} is dropped on the way into a window. */
+  record Message(int read, int partition, long offset, @Nullable TopicMessage message)
+      implements Origin {
+    @Override
+    public String describe(List<String> topics) {
+      String topic = message == null ? topics.get(read) : message.topic();
+      return "the message at offset "
+          + offset
+          + " of topic '"
+          + topic
+          + "', partition "
+          + partition;
+    }
+  }
+
+  /** {@code key} is as {@link Keys} makes it. */
+  record Window(String key, long endMillis) implements Origin {
+    @Override
+    public String describe(List<String> topics) {
+      Object[] values = Keys.decode(key);
+      return "the window that ends at "
+          + Instant.ofEpochMilli(endMillis)
+          + (values.length == 0 ? "" : ", for the key " + text(values));
+    }
+
+    private static String text(@Nullable Object value) {
+      if (value instanceof Object[] items) {
+        return Arrays.stream(items).map(Window::text).collect(joining(", ", "(", ")"));
+      }
+      return value instanceof byte[] bytes
+          ? Texts.quote(Texts.string(bytes))
+          : String.valueOf(value);
+    }
+  }
+
+  /** A row of a table, or of a SELECT without FROM. */
+  record None() implements Origin {
+    @Override
+    public String describe(List<String> topics) {
+      return "a row";
+    }
+  }
+}

@@ -1,0 +1,202 @@
+package dev.streamq.table;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import dev.streamq.error.Failures;
+import dev.streamq.error.StreamQException;
+import dev.streamq.function.Coercions;
+import dev.streamq.value.BadValueException;
+import dev.streamq.value.Kind;
+import dev.streamq.value.Texts;
+import dev.streamq.value.Times;
+import dev.streamq.value.Type;
+import java.lang.invoke.MethodType;
+import java.lang.reflect.Method;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.apache.flink.table.functions.FunctionContext;
+import org.apache.flink.table.functions.ScalarFunction;
+import org.jspecify.annotations.Nullable;
+
+/** A user's scalar function, called through the {@code eval} method that fits the arguments. */
+public final class ScalarCall implements AutoCloseable {
+  /** A class that {@code eval} may take or return, and the conversions to and from it. */
+  private record Mapping(Type type, UnaryOperator<Object> in, UnaryOperator<Object> out) {}
+
+  private static final Map<Class<?>, Mapping> MAPPINGS =
+      Map.ofEntries(
+          Map.entry(Boolean.class, new Mapping(Type.BOOL, value -> value, value -> value)),
+          Map.entry(Byte.class, integer(Kind.INT8, Number::byteValue)),
+          Map.entry(Short.class, integer(Kind.INT16, Number::shortValue)),
+          Map.entry(Integer.class, integer(Kind.INT32, Number::intValue)),
+          Map.entry(Long.class, integer(Kind.INT64, Number::longValue)),
+          Map.entry(
+              Float.class,
+              new Mapping(
+                  Type.of(Kind.FLOAT),
+                  value -> ((Number) value).floatValue(),
+                  value -> ((Number) value).doubleValue())),
+          Map.entry(
+              Double.class,
+              new Mapping(Type.DOUBLE, value -> ((Number) value).doubleValue(), value -> value)),
+          Map.entry(
+              String.class,
+              new Mapping(
+                  Type.UTF8,
+                  value -> Texts.string((byte[]) value),
+                  value -> Texts.wellFormed((String) value))),
+          Map.entry(
+              byte[].class,
+              new Mapping(
+                  Type.STRING,
+                  value -> ((byte[]) value).clone(),
+                  value -> ((byte[]) value).clone())),
+          Map.entry(
+              Instant.class,
+              time(Type.TIMESTAMP, time -> time.toInstant(ZoneOffset.UTC), Instant.class::cast)),
+          Map.entry(
+              LocalDateTime.class,
+              time(
+                  Type.TIMESTAMP,
+                  time -> time,
+                  value -> ((LocalDateTime) value).toInstant(ZoneOffset.UTC))),
+          Map.entry(
+              LocalDate.class,
+              time(
+                  Type.of(Kind.DATE),
+                  LocalDateTime::toLocalDate,
+                  value -> ((LocalDate) value).atStartOfDay().toInstant(ZoneOffset.UTC))));
+
+  private final ScalarFunction function;
+  private final Method eval;
+  private final List<Mapping> parameters;
+  private final Mapping result;
+
+  private ScalarCall(ScalarFunction function, Method eval) {
+    this.function = function;
+    this.eval = eval;
+    this.parameters =
+        Stream.of(eval.getParameterTypes()).map(type -> mapping(type).orElseThrow()).toList();
+    this.result = mapping(eval.getReturnType()).orElseThrow();
+  }
+
+  public static ScalarCall open(
+      String className, List<Type> arguments, ClassLoader classLoader, FunctionContext context) {
+    try {
+      ScalarFunction function =
+          Class.forName(className, true, classLoader)
+              .asSubclass(ScalarFunction.class)
+              .getConstructor()
+              .newInstance();
+      function.open(context);
+      return new ScalarCall(function, choose(function.getClass(), arguments));
+    } catch (Exception e) {
+      throw new StreamQException(
+          StreamQException.Code.UNAVAILABLE,
+          "Cannot open the function " + className + ": " + Failures.describe(e),
+          e);
+    }
+  }
+
+  static Type resultOf(Class<?> function, List<Type> arguments) {
+    return mapping(choose(function, arguments).getReturnType()).orElseThrow().type();
+  }
+
+  /** As in Flink SQL, NULL for a primitive parameter gives NULL without a call. */
+  public @Nullable Object call(@Nullable Object[] arguments) {
+    Class<?>[] classes = eval.getParameterTypes();
+    for (int i = 0; i < arguments.length; i++) {
+      Object argument = arguments[i];
+      if (argument == null && classes[i].isPrimitive()) {
+        return null;
+      }
+      arguments[i] = argument == null ? null : parameters.get(i).in().apply(argument);
+    }
+    try {
+      Object value = eval.invoke(function, arguments);
+      return value == null ? null : result.out().apply(value);
+    } catch (ReflectiveOperationException e) {
+      throw new BadValueException(
+          "The function "
+              + function.getClass().getName()
+              + " threw "
+              + requireNonNullElse(e.getCause(), e));
+    }
+  }
+
+  @Override
+  public void close() throws Exception {
+    function.close();
+  }
+
+  /** Of the methods that fit, the one with the fewest conversions. */
+  private static Method choose(Class<?> function, List<Type> arguments) {
+    return Stream.of(function.getMethods())
+        .filter(
+            method ->
+                method.getName().equals("eval") && mapping(method.getReturnType()).isPresent())
+        .filter(
+            method ->
+                method.getParameterCount() == arguments.size()
+                    && distance(method, arguments) < Integer.MAX_VALUE)
+        .min(
+            Comparator.comparingLong((Method method) -> distance(method, arguments))
+                .thenComparing(Method::toString))
+        .orElseThrow(
+            () ->
+                new BadValueException(
+                    "it has no eval method for "
+                        + arguments.stream().map(Type::toString).collect(joining(", ", "(", ")"))
+                        + " that takes and returns only numbers, strings, bytes, booleans and times. CAST the arguments"));
+  }
+
+  private static long distance(Method method, List<Type> arguments) {
+    long distance = 0;
+    for (int i = 0; i < arguments.size(); i++) {
+      Type given = arguments.get(i);
+      Type wanted = mapping(method.getParameterTypes()[i]).map(Mapping::type).orElse(null);
+      if (wanted != null && wanted.equals(Type.UTF8) && given.kind().isText()) {
+        continue;
+      }
+      boolean fits = wanted != null && wanted.equals(Coercions.common(wanted, given));
+      distance +=
+          fits
+              ? 1 + Math.abs(requireNonNull(wanted).kind().compareTo(given.kind()))
+              : Integer.MAX_VALUE;
+    }
+    return distance;
+  }
+
+  private static Optional<Mapping> mapping(Class<?> type) {
+    return Optional.ofNullable(MAPPINGS.get(MethodType.methodType(type).wrap().returnType()));
+  }
+
+  private static Mapping integer(Kind kind, Function<Number, Object> narrow) {
+    return new Mapping(
+        Type.of(kind), value -> narrow.apply((Long) value), value -> ((Number) value).longValue());
+  }
+
+  private static Mapping time(
+      Type type, Function<LocalDateTime, Object> in, Function<Object, Instant> out) {
+    return new Mapping(
+        type,
+        value -> in.apply(Times.split((Long) value)),
+        value ->
+            Optional.<Object>ofNullable(Times.of(out.apply(value)))
+                .orElseThrow(
+                    () ->
+                        new BadValueException(
+                            "A function returned " + value + ", which is outside 1970 to 2105")));
+  }
+}

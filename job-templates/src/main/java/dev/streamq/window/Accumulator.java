@@ -1,0 +1,22 @@
+package dev.streamq.window;
+
+import org.jspecify.annotations.Nullable;
+
+/** One aggregate over some rows. */
+interface Accumulator {
+  /** Never NULL, which all aggregates pass over. */
+  void add(Object value);
+
+  /** Its state as a value. Checkpoints store this, so its shape never changes. */
+  @Nullable Object save();
+
+  /** Adds the rows behind what another accumulator of the same aggregate saved. */
+  void merge(Object saved);
+
+  @Nullable Object result();
+
+  /** Roughly the heap that it takes. */
+  default long weight() {
+    return 32;
+  }
+}

@@ -1,0 +1,151 @@
+package dev.streamq.window;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.streamq.plan.Operation;
+import dev.streamq.row.Origin;
+import dev.streamq.row.Row;
+import dev.streamq.value.Keys;
+import dev.streamq.value.Kind;
+import dev.streamq.value.Texts;
+import dev.streamq.value.Times;
+import java.util.Arrays;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Hopping windows over the keys of some key groups. A window is known by the number of the hop at
+ * whose start it ends.
+ *
+ * <p>Every key with open windows is on the agenda for the first of them. So closing windows visits
+ * only keys that have a result, however far event time jumps.
+ */
+public final class HopWindows {
+  /** Below every window, and far enough from the least long to subtract from. */
+  private static final long NONE_CLOSED = Long.MIN_VALUE / 2;
+
+  /** The agenda gets one part in so many of the heap that is allowed. */
+  private static final int AGENDA_SHARE = 4;
+
+  private final Operation.Window shape;
+  private final long hopsPerWindow;
+  private final WindowStore store;
+  private final Consumer<Row> out;
+  private final KeyCache cache;
+  private final Agenda agenda;
+  private final int firstGroup;
+
+  /** By group. After a rescaling they may differ, until the watermark has passed them all. */
+  private final long[] storedClosed;
+
+  private long closed = NONE_CLOSED;
+
+  public HopWindows(Operation.Window shape, WindowStore store, long heapBytes, Consumer<Row> out)
+      throws Exception {
+    this.shape = shape;
+    this.hopsPerWindow = shape.length() / shape.hop();
+    this.store = store;
+    this.out = out;
+    Aggregates aggregates = new Aggregates(shape.aggregates());
+    this.cache =
+        new KeyCache(
+            store,
+            () -> new Slices(aggregates, hopsPerWindow),
+            heapBytes - heapBytes / AGENDA_SHARE);
+    this.agenda = new Agenda(store, heapBytes / AGENDA_SHARE);
+    this.firstGroup = store.groups().get(0);
+    this.storedClosed = new long[store.groups().size()];
+    for (int group : store.groups()) {
+      storedClosed[group - firstGroup] = requireNonNullElse(store.closed(group), NONE_CLOSED);
+    }
+  }
+
+  /** The key of a row that holds its encoded keys and then an input for each aggregate. */
+  public static String keyOf(Row row) {
+    return Texts.raw((byte[]) requireNonNull(row.values()[0]));
+  }
+
+  /** Returns false if all of the row's windows have closed. */
+  public boolean add(Row row) throws Exception {
+    long hop = Math.floorDiv(row.time(), shape.hop());
+    KeyState state = cache.get(keyOf(row));
+    long last = Math.max(closed, storedClosed[state.group - firstGroup]);
+    if (hop + hopsPerWindow <= last) {
+      return false;
+    }
+    if (state.counted == 0) {
+      state.trim(last, hopsPerWindow);
+    }
+    long due = nextWindow(state, last);
+    long first = Math.max(hop, last) + 1;
+    if (first < due) {
+      agenda.add(first, state.group, state.key);
+      if (due != Slices.NONE) {
+        state.book(due);
+      }
+    }
+    state.slices.add(hop, row.values(), 1, hop < last);
+    state.dirty = true;
+    cache.keep(state);
+    return true;
+  }
+
+  /** Closes the windows that the input's watermark allows. Returns the watermark of the output. */
+  public long advance(long inputWatermark) throws Exception {
+    long delayed = inputWatermark - shape.delay();
+    long watermark = delayed - Math.floorMod(delayed, shape.granularity());
+    closed = Math.max(closed, Math.floorDiv(watermark, shape.hop()));
+    agenda.drain(closed, this::close);
+    return watermark;
+  }
+
+  /** Brings the store up to date. */
+  public void flush() throws Exception {
+    cache.flush();
+    agenda.flush();
+    for (int i = 0; i < storedClosed.length; i++) {
+      if (storedClosed[i] < closed) {
+        store.setClosed(firstGroup + i, closed);
+        storedClosed[i] = closed;
+      }
+    }
+  }
+
+  public long cachedBytes() {
+    return cache.weight();
+  }
+
+  /** The first window after {@code last} in which the key has rows, or {@link Slices#NONE}. */
+  private long nextWindow(KeyState state, long last) {
+    long hop = state.slices.first(last + 1 - hopsPerWindow);
+    return hop == Slices.NONE ? hop : Math.max(hop, last) + 1;
+  }
+
+  private void close(String key, long window) throws Exception {
+    KeyState state = cache.get(key);
+    Accumulator[] totals = state.slices.sum(window - hopsPerWindow, window);
+    state.trim(window, hopsPerWindow);
+    long next = nextWindow(state, window);
+    if (next == Slices.NONE) {
+      cache.forget(state);
+    } else {
+      if (!state.isBooked(next)) {
+        agenda.add(next, state.group, state.key);
+      }
+      cache.keep(state);
+    }
+    out.accept(result(key, window * shape.hop(), totals));
+  }
+
+  private Row result(String key, long end, Accumulator[] totals) {
+    int keys = shape.keys().size();
+    @Nullable Object[] values = Arrays.copyOf(Keys.decode(key), keys + 2 + totals.length);
+    values[keys] = Times.scaled(end - shape.length(), Times.MILLISECOND, Kind.TIMESTAMP);
+    values[keys + 1] = Times.scaled(end, Times.MILLISECOND, Kind.TIMESTAMP);
+    for (int i = 0; i < totals.length; i++) {
+      values[keys + 2 + i] = totals[i].result();
+    }
+    return new Row(values, end, new Origin.Window(key, end));
+  }
+}

@@ -1,0 +1,40 @@
+package dev.streamq.yql;
+
+import dev.streamq.plan.Expression;
+import dev.streamq.plan.KafkaCluster;
+import dev.streamq.plan.Operation;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A node of the plan while the body is being read. What comes later decides its event time. */
+final class Draft {
+  /** A {@code WATERMARK}, traced to this node. Times are in milliseconds. */
+  record Watermark(Expression time, long lag, long granularity) {}
+
+  /** What a scan reads. */
+  record Read(KafkaCluster cluster, List<String> topics) {}
+
+  final Operation operation;
+  final List<Draft> inputs;
+  final int width;
+
+  /** How many ways lead from a source to it. */
+  final int paths;
+
+  @Nullable Read read;
+  @Nullable Expression time;
+  @Nullable Watermark watermark;
+  long idleTimeoutMillis = 5000;
+
+  Draft(Operation operation, List<Draft> inputs, int width) {
+    this.operation = operation;
+    this.inputs = inputs;
+    this.width = width;
+    this.paths = Math.max(1, inputs.stream().mapToInt(input -> input.paths).sum());
+  }
+
+  /** Whether any of its rows come from a topic. */
+  boolean isStream() {
+    return read != null || inputs.stream().anyMatch(Draft::isStream);
+  }
+}

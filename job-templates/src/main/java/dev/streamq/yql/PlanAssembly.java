@@ -1,0 +1,151 @@
+package dev.streamq.yql;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.streamq.plan.Operation;
+import dev.streamq.plan.QueryPlan;
+import dev.streamq.plan.StoredJson;
+import dev.streamq.plan.StoredTable;
+import dev.streamq.plan.TopicRead;
+import dev.streamq.plan.TopicWrite;
+import dev.streamq.plan.YqlPlan;
+import dev.streamq.value.Texts;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Stream;
+
+/**
+ * Turns the drafts that lead to some outputs into the nodes of a plan, and gives them their uids.
+ */
+final class PlanAssembly {
+
+  private final List<YqlPlan.Node> nodes = new ArrayList<>();
+  private final List<TopicRead> reads = new ArrayList<>();
+  private final List<String> stateHolders = new ArrayList<>();
+  private final IdentityHashMap<Draft, Integer> indexes = new IdentityHashMap<>();
+  private final List<String> fingerprints = new ArrayList<>();
+  private final List<Draft> scans = new ArrayList<>();
+
+  private PlanAssembly() {}
+
+  static QueryPlan assemble(Compilation compilation, List<Draft> outputs, List<TopicWrite> writes) {
+    Set<Draft> needed = Collections.newSetFromMap(new IdentityHashMap<>());
+    needed.addAll(outputs);
+    List<Draft> drafts = new ArrayList<>(compilation.nodes());
+    for (int i = drafts.size() - 1; i >= 0; i--) {
+      if (needed.contains(drafts.get(i))) {
+        needed.addAll(drafts.get(i).inputs);
+      }
+    }
+    drafts.retainAll(needed);
+    PlanAssembly plan = new PlanAssembly();
+    Map<Draft, Draft> shared = plan.shareScans(drafts);
+    for (Draft draft : drafts) {
+      Draft first = shared.getOrDefault(draft, draft);
+      plan.indexes.put(
+          draft, first.equals(draft) ? plan.add(draft) : requireNonNull(plan.indexes.get(first)));
+    }
+    Pragmas pragmas = compilation.pragmas();
+    return new QueryPlan(
+        new YqlPlan(plan.nodes, compilation.jars()),
+        plan.reads,
+        writes,
+        pragmas.checkpointsDisabled(),
+        pragmas.maxParallelism(),
+        plan.stateHolders.stream().distinct().toList(),
+        pragmas.notes());
+  }
+
+  /** Scans that agree become one read, whose messages are fetched and decoded once. */
+  private Map<Draft, Draft> shareScans(List<Draft> drafts) {
+    Map<Draft, Draft> shared = new HashMap<>();
+    for (Draft draft : drafts) {
+      Draft first = scans.stream().filter(scan -> agree(scan, draft)).findFirst().orElse(null);
+      if (first != null) {
+        shared.put(draft, first);
+        if (first.time == null) {
+          first.time = draft.time;
+          first.idleTimeoutMillis = draft.idleTimeoutMillis;
+        }
+      } else if (draft.read != null) {
+        scans.add(draft);
+      }
+    }
+    return shared;
+  }
+
+  private static boolean agree(Draft scan, Draft other) {
+    return Objects.equals(scan.read, other.read)
+        && scan.operation.equals(other.operation)
+        && (scan.time == null
+            || other.time == null
+            || (scan.time.equals(other.time) && scan.idleTimeoutMillis == other.idleTimeoutMillis));
+  }
+
+  private int add(Draft draft) {
+    List<Integer> inputs =
+        draft.inputs.stream().map(input -> requireNonNull(indexes.get(input))).toList();
+    Operation operation = draft.operation;
+    String uid = null;
+    if (draft.read != null && operation instanceof Operation.Scan scan) {
+      operation = new Operation.Scan(scan.decoding(), draft.time, draft.idleTimeoutMillis);
+      uid = reads.get(TopicRead.append(reads, draft.read.cluster(), draft.read.topics())).uid();
+    }
+    String fingerprint =
+        hash(
+            uid
+                + StoredJson.write(meaning(operation))
+                + inputs.stream().map(fingerprints::get).toList());
+    if (operation instanceof Operation.Window window) {
+      uid = "window:" + fingerprint + ":" + Collections.frequency(fingerprints, fingerprint);
+      stateHolders.add("its windows of " + Duration.ofMillis(window.length()));
+    } else if (operation instanceof Operation.WriteTable write && write.write() == null) {
+      uid = "upsert:" + String.join(".", write.table().path());
+    }
+    fingerprints.add(fingerprint);
+    nodes.add(new YqlPlan.Node(operation, inputs, uid));
+    return nodes.size() - 1;
+  }
+
+  /** Without what a window's state does not depend on: names, addresses, and how long to wait. */
+  private static List<Object> meaning(Operation operation) {
+    if (operation instanceof Operation.Scan scan) {
+      Operation.Decoding how = scan.decoding();
+      StoredTable table = how.table();
+      return List.of(
+          how.schema(),
+          String.valueOf(table == null ? how.format() : table.path()),
+          how.delimiter(),
+          Stream.ofNullable(scan.time()).toList());
+    }
+    if (operation instanceof Operation.Project project) {
+      return List.of(project.values());
+    }
+    if (operation instanceof Operation.Join join) {
+      return List.of(
+          join.kind(),
+          join.table().path(),
+          join.table().columns(),
+          join.steps(),
+          join.keys(),
+          join.tableKeys(),
+          join.any());
+    }
+    if (operation instanceof Operation.Window window) {
+      return List.of(window.keys(), window.aggregates(), window.hop(), window.length());
+    }
+    return List.of(operation);
+  }
+
+  private static String hash(String text) {
+    return UUID.nameUUIDFromBytes(Texts.bytes(text)).toString();
+  }
+}

@@ -1,0 +1,165 @@
+package dev.streamq.statement;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toSet;
+
+import dev.streamq.ast.Body;
+import dev.streamq.error.Failures;
+import dev.streamq.error.StreamQException;
+import dev.streamq.flinksql.FlinkSqlSession;
+import dev.streamq.flow.LocalRun;
+import dev.streamq.query.Job;
+import dev.streamq.query.Query;
+import dev.streamq.row.Row;
+import dev.streamq.status.EndOffsets;
+import dev.streamq.status.QueryReport;
+import dev.streamq.status.Status;
+import dev.streamq.table.SessionTables;
+import dev.streamq.topic.StoredMessages;
+import dev.streamq.value.JsonWriter;
+import dev.streamq.value.Kind;
+import dev.streamq.value.Scalars;
+import dev.streamq.value.Texts;
+import dev.streamq.value.Type;
+import dev.streamq.value.ValueCodec;
+import dev.streamq.yql.YqlLowering;
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** PREVIEW. */
+final class PreviewStatement {
+  // A preview is held in memory.
+  private static final int MAX_ROWS = 10_000;
+  private static final long MAX_BYTES = 32 << 20;
+
+  private static final Duration CATCH_UP = Duration.ofSeconds(3);
+  private static final Duration BETWEEN_CHECKPOINTS = Duration.ofMillis(200);
+
+  private final Services services;
+  private final FlinkSqlSession session;
+  private final List<Row> rows = new ArrayList<>();
+  private long bytes;
+
+  PreviewStatement(Services services, FlinkSqlSession session) {
+    this.services = services;
+    this.session = session;
+  }
+
+  Result run(Body.Yql body) throws InterruptedException {
+    YqlLowering.Preview preview =
+        new YqlLowering(new SessionTables(session), Map.of()).preview(body);
+    letWritersCatchUp(
+        preview.plan().reads().stream().flatMap(read -> read.topics().stream()).collect(toSet()));
+    try (LocalRun run = new LocalRun(preview.plan(), session.classLoader())) {
+      run.run(
+          new StoredMessages(services.sources()),
+          () -> rows.size() < preview.limit(),
+          row -> keep(row, preview.limit()));
+    } catch (RuntimeException e) {
+      throw e;
+    } catch (Exception e) {
+      throw new StreamQException(StreamQException.Code.INVALID, Failures.describe(e), e);
+    }
+    List<Type> types = preview.columns().items();
+    return new Result(
+        IntStream.range(0, types.size())
+            .mapToObj(
+                i ->
+                    new Result.Field(
+                        preview.columns().names().get(i), shownAs(types.get(i).kind())))
+            .toList(),
+        rows.stream()
+            .map(
+                row ->
+                    Result.row(
+                        IntStream.range(0, types.size())
+                            .mapToObj(i -> shown(row.values()[i], types.get(i)))
+                            .toArray()))
+            .toList());
+  }
+
+  private void keep(Row row, int limit) {
+    if (rows.size() == limit) {
+      return;
+    }
+    bytes += ValueCodec.weight(row.values());
+    if (rows.size() == MAX_ROWS || bytes > MAX_BYTES) {
+      throw StreamQException.invalid(
+          "A preview shows at most "
+              + MAX_ROWS
+              + " rows and "
+              + (MAX_BYTES >> 20)
+              + " MiB, and this one has more. Add LIMIT "
+              + rows.size()
+              + " or less.");
+    }
+    rows.add(Row.of(row.values()));
+  }
+
+  private static Class<?> shownAs(Kind kind) {
+    if (kind.isInteger()) {
+      return kind == Kind.UINT64 ? BigDecimal.class : Long.class;
+    }
+    if (kind == Kind.BOOL) {
+      return Boolean.class;
+    }
+    return kind == Kind.DOUBLE ? Double.class : String.class;
+  }
+
+  private static @Nullable Object shown(@Nullable Object value, Type type) {
+    Kind kind = type.kind();
+    if (value == null || (shownAs(kind) != String.class && kind != Kind.UINT64)) {
+      return value;
+    }
+    if (kind.isContainer()) {
+      return Texts.string(new JsonWriter(type, false).write(value));
+    }
+    return kind == Kind.UINT64
+        ? new BigDecimal(Scalars.text(value, kind))
+        : Scalars.text(value, kind);
+  }
+
+  /**
+   * So that a script which writes a query's input, and then previews its output, sees the result.
+   */
+  private void letWritersCatchUp(Set<String> topics) throws InterruptedException {
+    long deadline = System.nanoTime() + CATCH_UP.toNanos();
+    try (EndOffsets ends = new EndOffsets(services.sources())) {
+      for (Query query : services.registry().all()) {
+        Job job = query.job();
+        if (job != null && job.revision().checkpointed() && writesAny(query, topics)) {
+          catchUp(query, job, ends, deadline);
+        }
+      }
+    }
+  }
+
+  private void catchUp(Query query, Job job, EndOffsets ends, long deadline)
+      throws InterruptedException {
+    for (int round = 0; System.nanoTime() < deadline; round++) {
+      QueryReport report = services.status().read(query, ends);
+      if (report.status() != Status.RUNNING || requireNonNullElse(report.lag(), 0L) == 0) {
+        // A transaction commits just after its checkpoint completes, and before the next one does.
+        if (round > 0 && !job.revision().transactionalClusters().isEmpty()) {
+          services.cluster().checkpoint(job.id(), CATCH_UP);
+        }
+        return;
+      }
+      Thread.sleep(round == 0 ? 0 : BETWEEN_CHECKPOINTS.toMillis());
+      services.cluster().checkpoint(job.id(), CATCH_UP);
+    }
+  }
+
+  private boolean writesAny(Query query, Set<String> topics) {
+    return services.registry().definition(query).readablePlan().stream()
+        .flatMap(plan -> plan.writes().stream())
+        .anyMatch(write -> !Collections.disjoint(write.topics(), topics));
+  }
+}
