@@ -58,7 +58,7 @@
 
   <properties>
     <!-- Long runs are asked for with the profiles below. -->
-    <streamq.excluded>bench | fixtures</streamq.excluded>
+    <streamq.excluded>bench | fixtures | postgres</streamq.excluded>
     <streamq.long>false</streamq.long>
     <maven.install.skip>true</maven.install.skip>
   </properties>
@@ -92,6 +92,13 @@
   </build>
 
   <profiles>
+    <profile>
+      <!-- Adds the tests that need PostgreSQL's server programs. -->
+      <id>postgres</id>
+      <properties>
+        <streamq.excluded>bench | fixtures</streamq.excluded>
+      </properties>
+    </profile>
     <profile>
       <id>chaos</id>
       <properties>

@@ -4,6 +4,7 @@ import dev.streamq.plan.Expression;
 import dev.streamq.value.Kind;
 import dev.streamq.value.Type;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -26,19 +27,22 @@ public final class Coercions {
   /** Empty if the values have no common type. A literal takes the others' type if it fits. */
   public static Optional<Unified> unify(List<Expression> values) {
     Type common = Type.NULL;
-    for (boolean literals : new boolean[] {false, true}) {
-      for (Expression value : values) {
-        if (common != null && value instanceof Expression.Constant == literals) {
-          common = literals && fits(value, common) ? common : common(common, value.type());
-        }
-      }
+    // Literals come last, the widest first.
+    Comparator<Expression> order =
+        Comparator.comparingInt(
+            value ->
+                value instanceof Expression.Constant
+                    ? Kind.TUPLE.compareTo(value.type().kind())
+                    : -1);
+    for (Expression value : values.stream().sorted(order).toList()) {
+      common = common == null || fits(value, common) ? common : common(common, value.type());
     }
     if (common == null) {
       return Optional.empty();
     }
     Type type = common;
     return Optional.of(
-        new Unified(type, values.stream().map(value -> convert(value, type)).toList()));
+        new Unified(type, values.stream().map(value -> widen(value, type)).toList()));
   }
 
   /** The value as a {@code to}. Its own type stays where the two are held alike. */
@@ -49,6 +53,20 @@ public final class Coercions {
     return value instanceof Expression.Constant constant
         ? Expression.Constant.of(to, Conversions.convert(constant.value(), value.type(), to))
         : Conversions.cast(value, optionalThroughout(to));
+  }
+
+  /** As {@link #convert}, to a common type. A Uint64 too large for an Int64 fails its row. */
+  public static Expression widen(Expression value, Type to) {
+    return uint64s(value.type()) > uint64s(to) && !fits(value, to)
+        ? new Expression.Call(
+            "Widen", Conversions.cast(value, optionalThroughout(to)).children(), to)
+        : convert(value, to);
+  }
+
+  private static int uint64s(Type type) {
+    return type.kind() == Kind.UINT64
+        ? 1
+        : type.items().stream().mapToInt(Coercions::uint64s).sum();
   }
 
   /** Null if there is none. */

@@ -77,7 +77,7 @@ final class Comparisons {
     List<Expression> pair = List.of(site.value(left), site.value(right));
     Type common = requireComparable(site, site.typeOf(left), site.typeOf(right));
     return common.kind().isContainer()
-        ? pair.stream().map(value -> Coercions.convert(value, common)).toList()
+        ? pair.stream().map(value -> Coercions.widen(value, common)).toList()
         : pair;
   }
 
@@ -141,8 +141,7 @@ final class Comparisons {
     Type common = requireComparable(site, value.type(), list.type().item(0));
     return common.kind().isContainer()
         ? test(
-            "IN",
-            List.of(Coercions.convert(value, common), Coercions.convert(list, Type.list(common))))
+            "IN", List.of(Coercions.widen(value, common), Coercions.widen(list, Type.list(common))))
         : test("IN", List.of(value, list));
   }
 

@@ -3,6 +3,7 @@ package dev.streamq.function;
 import static java.util.Objects.requireNonNull;
 
 import dev.streamq.plan.Expression;
+import dev.streamq.value.BadValueException;
 import dev.streamq.value.Kind;
 import dev.streamq.value.Scalars;
 import dev.streamq.value.Texts;
@@ -32,6 +33,7 @@ public final class Conversions {
               Evaluator value = operands.get(0);
               return row -> apply(conversion, value.eval(row));
             });
+    library.function("Widen").binds(Conversions::widen);
     for (Kind kind : Kind.values()) {
       if (kind != Kind.NULL && !kind.isContainer()) {
         library.function(kind.title()).expands(site -> literal(site.expect(1, 1), kind));
@@ -58,6 +60,26 @@ public final class Conversions {
 
   static @Nullable Object convert(@Nullable Object value, Type from, Type to) {
     return value == null ? null : requireNonNull(between(from, to)).apply(value);
+  }
+
+  private static Evaluator widen(Operands operands) {
+    Conversion conversion = requireNonNull(between(operands.type(0), operands.type(1)));
+    return operands.onFirst(
+        x -> {
+          Object converted = conversion.apply(x.get(0));
+          if (present(converted) != present(x.get(0))) {
+            throw new BadValueException(
+                "A Uint64 is too large for Int64, which it shares with a signed value. CAST that one to Uint64");
+          }
+          return converted;
+        });
+  }
+
+  private static long present(@Nullable Object value) {
+    if (value instanceof Object[] items) {
+      return Arrays.stream(items).mapToLong(Conversions::present).sum();
+    }
+    return value == null ? 0 : 1;
   }
 
   private static Expression check(CallSite site) {

@@ -194,6 +194,6 @@ final class YqlOperators {
             .forWriting(
                 bindings.clientProperties(spec.plan().writes().get(write).cluster()),
                 bindings.transactionalIdPrefix(write).orElse(null));
-    return Tables.write(rows, conversion, table, options, uid(write) + ":table", classLoader);
+    return Tables.write(rows, conversion, table, options, uid(write), classLoader);
   }
 }

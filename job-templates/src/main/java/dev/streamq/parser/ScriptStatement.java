@@ -1,6 +1,7 @@
 package dev.streamq.parser;
 
 import dev.streamq.ast.Statement;
+import dev.streamq.error.DeepStack;
 import dev.streamq.error.SourcePosition;
 import dev.streamq.error.StreamQException;
 import dev.streamq.parser.grammar.StreamQParser;
@@ -76,6 +77,6 @@ public final class ScriptStatement {
     parser.getInterpreter().setPredictionMode(PredictionMode.SLL);
     parser.removeErrorListeners();
     parser.addErrorListener(new SyntaxErrors(ownTokens));
-    return new AstBuilder().visit(parser.single().statement());
+    return DeepStack.call(() -> new AstBuilder().visit(parser.single().statement()));
   }
 }

@@ -14,6 +14,7 @@ import com.fasterxml.jackson.databind.SerializationFeature;
 import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.streamq.error.DeepStack;
 import dev.streamq.error.StreamQException;
 import java.io.UncheckedIOException;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +25,9 @@ import org.jspecify.annotations.Nullable;
 public final class StoredJson {
   /** Each level of an expression or of its type takes an object and an array. */
   private static final int MAX_DEPTH = 4 * Expression.MAX_DEPTH;
+
+  /** A text of fewer characters cannot nest deeply. */
+  private static final int SHALLOW = 4096;
 
   private static final ObjectMapper MAPPER =
       JsonMapper.builder(
@@ -48,6 +52,10 @@ public final class StoredJson {
   private StoredJson() {}
 
   public static String write(Object value) {
+    return DeepStack.call(() -> writeHere(value));
+  }
+
+  private static String writeHere(Object value) {
     try {
       return MAPPER.writeValueAsString(value);
     } catch (JsonProcessingException e) {
@@ -56,15 +64,23 @@ public final class StoredJson {
   }
 
   public static String writeVersioned(Object value, int version) {
-    return write(
-        MAPPER
-            .createObjectNode()
-            .put(VERSION_FIELD, version)
-            .setAll(MAPPER.<ObjectNode>valueToTree(value)));
+    return DeepStack.call(
+        () ->
+            write(
+                MAPPER
+                    .createObjectNode()
+                    .put(VERSION_FIELD, version)
+                    .setAll(MAPPER.<ObjectNode>valueToTree(value))));
   }
 
   /** {@code what} names the document in errors. */
   public static <T> T read(String json, Class<T> type, String what) {
+    return json.length() < SHALLOW
+        ? readHere(json, type, what)
+        : DeepStack.call(() -> readHere(json, type, what));
+  }
+
+  private static <T> T readHere(String json, Class<T> type, String what) {
     try {
       return requireNonNull(MAPPER.readValue(json, type), "it is empty");
     } catch (JsonProcessingException e) {

@@ -91,7 +91,7 @@ public final class Tables {
     requireNonNull(lookup(table, columns, classLoader));
   }
 
-  /** Converts the rows and writes them. Each uid starts with {@code uid}. */
+  /** Converts the rows and writes them. The sink's state goes under {@code uid}. */
   public static <T> DataStreamSink<?> write(
       DataStream<T> rows,
       MapFunction<T, RowData> conversion,
@@ -122,7 +122,7 @@ public final class Tables {
       return converted.addSink(function.createSinkFunction()).uid(uid).name(table.name());
     }
     if (provider instanceof DataStreamSinkProvider own) {
-      return own.consumeDataStream(name -> Optional.of(uid + ":" + name), converted);
+      return own.consumeDataStream(name -> Optional.of(uid + ":" + name), converted).uid(uid);
     }
     throw StreamQException.invalid(
         "YQL cannot write through the connector of "

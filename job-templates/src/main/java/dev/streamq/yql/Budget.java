@@ -13,6 +13,7 @@ import java.util.IdentityHashMap;
 final class Budget {
   static final int MAX_COLUMNS = 2000;
   static final int MAX_NODES = 1000;
+  static final int MAX_CHAIN = 250;
 
   private static final long MAX_PARTS = 1_000_000;
   private static final int MAX_TYPE_DEPTH = 202;
@@ -102,7 +103,9 @@ final class Budget {
             + MAX_PARTS
             + " values and operators, "
             + MAX_NODES
-            + " steps or "
+            + " steps, "
+            + MAX_CHAIN
+            + " steps in a row, or "
             + MAX_COLUMNS
             + " columns in a step. Split it into several queries.");
   }

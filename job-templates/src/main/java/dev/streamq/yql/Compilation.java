@@ -97,6 +97,7 @@ final class Compilation {
     Draft node = new Draft(operation, inputs, width);
     nodes.add(node);
     if (nodes.size() > Budget.MAX_NODES
+        || node.depth > Budget.MAX_CHAIN
         || node.paths > Budget.MAX_NODES
         || width > Budget.MAX_COLUMNS) {
       throw Budget.tooLarge(position);

@@ -21,6 +21,9 @@ final class Draft {
   /** How many ways lead from a source to it. */
   final int paths;
 
+  /** How many nodes the longest of them has. A row passes them all in one chain of calls. */
+  final int depth;
+
   @Nullable Read read;
   @Nullable Expression time;
   @Nullable Watermark watermark;
@@ -30,6 +33,7 @@ final class Draft {
     this.operation = operation;
     this.inputs = inputs;
     this.width = width;
+    this.depth = 1 + inputs.stream().mapToInt(input -> input.depth).max().orElse(0);
     this.paths = Math.max(1, inputs.stream().mapToInt(input -> input.paths).sum());
   }
 

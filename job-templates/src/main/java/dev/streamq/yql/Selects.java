@@ -273,7 +273,7 @@ final class Selects {
       types.forEach(
           (name, type) ->
               values.add(
-                  Coercions.convert(
+                  Coercions.widen(
                       own.getOrDefault(name, new Expression.Constant(type, null)), type)));
       inputs.add(compilation.project(rows.node(), names, values, union.position()));
     }

@@ -2,6 +2,7 @@ package dev.streamq.yql;
 
 import dev.streamq.ast.Body;
 import dev.streamq.ast.Selection;
+import dev.streamq.error.DeepStack;
 import dev.streamq.error.StreamQException;
 import dev.streamq.function.Containers;
 import dev.streamq.plan.Expression;
@@ -35,6 +36,14 @@ public final class YqlLowering {
   }
 
   public QueryPlan lower(Body.Yql body) {
+    return DeepStack.call(() -> lowerBody(body));
+  }
+
+  public Preview preview(Body.Yql body) {
+    return DeepStack.call(() -> lowerPreview(body));
+  }
+
+  private QueryPlan lowerBody(Body.Yql body) {
     requireDeclared(body);
     Compilation compilation = new Compilation(catalog, Pragmas.of(body.pragmas()), false);
     Inserts inserts = new Inserts(compilation);
@@ -58,7 +67,7 @@ public final class YqlLowering {
     return PlanAssembly.assemble(compilation, sinks, inserts.writes());
   }
 
-  public Preview preview(Body.Yql body) {
+  private Preview lowerPreview(Body.Yql body) {
     Compilation compilation = new Compilation(catalog, Pragmas.of(body.pragmas()), true);
     List<Body.Step> steps = body.steps();
     if (steps.stream()

@@ -83,7 +83,7 @@ class RegistryTest {
   private static Definition definition(String source) {
     QueryPlan plan =
         new QueryPlan(
-            new YqlPlan(List.of()),
+            new YqlPlan(List.of(), List.of()),
             List.of(),
             List.of(new TopicWrite(KafkaCluster.of(source), List.of("t"), null)),
             false,

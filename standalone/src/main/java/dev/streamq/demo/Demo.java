@@ -37,20 +37,17 @@ public final class Demo {
   private static final Duration PATIENCE = Duration.ofMinutes(1);
   private static final TopicName CLICKS = new TopicName(null, "clicks", new SourcePosition(1, 1));
   private static final String RESULTS = "PREVIEW SELECT * FROM clicks_per_minute";
-  private static final String TABLES =
-      """
-      CREATE TABLE events (page STRING, ts TIMESTAMP(3), WATERMARK FOR ts AS ts)
-        WITH ('connector' = 'topic', 'topic' = 'clicks', 'format' = 'json');
-      CREATE TABLE counts (`minute` STRING, clicks BIGINT)
-        WITH ('connector' = 'topic', 'topic' = 'clicks_per_minute', 'format' = 'json');""";
+
   private static final String QUERY =
       """
       CREATE STREAMING QUERY count_clicks
       WITH (CHECKPOINT_INTERVAL = "PT1S", DELIVERY_GUARANTEE = "exactly_once") AS
-      INSERT INTO counts
-      SELECT DATE_FORMAT(window_start, 'HH:mm'), COUNT(*)
-      FROM TABLE(TUMBLE(TABLE events, DESCRIPTOR(ts), INTERVAL '1' MINUTE))
-      GROUP BY window_start, window_end;""";
+      DO BEGIN
+        INSERT INTO clicks_per_minute
+        SELECT DateTime::Format("%H:%M")(HOP_START()) AS minute, COUNT(*) AS clicks
+        FROM clicks WITH (FORMAT = json_each_row, SCHEMA = (page String, ts Timestamp))
+        GROUP BY HOP(ts, "PT1M", "PT1M", "PT0S");
+      END DO;""";
 
   private final PrintWriter out;
   private final EngineProcess engine;
@@ -88,8 +85,7 @@ public final class Demo {
   private void tell() throws IOException, InterruptedException {
     GatewaySession session = engine.start();
     heading("2. A query that counts clicks by the minute.");
-    show(
-        session, "CREATE TOPIC clicks;\nCREATE TOPIC clicks_per_minute;\n" + TABLES + "\n" + QUERY);
+    show(session, "CREATE TOPIC clicks;\nCREATE TOPIC clicks_per_minute;\n" + QUERY);
     click(0, 5);
     click(1, 3);
     expect(session, 0, 5);
@@ -119,8 +115,7 @@ public final class Demo {
     out.println("It stopped at offset " + stoppedAt + ".");
     click(2, 3);
     out.println("> CREATE STREAMING QUERY count_clicks ... (as above)");
-    new ScriptRunner(session, OutputFormat.TABLE, new PrintWriter(Writer.nullWriter()))
-        .run(TABLES + QUERY);
+    new ScriptRunner(session, OutputFormat.TABLE, new PrintWriter(Writer.nullWriter())).run(QUERY);
     int startedAt =
         number(session.query("DESCRIBE STREAMING QUERY count_clicks"), "checkpoint_offset");
     out.println("The new query starts at the topic's end, offset " + startedAt + ". It skipped:");
@@ -145,7 +140,7 @@ public final class Demo {
                     Optional.of(
                         String.format(
                                 Locale.ROOT,
-                                "{\"page\":\"/home\",\"ts\":\"2026-01-01 12:%02d:%02d\"}",
+                                "{\"page\":\"/home\",\"ts\":\"2026-01-01T12:%02d:%02dZ\"}",
                                 minute,
                                 second++)
                             .getBytes(UTF_8)))

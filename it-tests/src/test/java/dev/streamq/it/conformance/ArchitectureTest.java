@@ -79,7 +79,8 @@ class ArchitectureTest {
   @Test
   void flinksInternalsStayInTheirAdapters() {
     onlyIn("org.apache.flink.runtime.checkpoint..", "SnapshotReader");
-    onlyIn("org.apache.flink.runtime.state..", "SnapshotReader");
+    onlyIn("org.apache.flink.runtime.state..", "SnapshotReader|KeyedStore|WindowOperator");
+    onlyIn("org.apache.flink.table.runtime..", "Tables");
     onlyIn("org.apache.flink.table.delegation..", "TableInternals");
     onlyIn("org.apache.flink.table.gateway.service..", "StatementInterceptor|Servers");
     onlyIn("org.apache.flink.connector.kafka.sink.internal..", "Transactions");

@@ -3,6 +3,7 @@ package dev.streamq.it.crash;
 import static dev.streamq.it.harness.Eventually.eventually;
 import static dev.streamq.it.harness.Queries.COUNT;
 import static dev.streamq.it.harness.Queries.EXACTLY_ONCE;
+import static dev.streamq.it.harness.Queries.HOP_COUNT;
 import static dev.streamq.it.harness.Queries.TABLES;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
@@ -42,7 +43,7 @@ class ChaosTest {
   private static final int FAULTS =
       Integer.getInteger("streamq.faults", Workspace.LONG_RUN ? 100 : 0);
   private static final int PARTITIONS = 2;
-  private static final List<String> QUERIES = List.of("at_least", "exactly", "counted");
+  private static final List<String> QUERIES = List.of("at_least", "exactly", "counted", "hopped");
   private static final Duration RECOVERY = Duration.ofMinutes(4);
 
   private enum Fault {
@@ -64,10 +65,10 @@ class ChaosTest {
 
   @BeforeEach
   void deploy() {
-    system = new Deployment("chaos", 6, Deployment.QUICK_FAILURE_DETECTION);
+    system = new Deployment("chaos", 8, Deployment.QUICK_FAILURE_DETECTION);
     kafka = new Kafka(system.broker.address());
     kafka.create("in", PARTITIONS);
-    List.of("out", "out_at_least", "out_exactly").forEach(topic -> kafka.create(topic, 1));
+    List.of("out", "hops", "out_at_least", "out_exactly").forEach(topic -> kafka.create(topic, 1));
     // Flink's back-off would otherwise climb to a minute, since the faults never let up.
     String options =
         "CHECKPOINT_INTERVAL = 'PT1S', 'restart-strategy.exponential-delay.max-backoff' = '2 s'";
@@ -88,7 +89,13 @@ class ChaosTest {
             + ", "
             + EXACTLY_ONCE
             + ") AS "
-            + COUNT);
+            + COUNT
+            + "; CREATE STREAMING QUERY hopped WITH ('streamq.window.cache-size' = '2 kb', "
+            + options
+            + ", "
+            + EXACTLY_ONCE
+            + ") AS "
+            + HOP_COUNT);
   }
 
   @AfterEach
@@ -202,7 +209,7 @@ class ChaosTest {
   private String randomAlter() {
     String query = QUERIES.get(random.nextInt(QUERIES.size()));
     String alter = "ALTER STREAMING QUERY " + query;
-    return switch (random.nextInt(4)) {
+    return switch (random.nextInt(query.equals("hopped") ? 3 : 4)) {
       case 0 -> alter + " SET (RUN = FALSE); " + alter + " SET (RUN = TRUE)";
       case 1 ->
           alter + " SET (RUN = TRUE, CHECKPOINT_INTERVAL = 'PT" + (1 + random.nextInt(3)) + "S')";
@@ -266,6 +273,11 @@ class ChaosTest {
             assertThat(Checker.exactlyOnce(Checker.windowCounts(events), kafka.values("out")))
                 .as("seed %d", SEED)
                 .isEmpty());
+    eventually(
+        () ->
+            assertThat(Checker.exactlyOnce(Checker.hopCounts(events), kafka.values("hops")))
+                .as("seed %d", SEED)
+                .isEmpty());
     assertThat(system.cluster.flink().liveJobs()).hasSize(QUERIES.size());
     QUERIES.forEach(query -> system.run("DROP STREAMING QUERY " + query));
 
@@ -287,8 +299,10 @@ class ChaosTest {
         Map.of(
             "messages",
             input.size(),
-            "windows",
+            "Flink SQL windows",
             kafka.values("out").size(),
+            "YQL windows",
+            kafka.values("hops").size(),
             "repeats under at least once",
             Checker.repeated(kafka.values("out_at_least")).size()));
   }

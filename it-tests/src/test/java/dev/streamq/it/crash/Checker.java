@@ -3,6 +3,7 @@ package dev.streamq.it.crash;
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 
+import dev.streamq.it.harness.Queries;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -43,11 +44,25 @@ final class Checker {
    * What {@link Queries#COUNT} must write for messages {@code key,millis}, computed in one batch.
    */
   static List<String> windowCounts(List<String> input) {
+    return counts(input, List.of(0));
+  }
+
+  /** The same for {@link Queries#HOP_COUNT}. */
+  static List<String> hopCounts(List<String> input) {
+    return counts(input, List.of(1, 2, 3));
+  }
+
+  /** A message counts in the windows that are known by so many seconds after its own. */
+  private static List<String> counts(List<String> input, List<Integer> seconds) {
     return input.stream()
         .map(message -> message.split(","))
-        .collect(
-            groupingBy(
-                fields -> fields[0] + "," + Long.parseLong(fields[1]) / 1000 * 1000, counting()))
+        .flatMap(
+            fields ->
+                seconds.stream()
+                    .map(
+                        later ->
+                            fields[0] + "," + (Long.parseLong(fields[1]) / 1000 + later) * 1000))
+        .collect(groupingBy(window -> window, counting()))
         .entrySet()
         .stream()
         .map(window -> window.getKey() + "," + window.getValue())

@@ -2,6 +2,7 @@ package dev.streamq.it.crash;
 
 import static dev.streamq.it.harness.Eventually.eventually;
 import static dev.streamq.it.harness.Queries.set;
+import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
@@ -16,11 +17,14 @@ import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /**
  * The two jars on an unmodified Flink: its JobManager, TaskManager, {@code flink run}, gateway and
@@ -84,6 +88,41 @@ class StockFlinkTest {
             assertThat(KAFKA.values("clicks_per_minute"))
                 .containsExactly(count("12:00", 1), count("12:01", 2)));
     cluster.flink().liveJobs("count_clicks").forEach(cluster.flink()::cancel);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '~',
+      textBlock =
+          """
+          copy          |                                         | 3 | {"k": "it's", "ts": "2026-01-01T12:00:01Z", "n": 2}
+          filter        | field=k value=it's                      | 2 | {"k": "it's", "ts": "2026-01-01T12:00:01Z", "n": 2}
+          hop-aggregate | window=PT1M key=k time=ts value=n       | 1 | {"key":"it's","window_start":"2026-01-01T12:00:00Z","window_end":"2026-01-01T12:01:00Z","count":2,"sum":5,"min":2,"max":3,"avg":2.5}
+          """)
+  void aTemplateRuns(String template, String parameters, int count, String first) {
+    String in = template + "-in";
+    String out = template + "-out";
+    List.of(in, out).forEach(topic -> KAFKA.create(topic, 1));
+    List<String> arguments =
+        new ArrayList<>(
+            List.of(
+                "--template",
+                template,
+                "--state-dir",
+                DIRECTORY.resolve(template).toUri().toString()));
+    for (String parameter :
+        ("input=" + in + " output=" + out + " " + requireNonNullElse(parameters, "")).split(" ")) {
+      arguments.addAll(List.of("--param", parameter));
+    }
+    assertThat(cluster.run(arguments.toArray(String[]::new)).awaitExit(0)).contains("has started");
+    KAFKA.send(
+        in,
+        "{\"k\": \"it's\", \"ts\": \"2026-01-01T12:00:01Z\", \"n\": 2}",
+        "{\"k\": \"it's\", \"ts\": \"2026-01-01T12:00:02Z\", \"n\": \"3\"}",
+        "{\"k\": \"other\", \"ts\": \"2026-01-01T12:01:00Z\"}");
+    eventually(() -> assertThat(KAFKA.values(out)).hasSize(count).startsWith(first));
+    cluster.flink().liveJobs(template.replace('-', '_')).forEach(cluster.flink()::cancel);
   }
 
   @Test

@@ -44,6 +44,21 @@ public record Flink(URI address) {
         () -> assertThat(get("/jobs/" + jobId + "/status").path("status").asText()).isIn(ENDED));
   }
 
+  /** The sum of a metric over all operators and subtasks of a job. */
+  public long metric(String jobId, String name) {
+    long sum = 0;
+    for (JsonNode vertex : get("/jobs/" + jobId).path("vertices")) {
+      String metrics =
+          "/jobs/" + jobId + "/vertices/" + vertex.path("id").asText() + "/subtasks/metrics";
+      for (String id : get(metrics).findValuesAsText("id")) {
+        if (id.endsWith("." + name)) {
+          sum += get(metrics + "?get=" + id).path(0).path("sum").asLong();
+        }
+      }
+    }
+    return sum;
+  }
+
   public int taskManagers() {
     return get("/overview").path("taskmanagers").asInt();
   }

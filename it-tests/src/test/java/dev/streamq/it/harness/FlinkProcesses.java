@@ -25,7 +25,8 @@ public final class FlinkProcesses implements AutoCloseable {
       Workspace.ROOT.resolve("sql-gateway-ext/target/streamq-gateway.jar");
 
   private static final Pattern NOT_IN_FLINK =
-      Pattern.compile("kafka|fasterxml|antlr|jspecify|scala|sqlite|picocli|jline|commons-csv");
+      Pattern.compile(
+          "kafka|fasterxml|antlr|jspecify|scala|sqlite|picocli|jline|commons-csv|parquet|re2j|fastcsv|aircompressor|jdbc");
   private static final List<String> TASK_MANAGER_SIZES =
       List.of(
           "cpu.cores=2",

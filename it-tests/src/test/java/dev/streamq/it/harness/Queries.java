@@ -1,6 +1,6 @@
 package dev.streamq.it.harness;
 
-/** The two queries that most tests run, from {@code $in} to {@code $out}. */
+/** The queries that most tests run, from {@code $in} to {@code $out}. */
 public final class Queries {
   public static final String COPY = "DO BEGIN INSERT INTO $out SELECT * FROM $in; END DO";
 
@@ -22,6 +22,14 @@ public final class Queries {
       INSERT INTO counts SELECT k, MIN(ms) / 1000 * 1000, COUNT(*)
       FROM TABLE(TUMBLE(TABLE events, DESCRIPTOR(ts), INTERVAL '1' SECOND))
       GROUP BY k, window_start, window_end""";
+
+  /** As {@link #COUNT} in YQL, into {@code $hops}, for windows of three seconds by their ends. */
+  public static final String HOP_COUNT =
+      """
+      DO BEGIN INSERT INTO $hops
+      SELECT k || ',' || CAST(DateTime::ToMilliseconds(HOP_END()) AS String) || ',' || CAST(COUNT(*) AS String)
+      FROM `$in` WITH (FORMAT = csv, SCHEMA (k String, ms Int64), WATERMARK_IDLE_TIMEOUT = 'P1D')
+      GROUP BY k, HOP(DateTime::FromMilliseconds(ms), 'PT1S', 'PT3S', 'PT0S') END DO""";
 
   /** Options for a test that waits for checkpoints. */
   public static final String OFTEN = "CHECKPOINT_INTERVAL = 'PT0.2S'";

@@ -30,8 +30,13 @@ public final class Sql implements AutoCloseable {
 
   /** Runs a script, and returns the rows of its last statement. */
   public List<Map<String, String>> run(String script) {
+    return runAsWritten(expand(script));
+  }
+
+  /** As {@link #run}, with every {@code $x} left to YQL. Elsewhere YQL's start with a capital. */
+  public List<Map<String, String>> runAsWritten(String script) {
     List<Map<String, String>> rows = List.of();
-    for (ScriptStatement statement : Script.split(expand(script))) {
+    for (ScriptStatement statement : Script.split(script)) {
       rows = Workspace.unchecked(() -> session.query(statement.text()));
     }
     return rows;

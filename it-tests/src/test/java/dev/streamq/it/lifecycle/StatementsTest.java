@@ -9,7 +9,6 @@ import static org.assertj.core.api.Assertions.tuple;
 import dev.streamq.ast.Quoting;
 import dev.streamq.it.harness.EngineTest;
 import dev.streamq.it.harness.Kafka;
-import dev.streamq.topic.StoredMessages;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
@@ -140,11 +139,10 @@ class StatementsTest extends EngineTest {
 
   @Test
   void aPreviewThatWouldBeCutShortIsRefused() {
-    kafka.send(in, 0, Kafka.numbers(0, StoredMessages.MAX_MESSAGES));
+    kafka.send(in, 0, Kafka.numbers(0, 10_000));
 
     assertThat(sql.error("PREVIEW SELECT * FROM $in")).contains("Add LIMIT");
-    assertThat(sql.run("PREVIEW SELECT * FROM $in LIMIT " + StoredMessages.MAX_MESSAGES))
-        .hasSize(StoredMessages.MAX_MESSAGES);
+    assertThat(sql.run("PREVIEW SELECT * FROM $in LIMIT " + 10_000)).hasSize(10_000);
   }
 
   @Test

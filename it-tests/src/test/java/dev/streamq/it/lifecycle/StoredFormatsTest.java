@@ -3,6 +3,7 @@ package dev.streamq.it.lifecycle;
 import static dev.streamq.it.harness.Eventually.eventually;
 import static dev.streamq.it.harness.Queries.COUNT;
 import static dev.streamq.it.harness.Queries.EXACTLY_ONCE;
+import static dev.streamq.it.harness.Queries.HOP_COUNT;
 import static dev.streamq.it.harness.Queries.OFTEN;
 import static dev.streamq.it.harness.Queries.TABLES;
 import static dev.streamq.it.harness.Queries.create;
@@ -32,7 +33,14 @@ import org.junit.jupiter.params.provider.MethodSource;
 class StoredFormatsTest {
   private static final Path FIXTURES = Workspace.ROOT.resolve("it-tests/src/test/fixtures");
   private static final String PREFIX = "stored_";
-  private static final List<String> TOPICS = List.of("stored_in", "stored_out", "stored_copy");
+  private static final List<String> TOPICS =
+      List.of("stored_in", "stored_out", "stored_copy", "stored_hops");
+
+  /** Has every kind of accumulator. */
+  private static final String HOPPER =
+      HOP_COUNT.replace(
+          "CAST(COUNT(*) AS String)",
+          "Yson::From((COUNT(*), SUM(ms), AVG(ms), MAX_BY(k, ms), COUNT(DISTINCT ms), AGG_LIST(ms), VAR_POP(ms % 1000 / 100 * 3)))");
 
   private final Kafka kafka = Kafka.shared();
 
@@ -71,11 +79,17 @@ class StoredFormatsTest {
               + kafka.address()
               + "'); ALTER STREAMING QUERY $copier SET (RUN = TRUE)");
       sql.awaitStatus("$q", "RUNNING");
+      // No FORCE is needed: the same text still gives the same uids.
+      sql.run("ALTER STREAMING QUERY $hopper SET (PARALLELISM = 2) AS " + HOPPER);
       writer.send("stored_in", "a,1200", "a,2000");
 
       // Two of the three were counted before the fixture was stored.
       eventually(() -> assertThat(kafka.values("stored_out")).containsExactly("a,1000,3"));
       eventually(() -> assertThat(kafka.values("stored_copy")).containsExactly("a,1200", "a,2000"));
+      eventually(
+          () ->
+              assertThat(kafka.values("stored_hops"))
+                  .containsExactly("a,2000,[3,3300,1100,\"a\",3,[1000,1100,1200],6]"));
       // The topic of that time is gone, which shows that its id was stored too.
       eventually(() -> assertThat(sql.show("$q").get("note")).contains("created again"));
       sql.run(TABLES + "ALTER STREAMING QUERY $q AS " + COUNT);
@@ -99,9 +113,12 @@ class StoredFormatsTest {
               + create(OFTEN + ", " + EXACTLY_ONCE, COUNT)
               + "; CREATE STREAMING QUERY $copier WITH ("
               + OFTEN
-              + ") AS DO BEGIN INSERT INTO $s.$copy SELECT * FROM $s.$in END DO");
+              + ") AS DO BEGIN INSERT INTO $s.$copy SELECT * FROM $s.$in END DO; CREATE STREAMING QUERY $hopper WITH ("
+              + OFTEN
+              + ") AS "
+              + HOPPER);
       kafka.send("stored_in", "a,1000", "a,1100");
-      List.of("$q", "$copier").forEach(sql::awaitCheckpointed);
+      List.of("$q", "$copier", "$hopper").forEach(sql::awaitCheckpointed);
       sql.run("ALTER STREAMING QUERY $copier SET (RUN = FALSE)");
     }
     Files.delete(directory.resolve("lock"));
@@ -113,7 +130,7 @@ class StoredFormatsTest {
     // Only the snapshots of a clean stop can be moved to another path.
     assertThat(Workspace.below(directory))
         .filteredOn(file -> file.endsWith("_metadata"))
-        .hasSize(2)
+        .hasSize(3)
         .allMatch(file -> file.toString().contains("savepoint-"));
   }
 }

@@ -1,0 +1,152 @@
+package dev.streamq.it.lifecycle;
+
+import static dev.streamq.it.harness.Eventually.eventually;
+import static dev.streamq.it.harness.Queries.OFTEN;
+import static dev.streamq.it.harness.Queries.create;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.streamq.it.harness.EngineTest;
+import dev.streamq.it.harness.Postgres;
+import java.io.IOException;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** UPSERT and JOIN on a real PostgreSQL. */
+@Tag("postgres")
+class PostgresTest extends EngineTest {
+  private static final String EVENTS = "$in WITH (FORMAT = csv, SCHEMA (id Uint64, v String)) AS e";
+
+  private static Postgres postgres;
+
+  @BeforeAll
+  static void startServer() throws IOException {
+    postgres = new Postgres();
+  }
+
+  @AfterAll
+  static void stopServer() throws IOException {
+    postgres.close();
+  }
+
+  @BeforeEach
+  void defineTables() {
+    postgres.sql(
+        sql.expand(
+            "CREATE TABLE $users (id int PRIMARY KEY, name text, active boolean); INSERT INTO $users VALUES (1, 'one', true), (2, 'two', false);"
+                + "CREATE TABLE $totals (id int PRIMARY KEY, n numeric(20), seen timestamp, v text, remark text)"));
+    sql.run(
+        "CREATE TABLE users (id INT PRIMARY KEY NOT ENFORCED, name STRING, active BOOLEAN) "
+            + postgres.options("$users")
+            + "; CREATE TABLE totals (id INT PRIMARY KEY NOT ENFORCED, n DECIMAL(20, 0), seen TIMESTAMP(6), v STRING, remark STRING) "
+            + postgres.options("$totals"));
+  }
+
+  private void run(String options, String steps) {
+    sql.run(create(options, "DO BEGIN " + steps + " END DO"));
+  }
+
+  private void awaitTotals(String... rows) {
+    eventually(
+        () ->
+            assertThat(postgres.sql(sql.expand("SELECT * FROM $totals ORDER BY id")))
+                .containsExactly(rows));
+  }
+
+  @Test
+  void anUpsertMatchesByNameKeepsOtherColumnsAndOutlastsAnOutage() {
+    postgres.sql(sql.expand("INSERT INTO $totals (id, remark) VALUES (1, 'kept')"));
+    run(
+        OFTEN + ", PARALLELISM = 2",
+        "UPSERT INTO totals SELECT v, Timestamp('2031-02-03T04:05:06.5Z') AS seen, 0ul - id AS n, id FROM "
+            + EVENTS);
+    kafka.send(in, "1,old", "1,'); --", "2,b");
+    String first = "1,18446744073709551615,2031-02-03 04:05:06.5,'); --,kept";
+    awaitTotals(first, "2,18446744073709551614,2031-02-03 04:05:06.5,b,null");
+    postgres.stop();
+    try {
+      kafka.send(in, "2,c");
+      eventually(() -> assertThat(sql.show("$q").get("last_error")).isNotNull());
+    } finally {
+      postgres.start();
+    }
+    awaitTotals(first, "2,18446744073709551614,2031-02-03 04:05:06.5,c,null");
+  }
+
+  @Test
+  void aValueThatItsColumnCannotHoldIsABadRow() {
+    run(OFTEN, "UPSERT INTO totals SELECT id FROM " + EVENTS);
+    kafka.send(in, "3000000000,x");
+    eventually(
+        () ->
+            assertThat(sql.show("$q").get("last_error"))
+                .contains("offset 0", "`id`: \"3000000000\" is no Int32"));
+  }
+
+  @Test
+  void aJoinReadsItsTableAtEachStart() {
+    run(
+        OFTEN,
+        "INSERT INTO $out SELECT e.v || ':' || (u.name ?? '?') FROM "
+            + EVENTS
+            + " LEFT JOIN users AS u ON e.id = u.id");
+    postgres.sql(sql.expand("INSERT INTO $users VALUES (3, 'three', true)"));
+    kafka.send(in, "1,a", "3,b", ",c");
+    awaitOutput("a:one", "b:?", "c:?");
+    stop();
+    start();
+    kafka.send(in, "3,d");
+    awaitOutput("a:one", "b:?", "c:?", "d:three");
+  }
+
+  @Test
+  void aLookupSeesChangesOnceItsCacheHasExpired() {
+    run(
+        OFTEN,
+        "INSERT INTO $out SELECT e.v || ':' || live.name || ':' || cached.name FROM "
+            + EVENTS
+            + " JOIN /*+ streamlookup */ ANY users AS live ON e.id = live.id"
+            + " LEFT JOIN /*+ streamlookup(TTL 3600) */ ANY users AS cached ON cached.id = e.id");
+    kafka.send(in, "1,a", "3000000000,none");
+    awaitOutput("a:one:one");
+    postgres.sql(sql.expand("UPDATE $users SET name = 'new'"));
+    kafka.send(in, "1,b");
+    awaitOutput("a:one:one", "b:new:one");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "EVENTS JOIN users USING (id)                                                      | a b",
+        "users AS u JOIN EVENTS ON u.id = e.id AND u.active = (e.v = 'a')                  | a b",
+        "EVENTS LEFT SEMI JOIN (SELECT id FROM users WHERE active) AS u ON e.id = u.id     | a",
+        "EVENTS LEFT ONLY JOIN /*+ streamlookup */ (SELECT id AS k FROM users WHERE active) AS u ON e.id = u.k | b c",
+        "EVENTS CROSS JOIN users                                                           | a a b b c c",
+        "EVENTS CROSS JOIN ANY users                                                       | a b c"
+      })
+  void kindsOfJoin(String from, String values) {
+    kafka.send(in, "1,a", "2,b", "3,c");
+    assertThat(sql.run("PREVIEW SELECT v FROM " + from.replace("EVENTS", EVENTS)))
+        .extracting("v")
+        .containsExactly((Object[]) values.split(" "));
+  }
+
+  @Test
+  void aTableThatTheDatabaseLacksFailsTheCreate() {
+    postgres.sql(sql.expand("DROP TABLE $users"));
+    assertThat(
+            sql.error(
+                create(
+                    OFTEN,
+                    "DO BEGIN INSERT INTO $out SELECT v FROM "
+                        + EVENTS
+                        + " JOIN users USING (id) END DO")))
+        .contains("Cannot read the table users", "does not exist");
+    assertNoQueries();
+  }
+}

@@ -1,0 +1,36 @@
+package dev.streamq.error;
+
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.function.Supplier;
+
+/**
+ * Runs work that recurses as deep as a statement is nested. The stated limits must hold whatever
+ * stack the caller has left, and a default one does not quite reach them.
+ */
+public final class DeepStack {
+  /** Only what is used of it is ever committed. */
+  private static final long BYTES = 64 << 20;
+
+  private DeepStack() {}
+
+  public static <T> T call(Supplier<T> work) {
+    if (Thread.currentThread() instanceof Deep) {
+      return work.get();
+    }
+    try {
+      return CompletableFuture.supplyAsync(work, task -> new Deep(task).start()).join();
+    } catch (CompletionException e) {
+      if (e.getCause() instanceof Error error) {
+        throw error;
+      }
+      throw e.getCause() instanceof RuntimeException failure ? failure : e;
+    }
+  }
+
+  private static final class Deep extends Thread {
+    Deep(Runnable task) {
+      super(null, task, "streamq-compile", BYTES);
+    }
+  }
+}
