@@ -41,7 +41,7 @@ public record KafkaTable(Map<String, String> options) {
   }
 
   /** Whether the table was written for Flink's own Kafka connector. */
-  public boolean isStock() {
+  boolean isStock() {
     return !TopicTableFactory.IDENTIFIER.equals(options.get(CONNECTOR));
   }
 

@@ -96,7 +96,7 @@ final class KafkaTablesModule
             context.getConfiguration(),
             context.getClassLoader(),
             context.isTemporary());
-    return kafka != null && kafka.isStock() ? new StockKafkaSink(sink) : sink;
+    return StockSinks.guard(sink, table.getOptions());
   }
 
   @Override

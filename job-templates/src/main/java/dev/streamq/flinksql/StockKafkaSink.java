@@ -20,8 +20,7 @@ import org.apache.flink.table.types.DataType;
  * The table sink of Flink's Kafka connector, with a {@link QuietlyClosingSink} around what it adds
  * to the job.
  */
-public record StockKafkaSink(DynamicTableSink stock)
-    implements DynamicTableSink, SupportsWritingMetadata {
+record StockKafkaSink(DynamicTableSink stock) implements DynamicTableSink, SupportsWritingMetadata {
   @Override
   public DynamicTableSink.SinkRuntimeProvider getSinkRuntimeProvider(
       DynamicTableSink.Context context) {

@@ -3,8 +3,7 @@ package dev.streamq.table;
 import static java.util.Objects.requireNonNull;
 
 import dev.streamq.error.StreamQException;
-import dev.streamq.flinksql.KafkaTable;
-import dev.streamq.flinksql.StockKafkaSink;
+import dev.streamq.flinksql.StockSinks;
 import dev.streamq.plan.StoredTable;
 import java.util.List;
 import java.util.Map;
@@ -73,7 +72,7 @@ public final class Tables {
    */
   static LookupFunction lookup(StoredTable table, List<Integer> columns, ClassLoader classLoader) {
     int[][] keys = columns.stream().map(column -> new int[] {column}).toArray(int[][]::new);
-    if ((!columns.isEmpty() || "jdbc".equals(table.options().get(FactoryUtil.CONNECTOR.key())))
+    if ((!columns.isEmpty() || StockSinks.isJdbc(table.options()))
         && source(table, table.options(), classLoader) instanceof LookupTableSource source
         && source.getLookupRuntimeProvider(new LookupRuntimeProviderContext(keys, false))
             instanceof LookupFunctionProvider provider) {
@@ -108,13 +107,12 @@ public final class Tables {
             new Configuration(),
             classLoader,
             true);
-    if (KafkaTable.of(options).filter(KafkaTable::isStock).isPresent()) {
-      sink = new StockKafkaSink(sink);
-    }
+
     SinkRuntimeProviderContext context = new SinkRuntimeProviderContext(false);
     DataStream<RowData> converted =
         rows.map(conversion, InternalTypeInfo.of(rowType(table))).name("To " + table.name());
-    DynamicTableSink.SinkRuntimeProvider provider = sink.getSinkRuntimeProvider(context);
+    DynamicTableSink.SinkRuntimeProvider provider =
+        StockSinks.guard(sink, options).getSinkRuntimeProvider(context);
     if (provider instanceof SinkV2Provider plain) {
       return converted.sinkTo(plain.createSink()).uid(uid).name(table.name());
     }

@@ -79,7 +79,9 @@ class ArchitectureTest {
   @Test
   void flinksInternalsStayInTheirAdapters() {
     onlyIn("org.apache.flink.runtime.checkpoint..", "SnapshotReader");
-    onlyIn("org.apache.flink.runtime.state..", "SnapshotReader|KeyedStore|WindowOperator");
+    onlyIn(
+        "org.apache.flink.runtime.state..",
+        "SnapshotReader|KeyedStore|WindowOperator|StockJdbcSink");
     onlyIn("org.apache.flink.table.runtime..", "Tables");
     onlyIn("org.apache.flink.table.delegation..", "TableInternals");
     onlyIn("org.apache.flink.table.gateway.service..", "StatementInterceptor|Servers");

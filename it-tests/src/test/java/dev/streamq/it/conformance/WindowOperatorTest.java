@@ -106,7 +106,8 @@ class WindowOperatorTest {
         model.advance(watermark, key -> owner(key) == subtask);
       } else {
         long key = random.nextInt(Model.KEYS);
-        long time = now + (long) (random.nextGaussian() * HOP * (random.nextBoolean() ? 1 : hops));
+        long time =
+            now + (long) (random.nextGaussian() * HOP * (random.nextBoolean() ? 1 : hops + 3));
         Long value = random.nextInt(10) == 0 ? null : (long) random.nextInt(20);
         send(key, time, value, AGGREGATES.size());
         model.add(key, time, value);

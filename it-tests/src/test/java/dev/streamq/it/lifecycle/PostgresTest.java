@@ -64,17 +64,31 @@ class PostgresTest extends EngineTest {
         OFTEN + ", PARALLELISM = 2",
         "UPSERT INTO totals SELECT v, Timestamp('2031-02-03T04:05:06.5Z') AS seen, 0ul - id AS n, id FROM "
             + EVENTS);
+    sql.run(
+        "CREATE TABLE lines (line STRING) WITH ('connector' = 'topic', 'topic' = '$in', 'format' = 'raw');"
+            + "CREATE STREAMING QUERY $second WITH ("
+            + OFTEN
+            + ") AS INSERT INTO users SELECT 9, line, TRUE FROM lines ON CONFLICT DO DEDUPLICATE");
     kafka.send(in, "1,old", "1,'); --", "2,b");
     String first = "1,18446744073709551615,2031-02-03 04:05:06.5,'); --,kept";
     awaitTotals(first, "2,18446744073709551614,2031-02-03 04:05:06.5,b,null");
     postgres.stop();
     try {
       kafka.send(in, "2,c");
-      eventually(() -> assertThat(sql.show("$q").get("last_error")).isNotNull());
+      eventually(
+          () ->
+              assertThat(sql.run("SHOW STREAMING QUERIES"))
+                  .extracting("last_error")
+                  .doesNotContainNull());
     } finally {
       postgres.start();
     }
     awaitTotals(first, "2,18446744073709551614,2031-02-03 04:05:06.5,c,null");
+    eventually(
+        () ->
+            assertThat(postgres.sql(sql.expand("SELECT name FROM $users WHERE id = 9")))
+                .containsExactly("2,c"));
+    assertThat(engine.flink().taskManagers()).isOne();
   }
 
   @Test
