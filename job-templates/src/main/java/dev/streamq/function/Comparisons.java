@@ -36,9 +36,9 @@ final class Comparisons {
               return operands.strictIn(
                   0,
                   x ->
-                      x.has(0) && x.has(1)
-                          ? order.compare(x.get(0), x.get(1)) != 0
-                          : x.has(0) != x.has(1));
+                      (x.has(0) && x.has(1))
+                          ? (order.compare(x.get(0), x.get(1)) != 0)
+                          : (x.has(0) != x.has(1)));
             });
     library
         .function("IS NULL")

@@ -10,6 +10,7 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
+import java.time.temporal.ChronoField;
 import java.time.temporal.ChronoUnit;
 import java.time.temporal.IsoFields;
 import java.time.temporal.WeekFields;
@@ -77,8 +78,10 @@ final class TimeFunctions {
     part(library, "Hour", Kind.UINT8, LocalDateTime::getHour);
     part(library, "Minute", Kind.UINT8, LocalDateTime::getMinute);
     part(library, "Second", Kind.UINT8, LocalDateTime::getSecond);
-    part(library, "MillisecondOfSecond", Kind.UINT32, time -> time.getNano() / 1_000_000);
-    part(library, "MicrosecondOfSecond", Kind.UINT32, time -> time.getNano() / 1000);
+    part(
+        library, "MillisecondOfSecond", Kind.UINT32, time -> time.get(ChronoField.MILLI_OF_SECOND));
+    part(
+        library, "MicrosecondOfSecond", Kind.UINT32, time -> time.get(ChronoField.MICRO_OF_SECOND));
     library
         .function("DateTime::GetMonthName")
         .takes(TIME)

@@ -17,7 +17,7 @@ public final class Fields {
       return value;
     }
     if (kind == Kind.BOOL) {
-      return text.equals("0") || text.equals("1") ? text.equals("1") : null;
+      return (text.equals("0") || text.equals("1")) ? text.equals("1") : null;
     }
     try {
       // Such as 5.0 or 1e3.

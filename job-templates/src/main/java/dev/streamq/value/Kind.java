@@ -91,7 +91,7 @@ public enum Kind {
    * Whether this integer kind has the value that {@code bits} stand for in the kind {@code from}.
    */
   public boolean holds(long bits, Kind from) {
-    return from == UINT64 && bits < 0 ? this == UINT64 : bits >= min && bits <= max;
+    return (from == UINT64 && bits < 0) ? (this == UINT64) : (bits >= min && bits <= max);
   }
 
   /** The value of this integer kind that has the same low bits. */

@@ -36,7 +36,7 @@ public final class Scalars {
   public static @Nullable Object parse(String text, Kind kind) {
     return switch (kind) {
       case BOOL ->
-          text.equalsIgnoreCase("true") || text.equalsIgnoreCase("false")
+          (text.equalsIgnoreCase("true") || text.equalsIgnoreCase("false"))
               ? Boolean.valueOf(text)
               : null;
       case FLOAT, DOUBLE -> parseFloating(text, kind);

@@ -153,8 +153,8 @@ public final class Times {
     pad(text.append('T'), time.getHour(), 10);
     pad(text.append(':'), time.getMinute(), 10);
     pad(text.append(':'), time.getSecond(), 10);
-    if (time.getNano() != 0) {
-      pad(text.append('.'), time.getNano() / 1000, 100_000);
+    if (micros % SECOND != 0) {
+      pad(text.append('.'), (int) (micros % SECOND), 100_000);
     }
     return text.append('Z').toString();
   }

@@ -67,7 +67,7 @@ final class Aggregates {
           () -> new Sums.Spread(aggregate);
       case MIN -> best(new ValueOrder(input).reversed(), false);
       case MAX -> best(new ValueOrder(input), false);
-      case SOME -> best((one, other) -> 0, false);
+      case SOME -> best(Comparator.comparingInt(any -> 0), false);
       case MIN_BY -> best(new ValueOrder(input.item(1)).reversed(), true);
       case MAX_BY -> best(new ValueOrder(input.item(1)), true);
       case AGGREGATE_LIST -> () -> new Picks.Collected(new ArrayList<>(), aggregate.limit(), null);
