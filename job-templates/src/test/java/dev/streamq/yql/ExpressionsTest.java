@@ -42,7 +42,7 @@ class ExpressionsTest {
 
   @Test
   void theReferenceNamesEveryFunction() throws IOException {
-    String reference = Files.readString(Path.of("../docs/yql-functions.md"));
+    String reference = Files.readString(Path.of("../docs/yql-functions.md")).replace("\\|", "|");
     assertThat(Library.names())
         .allSatisfy(
             name -> assertThat(reference).contains(name.substring(name.lastIndexOf(':') + 1)));
