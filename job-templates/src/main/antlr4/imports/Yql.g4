@@ -6,8 +6,8 @@ block: DO BEGIN SEMICOLON* (step (SEMICOLON+ step)* SEMICOLON*)? END DO;
 step
     : PRAGMA name (DOT name)? (EQUALS scalar | OPEN scalar (COMMA scalar)* CLOSE)?      # pragma
     | DECLARE VARIABLE AS type                                                          # declare
-    | VARIABLE EQUALS (query | expr)                                                    # define
-    | verb=(INSERT | UPSERT | REPLACE) INTO path (WITH optionList)? nameList? query     # insert
+    | VARIABLE EQUALS (query | compositeType | expr)                                    # define
+    | verb=(INSERT | UPSERT | REPLACE) INTO path (WITH (optionList | option))? nameList? query # insert
     | query                                                                             # bareQuery
     ;
 
@@ -15,7 +15,7 @@ query: term (UNION (ALL | DISTINCT)? term)* (LIMIT NUMBER)?;
 term: select | OPEN query CLOSE;
 
 select
-    : SELECT DISTINCT? item (COMMA item)* COMMA? (WITHOUT qualified (COMMA qualified)*)?
+    : SELECT DISTINCT? item (COMMA item)* COMMA? (WITHOUT qualified (COMMA qualified)* COMMA?)?
       (FROM source join*)? (WHERE where=expr)? (GROUP BY named (COMMA named)*)? (HAVING having=expr)?
     ;
 item: (name DOT)? STAR | named;
@@ -76,7 +76,7 @@ argument: compositeType QUESTION? | name QUESTION | named;
 
 primary
     : (NULL | TRUE | FALSE | NUMBER | REAL | STRING | TYPED_STRING)                     # literal
-    | CAST OPEN expr AS type CLOSE                                                      # cast
+    | CAST OPEN expr AS (type | VARIABLE) CLOSE                                         # cast
     | CASE subject=expr? (WHEN expr THEN expr)+ (ELSE otherwise=expr)? END              # choice
     | op=(JSON_VALUE | JSON_EXISTS | JSON_QUERY) OPEN expr COMMA STRING (RETURNING type)? jsonFallback* CLOSE # json
     | OPEN (VARIABLE (COMMA VARIABLE)*)? CLOSE ARROW lambdaBody                         # lambda

@@ -10,11 +10,13 @@ import dev.streamq.value.Keys;
 import dev.streamq.value.Texts;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Enriches rows from a table that is read whole at the start, or asked key by key. */
@@ -34,7 +36,11 @@ final class JoinStep implements Step {
     this.join = join;
     this.around = around;
     this.keys = Steps.guarded(join.keys().stream(), "compute a key of the JOIN", around);
-    this.steps = join.steps().stream().map(step -> Steps.of(step, Usage.all(), around)).toList();
+    List<BitSet> used = Usage.ofTable(join, around.task().used());
+    this.steps =
+        IntStream.range(0, join.steps().size())
+            .mapToObj(i -> Steps.of(join.steps().get(i), used.get(i + 1), around))
+            .toList();
     Operation.Lookup lookup = join.lookup();
     this.live =
         lookup == null
@@ -42,16 +48,17 @@ final class JoinStep implements Step {
             : around.open(
                 join.table(),
                 lookup.columns(),
-                join.keys().stream().map(Expression::type).toList());
+                join.keys().stream().map(Expression::type).toList(),
+                used.get(0));
     if (lookup == null) {
-      readWhole();
+      readWhole(used.get(0));
     }
   }
 
-  private void readWhole() {
+  private void readWhole(BitSet used) {
     Evaluator[] tableKeys =
         Steps.guarded(join.tableKeys().stream(), "compute a key of the JOIN", around);
-    try (TableLookup table = around.open(join.table(), List.of(), List.of())) {
+    try (TableLookup table = around.open(join.table(), List.of(), List.of(), used)) {
       for (@Nullable Object[] values : fetch(table, new Object[0])) {
         String key = Texts.raw(encoder.encode(Evaluators.evalAll(tableKeys, Row.of(values))));
         known.computeIfAbsent(key, any -> new Matches(new ArrayList<>(1), 0)).rows().add(values);

@@ -76,7 +76,11 @@ public final class LocalRun implements AutoCloseable {
       if (operation instanceof Operation.Scan scan) {
         scan(i, scan, messages, wanted);
       } else if (operation instanceof Operation.TableRows rows) {
-        surroundings.get(i).open(rows.table(), List.of(), List.of()).find(new Object[0]).stream()
+        surroundings
+            .get(i)
+            .open(rows.table(), List.of(), List.of(), surroundings.get(i).task().used())
+            .find(new Object[0])
+            .stream()
             .map(Row::of)
             .forEach(exit(i));
       } else if (operation instanceof Operation.OneRow) {

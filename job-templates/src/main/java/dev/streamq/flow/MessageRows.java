@@ -59,7 +59,7 @@ public final class MessageRows implements MessageDecoder<Row> {
     if (table == null) {
       format = RowFormat.of(scan.decoding(), task.used());
     } else {
-      table.open(context);
+      table.open(context, task.used());
     }
     if (scan.time() != null) {
       clocked = readsClock(scan.time());
@@ -102,7 +102,8 @@ public final class MessageRows implements MessageDecoder<Row> {
       return row;
     }
     long millis = micros / Times.MILLISECOND;
-    boolean ahead = !clocked && millis > writeTime + MAX_AHEAD_MILLIS;
+    long trusted = clocked ? Math.max(writeTime, System.currentTimeMillis()) : writeTime;
+    boolean ahead = millis > trusted + MAX_AHEAD_MILLIS;
     return new Row(row.values(), ahead ? Row.FUTURE_TIME : millis, row.origin());
   }
 

@@ -4,8 +4,10 @@ import dev.streamq.plan.Aggregate;
 import dev.streamq.plan.Expression;
 import dev.streamq.plan.Operation;
 import dev.streamq.plan.YqlPlan;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -17,7 +19,7 @@ final class Usage {
 
   private Usage() {}
 
-  static BitSet all() {
+  private static BitSet all() {
     BitSet all = new BitSet();
     all.set(0, ALL);
     return all;
@@ -35,6 +37,20 @@ final class Usage {
       }
     }
     return used;
+  }
+
+  /**
+   * For the table of a join and then for each of its steps, the columns that are read of its rows.
+   */
+  static List<BitSet> ofTable(Operation.Join join, BitSet used) {
+    Deque<BitSet> stages = new ArrayDeque<>();
+    stages.push(
+        columns(
+            used.get(join.width(), join.width() + join.tableWidth()), join.tableKeys().stream()));
+    for (int i = join.steps().size() - 1; i >= 0; i--) {
+      stages.push(readBy(join.steps().get(i), stages.getFirst()));
+    }
+    return List.copyOf(stages);
   }
 
   private static BitSet readBy(Operation operation, BitSet used) {

@@ -40,8 +40,13 @@ final class ColumnNames {
   }
 
   static boolean anyOf(List<String> declared, List<String> given) {
-    Set<String> sought = declared.stream().map(ColumnNames::loose).collect(toSet());
-    return given.stream().map(ColumnNames::loose).anyMatch(sought::contains);
+    return count(declared, given) > 0;
+  }
+
+  /** How many of the declared names are among the given ones. */
+  static long count(List<String> declared, List<String> given) {
+    Set<String> present = given.stream().map(ColumnNames::loose).collect(toSet());
+    return declared.stream().map(ColumnNames::loose).filter(present::contains).count();
   }
 
   /** Throws unless every column that may not be NULL was found. */

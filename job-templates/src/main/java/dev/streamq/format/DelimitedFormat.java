@@ -17,6 +17,7 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** CSV and TSV, with a header in each message or with the columns in the schema's order. */
@@ -47,42 +48,60 @@ final class DelimitedFormat implements RowFormat {
   public void decode(byte[] message, Consumer<@Nullable Object[]> rows) {
     List<List<@Nullable String>> lines =
         splitter.apply(Texts.raw(MessageText.asUtf8(message)), delimiter).stream()
-            .filter(
-                line ->
-                    line.size() > 1
-                        || (line.get(0) != null
-                            && (line.get(0).isEmpty() || !line.get(0).isBlank())))
+            .filter(line -> !isBlank(line))
             .toList();
     if (named && !lines.isEmpty() && !lines.get(0).equals(lastHeader)) {
       places = readHeader(lines);
       lastHeader = lines.get(0);
     }
     for (int i = named ? 1 : 0; i < lines.size(); i++) {
-      rows.accept(row(lines.get(i), named ? i : i + 1));
+      List<@Nullable String> line = lines.get(i);
+      // Files that were joined together repeat their header.
+      if (!(named && line.equals(lastHeader))) {
+        rows.accept(row(line, named ? i : i + 1));
+      }
     }
+  }
+
+  /** Spreadsheets write an empty line as its separators alone. */
+  private static boolean isBlank(List<@Nullable String> line) {
+    return line.stream()
+        .allMatch(
+            field -> field == null || (line.size() == 1 && !field.isEmpty() && field.isBlank()));
   }
 
   private int[] readHeader(List<List<@Nullable String>> lines) {
     List<String> header = names(lines.get(0));
-    if (ColumnNames.anyOf(schema.names(), header)) {
-      int[] found = ColumnNames.match(schema.names(), header);
-      ColumnNames.requireComplete(schema, found);
-      return found;
-    }
-    String problem =
-        "Its first line, "
-            + Texts.quote(String.join(delimiter, header))
-            + ", names none of the declared columns. ";
-    for (int i = 1; i < lines.size(); i++) {
-      if (ColumnNames.anyOf(schema.names(), names(lines.get(i)))) {
+    long known = ColumnNames.count(schema.names(), header);
+    if (known < schema.names().size()) {
+      String problem =
+          "Its first line, "
+              + Texts.quote(String.join(delimiter, header))
+              + ", names "
+              + (known == 0 ? "none" : "only some")
+              + " of the declared columns. ";
+      if (lines.stream().anyMatch(line -> ColumnNames.count(schema.names(), names(line)) > known)) {
         throw new BadValueException(
             problem + "The header is further down: remove the title or other lines above it");
       }
+      Optional<String> other =
+          otherSeparator(
+              header,
+              parts ->
+                  ColumnNames.count(
+                          schema.names(),
+                          parts.stream()
+                              .flatMap(part -> Stream.of(part.split(Pattern.quote(delimiter), -1)))
+                              .toList())
+                      > known);
+      if (known == 0 || other.isPresent()) {
+        throw new BadValueException(
+            problem + other.orElse("Each message needs a header; without one, use FORMAT = csv"));
+      }
     }
-    throw new BadValueException(
-        problem
-            + otherSeparator(header, parts -> ColumnNames.anyOf(schema.names(), parts))
-                .orElse("Each message needs a header; without one, use FORMAT = csv"));
+    int[] found = ColumnNames.match(schema.names(), header);
+    ColumnNames.requireComplete(schema, found);
+    return found;
   }
 
   private Optional<String> otherSeparator(List<String> fields, Predicate<List<String>> fits) {
@@ -121,6 +140,12 @@ final class DelimitedFormat implements RowFormat {
               + otherSeparator(names(line), parts -> parts.size() == width)
                   .orElse("Quote each field that holds the separator"));
     }
+    if (!named
+        && number == 1
+        && width > 1
+        && ColumnNames.count(schema.names(), names(line)) == width) {
+      throw new BadValueException("Its first line is a header: use FORMAT = csv_with_names");
+    }
     @Nullable Object[] values = new Object[places.length];
     for (int i = 0; i < values.length; i++) {
       values[i] = places[i] == ColumnNames.ABSENT ? null : value(line.get(places[i]), i, number);
@@ -132,6 +157,17 @@ final class DelimitedFormat implements RowFormat {
     Type type = schema.item(column);
     Kind kind = type.kind();
     String text = requireNonNullElse(field, "");
+    if (text.equals(DelimitedText.NULL)) {
+      if (type.optional()) {
+        return null;
+      }
+      throw new BadValueException(
+          "In row "
+              + number
+              + ", `"
+              + schema.names().get(column)
+              + "` is \\N, but is declared as never NULL. Declare it as optional");
+    }
     if (type.optional()
         && (field == null || (!kind.isString() && (text.isBlank() || text.equals("\\N"))))) {
       return null;

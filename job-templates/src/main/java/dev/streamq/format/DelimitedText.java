@@ -18,6 +18,9 @@ final class DelimitedText {
   /** Appended to the text. If it does not come out as a line of its own, a quote was left open. */
   private static final String END = "\u0100";
 
+  /** Stands for a field that says it is NULL. */
+  static final String NULL = "\u0101";
+
   private static final String TSV_ESCAPES = "tnr0bf\\'";
   private static final String TSV_ESCAPED = "\t\n\r\0\b\f\\'";
 
@@ -62,7 +65,7 @@ final class DelimitedText {
 
   private static @Nullable String unescape(String field) {
     if (field.isEmpty() || field.equals("\\N")) {
-      return null;
+      return field.isEmpty() ? null : NULL;
     }
     StringBuilder plain = new StringBuilder();
     for (int at = 0; at < field.length(); at++) {

@@ -42,6 +42,10 @@ public final class CallSite {
     this.position = position;
   }
 
+  public SourcePosition position() {
+    return position;
+  }
+
   public int count() {
     return arguments.size();
   }

@@ -12,6 +12,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.IntPredicate;
+import org.jspecify.annotations.Nullable;
 
 /** The operators that compare. Integers of any two types compare exactly. */
 final class Comparisons {
@@ -69,8 +70,39 @@ final class Comparisons {
         .binds(
             operands -> {
               Comparator<Object> order = order(operands.type(0), operands.type(1));
-              return operands.strict(x -> holds.test(order.compare(x.get(0), x.get(1))));
+              if (!operands.kind(0).isContainer()) {
+                return operands.strict(x -> holds.test(order.compare(x.get(0), x.get(1))));
+              }
+              boolean equality = holds.test(-1) == holds.test(1);
+              return operands.strict(
+                  x -> {
+                    Integer known = knownOrder(x.get(0), x.get(1), operands.type(0), equality);
+                    return known == null ? null : holds.test(known);
+                  });
             });
+  }
+
+  /** Null if it depends on a NULL inside. For equality, any other difference settles it. */
+  private static @Nullable Integer knownOrder(
+      @Nullable Object left, @Nullable Object right, Type type, boolean equality) {
+    if (left == null || right == null) {
+      return null;
+    }
+    if (!(left instanceof Object[] one && right instanceof Object[] other)) {
+      return order(type, type).compare(left, right);
+    }
+    boolean unknown = false;
+    for (int i = 0; i < Math.min(one.length, other.length); i++) {
+      Integer order =
+          knownOrder(one[i], other[i], type.item(type.kind() == Kind.LIST ? 0 : i), equality);
+      if (order == null ? !equality : order != 0) {
+        return order;
+      }
+      unknown |= order == null;
+    }
+    return (unknown && one.length == other.length)
+        ? null
+        : Integer.valueOf(Integer.compare(one.length, other.length));
   }
 
   private static List<Expression> comparable(CallSite site, int left, int right) {

@@ -17,6 +17,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Building Structs, Tuples, Lists and Dicts, and taking them apart. */
@@ -48,7 +49,32 @@ public final class Containers {
         .binds(operands -> operands.strict(Containers::item));
     library.function("AddMember").expands(site -> withMember(site.expect(3, 3)));
     library.function("RemoveMember").expands(site -> withMember(site.expect(2, 2)));
+    library
+        .function("TryMember")
+        .expands(
+            site -> {
+              int index = site.expect(3, 3).typeOf(0).names().indexOf(site.constantText(1));
+              return index < 0 ? site.value(2) : member(site.value(0), index);
+            });
+    library.function("ExpandStruct").expands(Containers::expand);
     defineDicts(library);
+  }
+
+  private static Expression expand(CallSite site) {
+    site.requireCount(site.count(), 1, Definition.MANY);
+    Expression owner = site.such(0, type -> type.kind() == Kind.STRUCT, "a Struct");
+    List<String> names = new ArrayList<>(owner.type().names());
+    List<Expression> members =
+        new ArrayList<>(IntStream.range(0, names.size()).mapToObj(i -> member(owner, i)).toList());
+    for (int i = 1; i < site.count(); i++) {
+      String name = site.argument(i).name();
+      if (name == null || names.contains(name)) {
+        throw site.refuse(i, "Each new member needs a name of its own: value AS name.");
+      }
+      names.add(name);
+      members.add(site.value(i));
+    }
+    return struct(names, members);
   }
 
   private static void defineDicts(Library library) {

@@ -1,5 +1,7 @@
 package dev.streamq.function;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.streamq.plan.Expression;
 import dev.streamq.value.Type;
 import java.util.ArrayList;
@@ -51,6 +53,15 @@ final class Definition {
   /** Ends the definition of a function whose types are fixed. */
   void returns(Type result, Operands.Body body) {
     typed(result).binds(operands -> operands.strictIn(required(), body));
+  }
+
+  /** For the functions that YQL lets take NULL as their subject. */
+  void returns(Type result, Object ifNull, Operands.Body body) {
+    typed(result).binds(operands -> orElse(operands.strictIn(required(), body), ifNull));
+  }
+
+  static Evaluator orElse(Evaluator evaluator, Object ifNull) {
+    return row -> requireNonNullElse(evaluator.eval(row), ifNull);
   }
 
   /** Checks calls against the parameters given so far. */

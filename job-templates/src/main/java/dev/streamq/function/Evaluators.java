@@ -7,6 +7,7 @@ import dev.streamq.plan.Expression;
 import dev.streamq.row.Row;
 import dev.streamq.value.BadValueException;
 import dev.streamq.value.JsonText;
+import dev.streamq.value.ValueCodec;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,7 +33,10 @@ public final class Evaluators {
     }
   }
 
+  private static final long MAX_FOLDED_BYTES = 128 << 20;
+
   private final @Nullable Environment environment;
+  private long foldedBytes;
   private final Map<Integer, Slot> slots = new HashMap<>();
   private byte[] lastDocument = new byte[0];
   private @Nullable JsonNode lastTree;
@@ -98,12 +102,18 @@ public final class Evaluators {
     if (!function.pure() || !Stream.of(operands).allMatch(Evaluators::isFixed)) {
       return evaluator;
     }
+    Object value;
     try {
-      return new Fixed(evaluator.eval(Row.EMPTY));
+      value = evaluator.eval(Row.EMPTY);
     } catch (BadValueException e) {
       // It may stand in a branch that no row takes.
       return evaluator;
     }
+    foldedBytes += ValueCodec.weight(value);
+    if (foldedBytes > MAX_FOLDED_BYTES) {
+      throw new BadValueException("The constants of one step are larger than the limit of 128 MiB");
+    }
+    return new Fixed(value);
   }
 
   static boolean isFixed(Evaluator evaluator) {

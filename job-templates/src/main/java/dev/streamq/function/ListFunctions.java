@@ -289,6 +289,19 @@ final class ListFunctions {
                       site, IntStream.range(0, site.count()).mapToObj(site::list).toList()));
             });
     library
+        .function("ListZip")
+        .checks(
+            site -> {
+              List<Expression> lists =
+                  IntStream.range(0, site.expect(1, Definition.MANY).count())
+                      .mapToObj(site::list)
+                      .toList();
+              return site.call(
+                  Type.list(Type.tuple(lists.stream().map(list -> list.type().item(0)).toList())),
+                  lists);
+            })
+        .binds(operands -> operands.strict(ListFunctions::zip));
+    library
         .function("ListCreate")
         .expands(
             site ->
@@ -299,6 +312,13 @@ final class ListFunctions {
         .takes(Type.INT64, Type.INT64)
         .option("Step", Type.INT64)
         .returns(Type.list(Type.INT64), ListFunctions::range);
+  }
+
+  private static Object[] zip(Values x) {
+    List<Object[]> lists = IntStream.range(0, x.items.length).mapToObj(x::list).toList();
+    return IntStream.range(0, lists.stream().mapToInt(list -> list.length).min().orElse(0))
+        .mapToObj(i -> lists.stream().map(list -> list[i]).toArray())
+        .toArray();
   }
 
   private static Object[] range(Values x) {

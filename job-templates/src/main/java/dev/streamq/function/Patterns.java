@@ -63,16 +63,29 @@ final class Patterns {
         .function("Re2::Capture")
         .curried()
         .checks(Patterns::checkCapture)
-        .binds(operands -> bind(operands, 0, UnaryOperator.identity(), Patterns::capture));
+        .binds(
+            operands ->
+                Definition.orElse(
+                    bind(operands, 0, UnaryOperator.identity(), Patterns::capture),
+                    new Object[operands.result().items().size()]));
   }
 
   /** {@code pattern} is its index among the first two arguments; the text is the other. */
   private static void regex(Definition function, int pattern, Type result, Use use) {
+    // As in YQL, NULL is a text that nothing matches.
+    Object ifNull =
+        switch (result.kind()) {
+          case BOOL -> false;
+          case LIST -> new Object[0];
+          default -> 0L;
+        };
     function
         .checks(
             site ->
                 site.call(result, strings(site.expect(2, 2), pattern, UnaryOperator.identity())))
-        .binds(operands -> bind(operands, pattern, UnaryOperator.identity(), use));
+        .binds(
+            operands ->
+                Definition.orElse(bind(operands, pattern, UnaryOperator.identity(), use), ifNull));
   }
 
   private static List<Expression> strings(

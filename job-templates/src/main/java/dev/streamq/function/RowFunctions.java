@@ -5,17 +5,19 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.streamq.connector.format.TopicMessage;
 import dev.streamq.plan.Expression;
+import dev.streamq.value.Keys;
 import dev.streamq.value.Kind;
 import dev.streamq.value.Texts;
 import dev.streamq.value.Times;
 import dev.streamq.value.Type;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
-import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -57,16 +59,17 @@ public final class RowFunctions {
           .impure()
           .binds(operands -> row -> column.reader().of(requireNonNull(row.message())));
     }
-    random(
-        library.function("Random"), Type.DOUBLE, row -> ThreadLocalRandom.current().nextDouble());
-    random(
-        library.function("RandomNumber"),
-        Type.UINT64,
-        row -> ThreadLocalRandom.current().nextLong());
+    random(library.function("Random"), Type.DOUBLE, draw -> (draw.getLong() >>> 11) * 0x1p-53);
+    random(library.function("RandomNumber"), Type.UINT64, ByteBuffer::getLong);
     random(
         library.function("RandomUuid"),
         Type.of(Kind.UUID),
-        row -> Texts.bytes(UUID.randomUUID().toString()));
+        draw ->
+            Texts.bytes(
+                new UUID(
+                        (draw.getLong() & ~0xF000L) | 0x4000L,
+                        (draw.getLong() >>> 2) | Long.MIN_VALUE)
+                    .toString()));
     library
         .function(CATALOG_FUNCTION)
         .impure()
@@ -100,16 +103,22 @@ public final class RowFunctions {
     return new Expression.Call(CATALOG_FUNCTION, all, result);
   }
 
-  /** YQL wants arguments, to know when to draw again. Here every call for every row draws. */
-  private static void random(Definition function, Type type, Evaluator draw) {
+  /** As in YQL, the same call for the same row gives the same value, wherever it stands. */
+  private static void random(Definition function, Type type, Function<ByteBuffer, Object> draw) {
     function
         .impure()
-        .checks(
-            site -> {
-              site.expect(1, Definition.MANY).values();
-              return site.call(type);
-            })
-        .binds(operands -> draw);
+        .checks(site -> site.call(type, site.expect(1, Definition.MANY).values()))
+        .binds(
+            operands -> {
+              Long job = operands.compiler().environment().startedAt();
+              Keys keys = new Keys();
+              return row -> {
+                Object[] seed = {
+                  job, row.origin().identity(), Evaluators.evalAll(operands.all(), row)
+                };
+                return draw.apply(ByteBuffer.wrap(Encodings.digest("SHA-256", keys.encode(seed))));
+              };
+            });
   }
 
   private static @Nullable Long writeTime(TopicMessage message) {

@@ -96,10 +96,16 @@ final class StringFunctions {
     search(library.function("String::Find")).returns(Type.INT64, StringFunctions::find);
     search(library.function("String::ReverseFind")).returns(Type.INT64, StringFunctions::findLast);
     test(library.function("String::Contains"), String::contains);
-    test(
-        library.function("StartsWith", "String::StartsWith", "String::HasPrefix"),
-        String::startsWith);
-    test(library.function("EndsWith", "String::EndsWith", "String::HasSuffix"), String::endsWith);
+    test(library.function("String::StartsWith", "String::HasPrefix"), String::startsWith);
+    test(library.function("String::EndsWith", "String::HasSuffix"), String::endsWith);
+    library
+        .function("StartsWith")
+        .takes(STRING, STRING)
+        .returns(Type.BOOL, x -> x.raw(0).startsWith(x.raw(1)));
+    library
+        .function("EndsWith")
+        .takes(STRING, STRING)
+        .returns(Type.BOOL, x -> x.raw(0).endsWith(x.raw(1)));
     test(
         library.function("String::AsciiStartsWithIgnoreCase", "String::StartsWithIgnoreCase"),
         (text, part) -> shiftCase(text, 'A').startsWith(shiftCase(part, 'A')));
@@ -129,7 +135,7 @@ final class StringFunctions {
   }
 
   private static void test(Definition function, BiPredicate<String, String> test) {
-    function.takes(STRING, STRING).returns(Type.BOOL, x -> test.test(x.raw(0), x.raw(1)));
+    function.takes(STRING, STRING).returns(Type.BOOL, false, x -> test.test(x.raw(0), x.raw(1)));
   }
 
   private static void edit(Definition function, UnaryOperator<String> edit) {
@@ -277,6 +283,7 @@ final class StringFunctions {
         .option("Limit", Type.INT64)
         .returns(
             Type.list(type),
+            new Object[0],
             x -> {
               Charset charset = type.equals(UTF8) ? UTF_8 : ISO_8859_1;
               long cuts = x.has(4) && x.integer(4) > 0 ? x.integer(4) : Long.MAX_VALUE;

@@ -75,6 +75,22 @@ public final class YsonFunctions {
     return new Expression.Call("ToJson", List.of(value), Type.JSON);
   }
 
+  public static Expression options(boolean autoConvert, boolean strict) {
+    return Containers.struct(
+        OPTIONS.names(),
+        List.of(
+            Expression.Constant.of(Type.BOOL, autoConvert),
+            Expression.Constant.of(Type.BOOL, strict)));
+  }
+
+  /** Whether a call with so many arguments could take options as one more. */
+  public static boolean lacksOptions(Builtin function, int arguments) {
+    String name = function.name();
+    return name.matches("Yson::(ConvertTo|Lookup.*|YPath.*)")
+        ? arguments == 2
+        : (name.matches("Yson::(ConvertTo.+|ParseJson)") && arguments == 1);
+  }
+
   static Expression lookup(Expression document, Expression key) {
     return new Expression.Call("Yson::Lookup", List.of(document, key, NO_OPTIONS), Type.YSON);
   }

@@ -108,11 +108,19 @@ final class ExprBuilder extends StreamQParserBaseVisitor<Expr> {
     if (prefixes.size() > Nesting.MAX_DEPTH) {
       throw Nesting.tooDeep(tree.start);
     }
-    Expr result = visit(tree.primary());
+    int left = prefixes.size();
+    Token first = tree.primary().start;
+    // The sign is part of the literal, since the least integer has no positive counterpart.
+    boolean negative =
+        left > 0
+            && prefixes.get(left - 1).MINUS() != null
+            && tree.suffix().isEmpty()
+            && Literals.isSigned(first);
+    Expr result = negative ? Literals.integer(first, true) : visit(tree.primary());
     for (StreamQParser.SuffixContext suffix : tree.suffix()) {
       result = suffix(result, suffix);
     }
-    for (int i = prefixes.size() - 1; i >= 0; i--) {
+    for (int i = left - (negative ? 2 : 1); i >= 0; i--) {
       Token prefix = prefixes.get(i).start;
       result = Expr.Call.of(operator(prefix), List.of(result), Tokens.position(prefix));
     }
@@ -164,7 +172,15 @@ final class ExprBuilder extends StreamQParserBaseVisitor<Expr> {
 
   @Override
   public Expr visitCast(StreamQParser.CastContext tree) {
-    return call("CAST", List.of(visit(tree.expr()), typeName(tree.type())), tree);
+    return call(
+        "CAST",
+        List.of(
+            visit(tree.expr()),
+            tree.type() == null
+                ? new Expr.Variable(
+                    tree.VARIABLE().getText(), Tokens.position(tree.VARIABLE().getSymbol()))
+                : typeName(tree.type())),
+        tree);
   }
 
   @Override

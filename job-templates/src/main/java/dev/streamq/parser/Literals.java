@@ -44,7 +44,7 @@ final class Literals {
       case StreamQLexer.STRING -> new Expr.Literal(Type.STRING, Tokens.bytes(token), position);
       case StreamQLexer.TYPED_STRING -> typedString(token);
       case StreamQLexer.REAL -> real(token);
-      default -> integer(token);
+      default -> integer(token, false);
     };
   }
 
@@ -68,16 +68,22 @@ final class Literals {
     return checked(token, kind, Scalars.parse(text.replace("f", ""), kind));
   }
 
+  static boolean isSigned(Token token) {
+    return token.getType() == StreamQLexer.NUMBER
+        && !token.getText().toLowerCase(Locale.ROOT).contains("u");
+  }
+
   /** Without a suffix it is the first of Int32, Int64 and Uint64 that holds it. */
-  private static Expr.Literal integer(Token token) {
+  static Expr.Literal integer(Token token, boolean negative) {
     Matcher parts = INTEGER.matcher(token.getText().toLowerCase(Locale.ROOT));
     if (token.getText().length() > MAX_INTEGER_LENGTH || !parts.matches()) {
       return checked(token, Kind.UINT64, null);
     }
     BigInteger value =
         new BigInteger(
-            parts.group(2), RADIXES.getOrDefault(requireNonNullElse(parts.group(1), ""), 10));
-    Kind fitting = value.bitLength() < Long.SIZE ? Kind.INT64 : Kind.UINT64;
+            (negative ? "-" : "") + parts.group(2),
+            RADIXES.getOrDefault(requireNonNullElse(parts.group(1), ""), 10));
+    Kind fitting = (negative || value.bitLength() < Long.SIZE) ? Kind.INT64 : Kind.UINT64;
     Kind kind =
         INTEGER_SUFFIXES.getOrDefault(
             parts.group(3), value.bitLength() < Integer.SIZE ? Kind.INT32 : fitting);

@@ -43,7 +43,7 @@ final class OptionBuilder {
             .count(999_999_999);
   }
 
-  private static Option option(StreamQParser.OptionContext tree) {
+  static Option option(StreamQParser.OptionContext tree) {
     Value value = scalar(tree.scalar());
     if (tree.OPEN() != null) {
       StreamQParser.NameContext inner = tree.name(tree.name().size() - 1);

@@ -15,6 +15,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.antlr.v4.runtime.Token;
 import org.antlr.v4.runtime.tree.TerminalNode;
 import org.jspecify.annotations.Nullable;
@@ -48,6 +49,13 @@ final class YqlBuilder {
     }
     if (tree instanceof StreamQParser.DefineContext define) {
       String name = define.VARIABLE().getText();
+      if (define.compositeType() != null) {
+        return new Body.DefineValue(
+            name,
+            new Expr.TypeName(
+                TypeBuilder.composite(define.compositeType()),
+                Tokens.position(define.compositeType())));
+      }
       return define.query() == null
           ? new Body.DefineValue(name, expressions.visit(define.expr()))
           : new Body.DefineRows(name, query(define.query()));
@@ -56,7 +64,9 @@ final class YqlBuilder {
       return new Body.Insert(
           upper(insert.verb),
           path(insert.path()),
-          OptionBuilder.options(insert.optionList()),
+          insert.option() == null
+              ? OptionBuilder.options(insert.optionList())
+              : List.of(OptionBuilder.option(insert.option())),
           names(insert.nameList()),
           query(insert.query()));
     }
@@ -95,9 +105,16 @@ final class YqlBuilder {
         tree.source() == null ? null : source(tree.source()),
         tree.join().stream().map(this::join).toList(),
         optional(tree.where),
-        tree.named().stream().map(expressions::named).toList(),
+        tree.named().stream().map(expressions::named).flatMap(YqlBuilder::keys).toList(),
         optional(tree.having),
         Tokens.position(tree));
+  }
+
+  /** In GROUP BY, brackets around keys add nothing. */
+  private static Stream<Expr.Named> keys(Expr.Named term) {
+    return (term.name() == null && term.value() instanceof Expr.Call call && call.calls("AsTuple"))
+        ? call.arguments().stream()
+        : Stream.of(term);
   }
 
   private Selection.Item item(StreamQParser.ItemContext tree) {

@@ -40,6 +40,8 @@ public record DataSource(String name, String location, Map<String, String> prope
       switch (option.key()) {
         case "SOURCE_TYPE" -> option.choice(TYPE);
         case "AUTH_METHOD" -> option.choice("NONE");
+        // YDB's switch for an optimisation, which changes no result.
+        case "SHARED_READING" -> option.flag();
         case "LOCATION" -> newLocation = location(option);
         default -> newProperties.put(propertyName(option), option.text());
       }

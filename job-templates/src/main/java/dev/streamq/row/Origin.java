@@ -17,6 +17,16 @@ public sealed interface Origin {
   /** {@code topics} has the topic of each of the plan's reads. */
   String describe(List<String> topics);
 
+  /** Values that no other origin has. */
+  default Object[] identity() {
+    if (this instanceof Message source) {
+      return new Object[] {(long) source.read(), (long) source.partition(), source.offset()};
+    }
+    return this instanceof Window window
+        ? new Object[] {Texts.fromRaw(window.key()), window.endMillis()}
+        : new Object[0];
+  }
+
   /** {@code message} is dropped on the way into a window. */
   record Message(int read, int partition, long offset, @Nullable TopicMessage message)
       implements Origin {

@@ -6,6 +6,7 @@ import dev.streamq.plan.StoredTable;
 import dev.streamq.value.BadValueException;
 import dev.streamq.value.Type;
 import java.io.IOException;
+import java.util.BitSet;
 import java.util.Collection;
 import java.util.List;
 import java.util.function.Function;
@@ -27,6 +28,7 @@ public final class TableLookup implements AutoCloseable {
       StoredTable table,
       List<Integer> columns,
       List<Type> keys,
+      BitSet used,
       ClassLoader classLoader,
       FunctionContext context) {
     RowType row = Tables.rowType(table);
@@ -34,7 +36,7 @@ public final class TableLookup implements AutoCloseable {
     function = Tables.lookup(table, columns, classLoader);
     toKey =
         TableValues.toRow(new RowType(columns.stream().map(row.getFields()::get).toList()), keys);
-    fromRow = TableValues.fromRow(row);
+    fromRow = TableValues.fromRow(row, used);
     try {
       function.open(context);
     } catch (Exception e) {

@@ -12,6 +12,7 @@ import dev.streamq.plan.StoredTable;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -65,9 +66,10 @@ public final class TableMessages implements Serializable {
     return declared;
   }
 
-  public void open(DeserializationSchema.InitializationContext context) throws Exception {
+  public void open(DeserializationSchema.InitializationContext context, BitSet used)
+      throws Exception {
     decoder.open(context);
-    conversion = TableValues.fromRow(type);
+    conversion = TableValues.fromRow(type, used);
   }
 
   public boolean readsTombstones() {

@@ -10,10 +10,12 @@ import dev.streamq.value.Type;
 import java.math.BigDecimal;
 import java.time.LocalDate;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import org.apache.flink.table.data.ArrayData;
 import org.apache.flink.table.data.DecimalData;
@@ -77,8 +79,13 @@ public final class TableValues {
     return type.getPrecision() == UINT64_DIGITS ? Type.UINT64 : Type.INT64;
   }
 
-  static Function<RowData, @Nullable Object[]> fromRow(RowType type) {
-    Conversion conversion = fromFlink(type);
+  /**
+   * Columns that are not {@code used} are NULL, so a value that YQL has no room for does no harm
+   * there.
+   */
+  static Function<RowData, @Nullable Object[]> fromRow(RowType type, BitSet used) {
+    Conversion conversion =
+        members(type, type.getChildren().stream().map(TableValues::fromFlink).toList(), used::get);
     return row -> (Object[]) conversion.apply(row);
   }
 
@@ -110,7 +117,7 @@ public final class TableValues {
                 .mapToObj(i -> new Object[] {keys[i], payloads[i]})
                 .toArray();
           };
-      case ROW -> members(flink, parts);
+      case ROW -> members(flink, parts, member -> true);
       default -> value -> value;
     };
   }
@@ -136,14 +143,18 @@ public final class TableValues {
         .toArray();
   }
 
-  private static Conversion members(LogicalType row, List<Conversion> parts) {
+  private static Conversion members(LogicalType row, List<Conversion> parts, IntPredicate wanted) {
     List<RowData.FieldGetter> getters =
         IntStream.range(0, parts.size())
             .mapToObj(i -> RowData.createFieldGetter(row.getChildren().get(i).copy(true), i))
             .toList();
     return value ->
         IntStream.range(0, parts.size())
-            .mapToObj(i -> apply(parts.get(i), getters.get(i).getFieldOrNull((RowData) value)))
+            .mapToObj(
+                i ->
+                    wanted.test(i)
+                        ? apply(parts.get(i), getters.get(i).getFieldOrNull((RowData) value))
+                        : null)
             .toArray();
   }
 

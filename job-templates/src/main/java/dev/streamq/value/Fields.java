@@ -13,6 +13,11 @@ public final class Fields {
   public static @Nullable Object parse(String field, Kind kind) {
     String text = field.strip();
     Object value = Scalars.parse(text, kind);
+    if (value instanceof Double real
+        && real.isInfinite()
+        && Character.isDigit(text.charAt(text.length() - 1))) {
+      return null;
+    }
     if (value != null) {
       return value;
     }

@@ -26,6 +26,7 @@ public final class Times {
   public static final long END = 49_673 * DAY;
 
   private static final int DATE_LENGTH = 10;
+  private static final int MINUTES_LENGTH = 16;
   private static final int DATETIME_LENGTH = 19;
   private static final Pattern WEEKS = Pattern.compile("(-?)P([0-9]{1,6})W");
 
@@ -63,12 +64,13 @@ public final class Times {
     if (day == Long.MIN_VALUE || text.length() == DATE_LENGTH) {
       return day != Long.MIN_VALUE && kind == Kind.DATE ? checked(day, kind) : null;
     }
-    long clock = parseClock(text);
+    boolean seconds = has(text, MINUTES_LENGTH, ":");
+    long clock = parseClock(text, seconds);
     if (clock < 0) {
       return null;
     }
-    int at = DATETIME_LENGTH;
-    if (has(text, at, ".,") && digits(text, at + 1, 1) >= 0) {
+    int at = seconds ? DATETIME_LENGTH : MINUTES_LENGTH;
+    if (seconds && has(text, at, ".,") && digits(text, at + 1, 1) >= 0) {
       for (long place = SECOND / 10; digits(text, ++at, 1) >= 0; place /= 10) {
         clock += place * digits(text, at, 1);
       }
@@ -92,14 +94,13 @@ public final class Times {
     return valid ? LocalDate.of(year, month, day).toEpochDay() * DAY : Long.MIN_VALUE;
   }
 
-  private static long parseClock(String text) {
+  private static long parseClock(String text, boolean seconds) {
     int hour = digits(text, 11, 2);
     int minute = digits(text, 14, 2);
-    int second = digits(text, 17, 2);
+    int second = seconds ? digits(text, 17, 2) : 0;
     boolean valid =
         has(text, DATE_LENGTH, "T t")
             && has(text, 13, ":")
-            && has(text, 16, ":")
             && (hour | minute | second) >= 0
             && hour < 24
             && minute < 60

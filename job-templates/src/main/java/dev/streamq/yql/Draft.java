@@ -3,12 +3,14 @@ package dev.streamq.yql;
 import dev.streamq.plan.Expression;
 import dev.streamq.plan.KafkaCluster;
 import dev.streamq.plan.Operation;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A node of the plan while the body is being read. What comes later decides its event time. */
 final class Draft {
-  /** A {@code WATERMARK}, traced to this node. Times are in milliseconds. */
+  /** A {@code WATERMARK}. Times are in milliseconds. */
   record Watermark(Expression time, long lag, long granularity) {}
 
   /** What a scan reads. */
@@ -26,7 +28,10 @@ final class Draft {
 
   @Nullable Read read;
   @Nullable Expression time;
-  @Nullable Watermark watermark;
+
+  /** Of the WATERMARK that is declared here, by the scans and windows that it was traced to. */
+  final Map<Draft, Watermark> watermarks = new HashMap<>();
+
   long idleTimeoutMillis = 5000;
 
   Draft(Operation operation, List<Draft> inputs, int width) {

@@ -2,6 +2,7 @@ package dev.streamq.yql;
 
 import dev.streamq.error.SourcePosition;
 import dev.streamq.error.StreamQException;
+import dev.streamq.function.RowFunctions;
 import dev.streamq.plan.Expression;
 import dev.streamq.plan.Operation;
 import dev.streamq.value.Type;
@@ -9,11 +10,12 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Traces a window's time back to the reads, which compute it and derive the watermark from it. */
 final class EventTimes {
   /** A time over the rows of a scan or a window. */
-  private record Source(Draft node, Expression time) {}
+  private record Source(Draft node, Expression time, @Nullable Draft nearestWatermark) {}
 
   private final Budget budget;
 
@@ -21,16 +23,12 @@ final class EventTimes {
     this.budget = budget;
   }
 
-  /** Records a WATERMARK that is declared on the rows of {@code node}. */
-  void declare(Draft node, Draft.Watermark watermark, SourcePosition position) {
-    for (Source source : trace(node, watermark.time(), position)) {
-      Draft.Watermark traced =
-          new Draft.Watermark(source.time(), watermark.lag(), watermark.granularity());
-      if (source.node().watermark != null && !source.node().watermark.equals(traced)) {
-        throw StreamQException.invalid(
-            position, "This read already has another WATERMARK. Remove one.");
-      }
-      source.node().watermark = traced;
+  /** Records a WATERMARK on {@code marker}, a node that only passes rows on. */
+  void declare(Draft marker, Draft.Watermark watermark, SourcePosition position) {
+    for (Source source : trace(marker, watermark.time(), position)) {
+      marker.watermarks.put(
+          source.node(),
+          new Draft.Watermark(source.time(), watermark.lag(), watermark.granularity()));
     }
   }
 
@@ -49,7 +47,8 @@ final class EventTimes {
     List<Draft.Watermark> watermarks = new ArrayList<>();
     for (Source source : trace(input, time, position)) {
       Draft node = source.node();
-      Draft.Watermark watermark = node.watermark;
+      Draft.Watermark watermark =
+          source.nearestWatermark() == null ? null : source.nearestWatermark().watermarks.get(node);
       if (watermark != null && watermark.time().equals(source.time())) {
         watermarks.add(watermark);
       } else if (declared && !(node.operation instanceof Operation.Window)) {
@@ -73,6 +72,10 @@ final class EventTimes {
       }
     } else if (node.read == null) {
       throw StreamQException.invalid(position, "A window needs the rows of a topic.");
+    } else if (!moves(source.time())) {
+      throw StreamQException.invalid(
+          position,
+          "This time is the same for every row, so no window would close. For the time of arrival, write CurrentUtcTimestamp(TableRow()).");
     } else if (node.time != null && !node.time.equals(source.time())) {
       throw StreamQException.invalid(
           position,
@@ -83,15 +86,26 @@ final class EventTimes {
     }
   }
 
+  private static boolean moves(Expression time) {
+    if (time instanceof Expression.Call call && call.function().startsWith("CurrentUtc")) {
+      return call.arguments().get(0).equals(Expression.Constant.of(Type.BOOL, true));
+    }
+    return time instanceof Expression.Column
+        || RowFunctions.systemColumns().containsValue(time)
+        || time.children().stream().anyMatch(EventTimes::moves);
+  }
+
   private List<Source> trace(Draft start, Expression time, SourcePosition position) {
     List<Source> sources = new ArrayList<>();
-    Deque<Source> open = new ArrayDeque<>(List.of(new Source(start, time)));
+    Deque<Source> open = new ArrayDeque<>(List.of(new Source(start, time, null)));
     while (!open.isEmpty()) {
       Source next = open.pop();
       Draft node = next.node();
       Expression value = budget.check(next.time(), position);
       if (node.inputs.isEmpty() || node.operation instanceof Operation.Window) {
-        sources.add(new Source(node, withoutUnwrap(budget.store(value, position))));
+        sources.add(
+            new Source(
+                node, withoutUnwrap(budget.store(value, position)), next.nearestWatermark()));
         continue;
       }
       if (node.operation instanceof Operation.Project project) {
@@ -102,8 +116,12 @@ final class EventTimes {
             "A window's time must follow from a row as it was read, and not from a FLATTEN or a JOIN."
                 + " Use a column of the message, or __ydb_write_time.");
       }
+      Draft marker =
+          (next.nearestWatermark() == null && !node.watermarks.isEmpty())
+              ? node
+              : next.nearestWatermark();
       for (Draft input : node.inputs) {
-        open.push(new Source(input, value));
+        open.push(new Source(input, value, marker));
       }
     }
     return sources;

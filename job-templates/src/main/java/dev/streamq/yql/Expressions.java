@@ -10,12 +10,14 @@ import dev.streamq.function.CallSite;
 import dev.streamq.function.Containers;
 import dev.streamq.function.Library;
 import dev.streamq.function.RowFunctions;
+import dev.streamq.function.YsonFunctions;
 import dev.streamq.plan.Expression;
 import dev.streamq.value.BadValueException;
 import dev.streamq.value.Type;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Checks the names and types in expressions, and turns them into those of a plan. */
@@ -173,7 +175,7 @@ final class Expressions {
     }
     Builtin function = Library.find(name.name()).orElse(null);
     if (function == null) {
-      return catalogCall(name, site.expect(0, Integer.MAX_VALUE));
+      return catalogCall(name, site);
     }
     if (function.curried()) {
       throw site.refuse(
@@ -181,6 +183,14 @@ final class Expressions {
               + " makes a function, which is then called: "
               + function.name()
               + "(pattern)(value).");
+    }
+    Expression options = compilation.pragmas().ysonOptions();
+    if (options != null && YsonFunctions.lacksOptions(function, arguments.size())) {
+      return check(
+          function,
+          Stream.concat(arguments.stream(), Stream.of(new Written(name, null, scope, options)))
+              .toList(),
+          name.position());
     }
     return check(function, arguments, name.position());
   }
@@ -195,7 +205,10 @@ final class Expressions {
     try {
       Catalog.UserFunction function =
           compilation.function(name.name()).orElseThrow(() -> UnknownFunctions.refuse(name));
-      List<Expression> values = IntStream.range(0, site.count()).mapToObj(site::value).toList();
+      List<Expression> values =
+          IntStream.range(0, site.expect(0, Integer.MAX_VALUE).count())
+              .mapToObj(site::value)
+              .toList();
       return RowFunctions.catalogCall(
           function.className(),
           values,
@@ -267,10 +280,17 @@ final class Expressions {
 
     @Override
     public Type type() {
-      if (expr instanceof Expr.TypeName given) {
+      Expr meant = expr;
+      for (Definitions visible = scope.definitions();
+          meant instanceof Expr.Variable variable
+              && visible.get(variable, budget) instanceof Definitions.Deferred deferred;
+          visible = deferred.visible()) {
+        meant = deferred.value();
+      }
+      if (meant instanceof Expr.TypeName given) {
         return given.type();
       }
-      return Type.named(expr instanceof Expr.Name word ? word.name() : "")
+      return Type.named(meant instanceof Expr.Name word ? word.name() : "")
           .orElseThrow(
               () ->
                   StreamQException.invalid(

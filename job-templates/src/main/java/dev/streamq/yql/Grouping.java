@@ -1,6 +1,7 @@
 package dev.streamq.yql;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
 import dev.streamq.ast.Quoting;
 import dev.streamq.error.SourcePosition;
@@ -36,13 +37,15 @@ final class Grouping {
 
   private record Use(String name, SourcePosition position) {}
 
+  private final Budget budget;
   private final List<Expression> keys;
   private final Map<Aggregate, Integer> standIns = new HashMap<>();
   private final IdentityHashMap<Expression, Use> uses = new IdentityHashMap<>();
   private final Map<Integer, Integer> places = new HashMap<>();
 
   /** Keys and aggregates are sorted, so that their order in the text does not shape the state. */
-  Grouping(List<Expression> keys) {
+  Grouping(List<Expression> keys, Budget budget) {
+    this.budget = budget;
     this.keys = sorted(new HashSet<>(keys));
   }
 
@@ -56,13 +59,24 @@ final class Grouping {
     Map<String, Aggregate.Method> methods = new HashMap<>();
     Stream.of(Aggregate.Method.values()).forEach(method -> methods.put(key(method.name()), method));
     Map.of(
-            Aggregate.Method.AGGREGATE_LIST, "AGGLIST AGGLISTDISTINCT AGGREGATELISTDISTINCT",
-            Aggregate.Method.VARIANCE, "VARIANCESAMPLE VARSAMP",
-            Aggregate.Method.VARIANCE_POPULATION, "VARPOP POPULATIONVARIANCE",
-            Aggregate.Method.STDDEV, "STDDEVSAMPLE STDDEVSAMP",
-            Aggregate.Method.STDDEV_POPULATION, "STDDEVPOP POPULATIONSTDDEV",
-            Aggregate.Method.MIN, "BOOLAND",
-            Aggregate.Method.MAX, "BOOLOR")
+            Aggregate.Method.AGGREGATE_LIST,
+            "AGGLIST AGGLISTDISTINCT AGGREGATELISTDISTINCT",
+            Aggregate.Method.VARIANCE,
+            "VARIANCESAMPLE VARSAMP",
+            Aggregate.Method.VARIANCE_POPULATION,
+            "VARPOP POPULATIONVARIANCE",
+            Aggregate.Method.STDDEV,
+            "STDDEVSAMPLE STDDEVSAMP",
+            Aggregate.Method.STDDEV_POPULATION,
+            "STDDEVPOP POPULATIONSTDDEV",
+            Aggregate.Method.SUM,
+            "SUMIF",
+            Aggregate.Method.AVG,
+            "AVGIF",
+            Aggregate.Method.MIN,
+            "BOOLAND",
+            Aggregate.Method.MAX,
+            "BOOLOR")
         .forEach(
             (method, names) ->
                 Stream.of(names.split(" ", -1)).forEach(name -> methods.put(name, method)));
@@ -93,8 +107,13 @@ final class Grouping {
       site.expect(0, 0);
       return new Expression.Column(name.equals("HOPSTART") ? START : END, Type.TIMESTAMP);
     }
-    Expression input =
-        name.startsWith("BOOL") ? site.expect(1, 1).as(0, Type.BOOL) : input(method, site);
+    Expression input = budget.store(input(name, method, site), site.position());
+    if (!isOverRow(input, Set.of())) {
+      throw site.refuse(
+          "The argument of "
+              + function
+              + " cannot hold another aggregate, or a parameter of a lambda around it.");
+    }
     boolean unique = distinct || name.endsWith("DISTINCT");
     if (unique && !input.type().isOrdered()) {
       throw site.refuse(
@@ -108,6 +127,28 @@ final class Grouping {
         new Aggregate(method, input, unique, Math.max(0, limit), result(method, input.type()));
     standIns.putIfAbsent(aggregate, FIRST_AGGREGATE - standIns.size());
     return new Expression.Column(requireNonNull(standIns.get(aggregate)), aggregate.type());
+  }
+
+  private static boolean isOverRow(Expression input, Set<Integer> bound) {
+    if (input instanceof Expression.Lambda lambda) {
+      return isOverRow(
+          lambda.body(),
+          Stream.concat(bound.stream(), lambda.parameters().stream()).collect(toSet()));
+    }
+    if (input instanceof Expression.Parameter parameter) {
+      return bound.contains(parameter.id());
+    }
+    return input instanceof Expression.Column column
+        ? column.index() >= 0
+        : input.children().stream().allMatch(child -> isOverRow(child, bound));
+  }
+
+  private static Expression input(String name, Aggregate.Method method, CallSite site) {
+    if (name.equals("SUMIF") || name.equals("AVGIF")) {
+      Expression value = site.expect(2, 2).such(0, type -> type.kind().isNumber(), "a number");
+      return new Expression.Call("IF", List.of(site.as(1, Type.BOOL), value), value.type());
+    }
+    return name.startsWith("BOOL") ? site.expect(1, 1).as(0, Type.BOOL) : input(method, site);
   }
 
   private static Expression input(Aggregate.Method method, CallSite site) {

@@ -49,7 +49,8 @@ final class PlanAssembly {
     PlanAssembly plan = new PlanAssembly();
     Map<Draft, Draft> shared = plan.shareScans(drafts);
     for (Draft draft : drafts) {
-      Draft first = shared.getOrDefault(draft, draft);
+      Draft first =
+          draft.watermarks.isEmpty() ? shared.getOrDefault(draft, draft) : draft.inputs.get(0);
       plan.indexes.put(
           draft, first.equals(draft) ? plan.add(draft) : requireNonNull(plan.indexes.get(first)));
     }

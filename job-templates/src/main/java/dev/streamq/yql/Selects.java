@@ -101,7 +101,7 @@ final class Selects {
     Scope rows = new Scope(definitions, fields, null);
     Draft node = filtered(input.node(), select, rows);
     Operation.Window shape = Windows.of(call, node, rows, compilation);
-    Grouping grouping = new Grouping(Relation.values(keys));
+    Grouping grouping = new Grouping(Relation.values(keys), compilation.budget());
     Scope scope = new Scope(definitions, fields, grouping);
     List<Relation.Field> columns = columns(select, scope, keys);
     Expr having = select.having();

@@ -40,7 +40,15 @@ final class Sources {
     if (source.alias() != null) {
       rows = rows.ownedBy(source.alias());
     }
-    eventTime(rows, source.hints().watermark(), hints);
+    Expr watermark = source.hints().watermark();
+    if (watermark != null) {
+      // Others may read the same rows with another lag.
+      Draft marker =
+          compilation.add(
+              new Operation.Union(), List.of(rows.node()), rows.node().width, watermark.position());
+      rows = new Relation(marker, rows.fields());
+    }
+    eventTime(rows, watermark, hints);
     hints.requireAllUsed();
     return source.flatten() == null
         ? rows

@@ -40,6 +40,7 @@ class TextFormatsTest {
           csv            => \\n"Zoë", 5 , "2031-02-03 03:05:06-0100"\\r\\n  \\r\\n
           csv_with_names => \\r\\n TS , First Name,extra,"N"\\r\\n\\r\\n2031-02-03 04:05:06+00,Zoë,"a,""b",+5\\r\\n
           csv_with_names => first_name,n,ts,\\rZoë,5,2031-02-03 04:05:06 UTC,\\r
+          csv_with_names => first_name,n,ts\\n,,\\nZoë,5,2031-02-03T04:05:06Z\\nfirst_name,n,ts
           csv_with_names, csv_delimiter = ';' => first_name;n;ts\\nZoë;5;2031-02-03T04:05:06Z
           tsv_with_names => N\\tFIRST_NAME \\tts\\r\\n5\\tZoë\\t2031-02-03 04:05:06\\r\\n\\r\\n
           """)
@@ -86,6 +87,10 @@ class TextFormatsTest {
           csv_with_names => first_name,N,n \\na,1,2\\nb                => Row 2 has 1 fields
           csv_with_names => First Name,FIRST_NAME\\na,b               => fits twice
           tsv_with_names => first_name,n\\na,1                        => seems to use commas
+          csv_with_names => N,\\nfirst_name,n\\na,1                    => remove the title
+          csv_with_names => first_name,n;ts\\na,1;                    => seems to use semicolons
+          tsv_with_names => first_name\\n\\N                           => declared as never NULL
+          json_each_row  => {"first_name": "a", "n": "1e400"}         => which is no Int32
           parquet        => first_name,n                              => does not end with PAR1
           """)
   void whatIsUnclearIsAnErrorWhateverColumnsAreUsed(String format, String message, String cause) {
@@ -101,7 +106,7 @@ class TextFormatsTest {
             read(
                 "csv, SCHEMA (a String, b String, c String NOT NULL, d Int32)",
                 "*",
-                Texts.bytes(",\"\",,")))
+                Texts.bytes(",,,\n,\"\",,")))
         .containsExactly("{\"a\":null,\"b\":\"\",\"c\":\"\",\"d\":null}");
     assertThat(
             read(
@@ -109,6 +114,14 @@ class TextFormatsTest {
                 "*",
                 Texts.bytes("a\tb\n\\N\t\"x\\ty\\\\")))
         .containsExactly("{\"a\":null,\"b\":\"\\\"x\\ty\\\\\"}");
+  }
+
+  @Test
+  void textIsNoMoreLenientThanJson() {
+    assertThatThrownBy(() -> read("csv, SCHEMA (a Float)", "*", Texts.bytes("1e300")))
+        .hasMessageContaining("no Float");
+    assertThatThrownBy(() -> read("csv, SCHEMA (a String, b String)", "*", Texts.bytes("A,B\nx,y")))
+        .hasMessageContaining("is a header");
   }
 
   @Test

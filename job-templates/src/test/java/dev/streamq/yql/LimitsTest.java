@@ -114,6 +114,29 @@ class LimitsTest {
   }
 
   @Test
+  void aggregatesAndConstantsAreBoundedToo() {
+    String sums =
+        IntStream.range(0, 100)
+            .mapToObj(
+                i -> "SUM(" + "$d(".repeat(17) + "LEN(Data)" + ")".repeat(17) + " + " + i + ")")
+            .collect(joining(","));
+    assertThatThrownBy(
+            () ->
+                Yql.rows(
+                    "$d = ($x) -> ($x + $x); SELECT "
+                        + sums
+                        + " FROM t GROUP BY HOP(__ydb_write_time, 'P1D', 'P1D', 'P1D')"))
+        .hasMessageContaining("exceeds a limit");
+    assertThatThrownBy(
+            () ->
+                Yql.rows(
+                    "$p = String::LeftPad('', 60000000); $n = CAST(ListLength(["
+                        + "$p,".repeat(99)
+                        + "]) AS String); SELECT * FROM $n"))
+        .hasMessageContaining("limit of 128 MiB");
+  }
+
+  @Test
   void aMutatedStatementRunsOrGetsOurOwnError() throws IOException {
     Random random = new Random(Long.getLong("streamq.seed", 1));
     List<List<String>> seeds = new ArrayList<>();

@@ -4,6 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.streamq.parser.grammar.StreamQLexer;
+import dev.streamq.plan.Operation;
+import dev.streamq.plan.QueryPlan;
+import dev.streamq.plan.YqlPlan;
+import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -38,6 +42,7 @@ class SelectsTest {
           SUM(n)                              => 11 4294967294 null
           SUM(DISTINCT n)                     => 7 2147483647 null
           SUM(CAST(n AS Uint32)) - 12         => 18446744073709551615 4294967282 null
+          SUM_IF(n, s > 1) + AVG_IF(s, n = 4) => 10.5 null null
           SUM(n * 0.5)                        => 5.5 2147483647 null
           AVG(DISTINCT n)                     => 3.5 2147483647 null
           MIN(n) + MAX(s)                     => 7 -2147483633 null
@@ -179,6 +184,51 @@ class SelectsTest {
                     + "SELECT $f($a) AS v, ListMap([__ydb_write_time], $fmt) AS y, * WITHOUT Data FROM $name",
                 "x"))
         .containsExactly("{\"v\":12,\"y\":[\"2030\"]}");
+  }
+
+  @Test
+  void typesHaveNamesAndPragmasSetYsonsOptions() {
+    assertThat(
+            Yql.rows(
+                "PRAGMA yson.DisableStrict; $t = Struct<a:Int32?>; $n = Int8; SELECT Yson::ConvertTo('{\"a\": []}'j, $t) AS s, CAST('7' AS $n) AS n"))
+        .containsExactly("{\"s\":{\"a\":null},\"n\":7}");
+  }
+
+  @Test
+  void eachUseOfAReadMayHaveItsOwnWatermark() {
+    String count =
+        "SELECT k, COUNT(*) AS n FROM $x WITH (WATERMARK = e - Interval('%s')) GROUP BY (k, z), HoppingWindow(e, 'PT1S', 'PT1S');";
+    QueryPlan plan =
+        Yql.plan(
+            "$x = SELECT Data AS k, 0 AS z, __ydb_write_time AS e FROM t; INSERT INTO a "
+                + count.formatted("PT1S")
+                + "INSERT INTO b WITH DELIVERY_GUARANTEE = 'exactly_once' "
+                + count.formatted("PT5S"));
+    assertThat(((YqlPlan) plan.body()).nodes())
+        .flatMap(
+            node ->
+                node.operation() instanceof Operation.Window window
+                    ? List.of(window.delay())
+                    : List.of())
+        .containsExactly(1000L, 5000L);
+  }
+
+  @Test
+  void aClockAsAFallbackDoesNotMakeTheFutureBelievable() {
+    String hop =
+        "SELECT COUNT(*) AS n FROM t GROUP BY HOP(CAST(Data AS Timestamp) ?? CurrentUtcTimestamp(1), 'P1D', 'P1D', 'PT0S')";
+    assertThat(Yql.rows(hop, "2099-01-01T00:00:00Z", "none")).containsExactly("{\"n\":1}");
+  }
+
+  @Test
+  void aRandomValueBelongsToItsRow() {
+    assertThat(
+            Yql.rows(
+                "SELECT RandomUuid(1) AS a FROM t WHERE Random(Data) = Random(Data) AND Random(1) != Random(2)",
+                "x",
+                "x"))
+        .hasSize(2)
+        .doesNotHaveDuplicates();
   }
 
   @Test

@@ -42,7 +42,7 @@ class CasesTest extends EngineTest {
   void aCase(String file) throws IOException {
     JsonNode spec = JSON.readTree(CASES.resolve(file).toFile());
     sql.run(
-        "CREATE EXTERNAL DATA SOURCE ydb_source WITH (SOURCE_TYPE = 'Kafka', LOCATION = '"
+        "DROP EXTERNAL DATA SOURCE IF EXISTS ydb_source; CREATE EXTERNAL DATA SOURCE ydb_source WITH (SOURCE_TYPE = 'Kafka', LOCATION = '"
             + kafka.address()
             + "')");
     spec.get("topics")

@@ -42,7 +42,7 @@ class BadInputTest extends EngineTest {
         create(OFTEN, "DO BEGIN INSERT INTO $out SELECT * FROM nowhere.$in END DO"),
         "data source `nowhere` does not exist");
     assertRefused(
-        create(OFTEN, "DO BEGIN INSERT INTO $out SELECT * FROM events END DO"), "catalog table");
+        create(OFTEN, "DO BEGIN UPSERT INTO $out SELECT * FROM $in END DO"), "catalog table");
     assertRefused(
         create(OFTEN, "\nINSERT INTO counts SELECT nope, 1, 1 FROM events"),
         "line 2, column 27",

@@ -151,6 +151,16 @@ class PostgresTest extends EngineTest {
   }
 
   @Test
+  void aValueThatYqlHasNoRoomForMattersOnlyIfItIsRead() {
+    postgres.sql(sql.expand("INSERT INTO $totals (id, seen, v) VALUES (1, '1965-01-01', 'old')"));
+    kafka.send(in, "1,a");
+    String join = " FROM " + EVENTS + " JOIN (SELECT id, seen, v AS w FROM totals) AS t USING (id)";
+    assertThat(sql.run("PREVIEW SELECT w" + join)).extracting("w").containsExactly("old");
+    assertThat(sql.error("PREVIEW SELECT seen" + join))
+        .contains("1965", "outside the range of Timestamp");
+  }
+
+  @Test
   void aTableThatTheDatabaseLacksFailsTheCreate() {
     postgres.sql(sql.expand("DROP TABLE $users"));
     assertThat(

@@ -39,7 +39,12 @@ public final class SourceClock implements AutoCloseable {
     }
   }
 
-  private record Seen(ClockReport.Mark mark, long quietSince) {}
+  private record Seen(ClockReport.Mark first, ClockReport.Mark mark, long quietSince) {
+    double elementsPerMessage() {
+      long messages = Math.max(1, mark.nextOffset() - first.nextOffset());
+      return Math.max(1, (double) (mark.timedElements() - first.timedElements()) / messages);
+    }
+  }
 
   private final EventTime<?> settings;
   private final ClockGroup group;
@@ -85,7 +90,7 @@ public final class SourceClock implements AutoCloseable {
         before != null && before.mark().timedElements() == mark.timedElements()
             ? before.quietSince()
             : nowMillis;
-    seen.put(partition, new Seen(mark, quietSince));
+    seen.put(partition, new Seen(before == null ? mark : before.first(), mark, quietSince));
   }
 
   /** Empty unless a survey is due and every one of the source's partitions has been reported. */
@@ -133,7 +138,7 @@ public final class SourceClock implements AutoCloseable {
     boolean idle =
         unread == 0 && nowMillis - last.quietSince() >= settings.idleTimeout().toMillis();
     // A live partition is always a little behind its end. It must not slow the others down.
-    boolean far = unread > settings.maxLead() / 2;
+    boolean far = unread * last.elementsPerMessage() > settings.maxLead() / 2.0;
     if (far) {
       backlogged.put(partition, time);
     }

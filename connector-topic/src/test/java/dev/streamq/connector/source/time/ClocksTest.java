@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -106,6 +107,15 @@ class ClocksTest {
     assertThat(read.reader.tooFarAhead()).containsExactly(A);
     read.emit(B, 2050);
     assertThat(read.reader.tooFarAhead()).isEmpty();
+  }
+
+  @Test
+  void aBacklogIsMeasuredInElements() {
+    read.survey(0, 2);
+    IntStream.range(0, 40).forEach(row -> read.reader.observe(10L, read.partitions.get(B)));
+    read.emit(B, 10);
+    read.survey(0, 2);
+    assertThat(read.source.answer(read.reader.report(), now).backlogged()).containsExactly(B);
   }
 
   private final class Read {
