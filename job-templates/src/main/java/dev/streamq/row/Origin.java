@@ -18,14 +18,7 @@ public sealed interface Origin {
   String describe(List<String> topics);
 
   /** Values that no other origin has. */
-  default Object[] identity() {
-    if (this instanceof Message source) {
-      return new Object[] {(long) source.read(), (long) source.partition(), source.offset()};
-    }
-    return this instanceof Window window
-        ? new Object[] {Texts.fromRaw(window.key()), window.endMillis()}
-        : new Object[0];
-  }
+  Object[] identity();
 
   /** {@code message} is dropped on the way into a window. */
   record Message(int read, int partition, long offset, @Nullable TopicMessage message)
@@ -40,6 +33,11 @@ public sealed interface Origin {
           + "', partition "
           + partition;
     }
+
+    @Override
+    public Object[] identity() {
+      return new Object[] {(long) read, (long) partition, offset};
+    }
   }
 
   /** {@code key} is as {@link Keys} makes it. */
@@ -50,6 +48,11 @@ public sealed interface Origin {
       return "the window that ends at "
           + Instant.ofEpochMilli(endMillis)
           + (values.length == 0 ? "" : ", for the key " + text(values));
+    }
+
+    @Override
+    public Object[] identity() {
+      return new Object[] {Texts.fromRaw(key), endMillis};
     }
 
     private static String text(@Nullable Object value) {
@@ -67,6 +70,11 @@ public sealed interface Origin {
     @Override
     public String describe(List<String> topics) {
       return "a row";
+    }
+
+    @Override
+    public Object[] identity() {
+      return new Object[0];
     }
   }
 }
