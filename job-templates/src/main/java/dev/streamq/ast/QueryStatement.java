@@ -14,6 +14,15 @@ public sealed interface QueryStatement extends Statement {
   record Alter(String name, boolean ifExists, List<Option> options, @Nullable Body body)
       implements QueryStatement {}
 
+  /** {@code ALTER STREAMING QUERY ... SKIP BAD RECORD}. */
+  record SkipBadRecord(String name, boolean ifExists) implements QueryStatement {}
+
+  /** {@code EXPLAIN} of a {@link Create} or an {@link Alter}. */
+  record Explain(QueryStatement change) implements QueryStatement {}
+
+  /** {@code SHOW STREAMING QUERY EVENTS}. */
+  record ShowEvents(String name) implements QueryStatement {}
+
   /** {@code DROP STREAMING QUERY}. */
   record Drop(String name, boolean ifExists) implements QueryStatement {}
 

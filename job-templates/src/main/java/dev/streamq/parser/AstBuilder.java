@@ -39,6 +39,21 @@ final class AstBuilder extends StreamQParserBaseVisitor<Statement> {
   }
 
   @Override
+  public Statement visitSkipBadRecord(StreamQParser.SkipBadRecordContext tree) {
+    return new QueryStatement.SkipBadRecord(Names.of(tree.name()), tree.ifExists() != null);
+  }
+
+  @Override
+  public Statement visitExplain(StreamQParser.ExplainContext tree) {
+    return new QueryStatement.Explain((QueryStatement) visit(tree.change()));
+  }
+
+  @Override
+  public Statement visitShowEvents(StreamQParser.ShowEventsContext tree) {
+    return new QueryStatement.ShowEvents(Names.of(tree.name()));
+  }
+
+  @Override
   public Statement visitDropQuery(StreamQParser.DropQueryContext tree) {
     return new QueryStatement.Drop(Names.of(tree.name()), tree.ifExists() != null);
   }

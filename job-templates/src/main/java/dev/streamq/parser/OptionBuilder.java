@@ -54,11 +54,14 @@ final class OptionBuilder {
 
   private static Value scalar(StreamQParser.ScalarContext tree) {
     if (tree.STRING() == null) {
-      return new Value.Plain(tree.name() == null ? tree.getText() : Names.of(tree.name()));
+      return new Value.Plain(
+          tree.name().isEmpty()
+              ? tree.getText()
+              : tree.name().stream().map(Names::of).collect(joining(".")));
     }
     String text = Tokens.string(tree.STRING().getSymbol());
-    return tree.name() == null
+    return tree.name().isEmpty()
         ? new Value.Plain(text)
-        : new Value.Call(Names.of(tree.name()), text);
+        : new Value.Call(Names.of(tree.name(0)), text);
   }
 }

@@ -7,11 +7,13 @@ import Yql;
 single: statement EOF;
 
 statement
-    : CREATE (OR REPLACE)? STREAMING QUERY ifNotExists? name (WITH optionList)? AS body # createQuery
-    | ALTER STREAMING QUERY ifExists? name (SET optionList (AS body)? | AS body)        # alterQuery
+    : change                                                                            # changeQuery
+    | ALTER STREAMING QUERY ifExists? name SKIP_WORD BAD RECORD                         # skipBadRecord
+    | EXPLAIN change                                                                    # explain
     | DROP STREAMING QUERY ifExists? name                                               # dropQuery
     | SHOW STREAMING QUERIES (LIKE STRING)?                                             # showQueries
     | SHOW CREATE STREAMING QUERY name (REVISION NUMBER)?                               # showCreate
+    | SHOW STREAMING QUERY EVENTS name                                                  # showEvents
     | DESCRIBE STREAMING QUERY name                                                     # describeQuery
     | CREATE EXTERNAL DATA SOURCE ifNotExists? name WITH optionList                     # createSource
     | ALTER EXTERNAL DATA SOURCE name SET optionList                                    # alterSource
@@ -24,6 +26,11 @@ statement
     | PREVIEW (query | block)                                                           # preview
     ;
 
+change
+    : CREATE (OR REPLACE)? STREAMING QUERY ifNotExists? name (WITH optionList)? AS body # createQuery
+    | ALTER STREAMING QUERY ifExists? name (SET optionList (AS body)? | AS body)        # alterQuery
+    ;
+
 ifExists: IF EXISTS;
 ifNotExists: IF NOT EXISTS;
 message: OPEN (STRING | NULL) CLOSE;
@@ -32,7 +39,7 @@ body: FLINK_BODY | block;
 
 optionList: OPEN option (COMMA option)* COMMA? CLOSE;
 option: (name | STRING) EQUALS (scalar | OPEN name EQUALS scalar CLOSE);
-scalar: STRING | MINUS? (NUMBER | REAL) | name (OPEN STRING CLOSE)?;
+scalar: STRING | MINUS? (NUMBER | REAL) | name (OPEN STRING CLOSE | DOT name)?;
 
 topic: (name DOT)? name;
 
@@ -48,5 +55,5 @@ columnName
     | ONLY | OPTIONAL | OUTER | PRAGMA | PREVIEW | QUERIES | QUERY | REGEXP | REPLACE | RETURN
     | RETURNING | REVISION | RIGHT | RLIKE | SCHEMA | SEMI | SET | SHOW | SOURCE | SOURCES
     | STREAMING | STRUCT | THEN | TOPIC | TOPICS | TUPLE | UNION | UPSERT | USING | WATERMARK
-    | WHERE | WITHOUT | XOR
+    | WHERE | WITHOUT | XOR | BAD | EVENTS | EXPLAIN | RECORD | SKIP_WORD
     ;
