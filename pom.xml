@@ -31,6 +31,7 @@
 
     <flink.version>2.3.0</flink.version>
     <flink-kafka.version>5.0.0-2.2</flink-kafka.version>
+    <flink-jdbc.version>4.1.0-2.2</flink-jdbc.version>
     <kafka.version>4.2.0</kafka.version>
     <antlr.version>4.13.2</antlr.version>
     <jackson.version>2.20.1</jackson.version>

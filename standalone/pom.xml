@@ -87,13 +87,13 @@
     <dependency>
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-connector-jdbc-core</artifactId>
-      <version>4.1.0-2.2</version>
+      <version>${flink-jdbc.version}</version>
       <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-connector-jdbc-postgres</artifactId>
-      <version>4.1.0-2.2</version>
+      <version>${flink-jdbc.version}</version>
       <scope>runtime</scope>
     </dependency>
     <dependency>

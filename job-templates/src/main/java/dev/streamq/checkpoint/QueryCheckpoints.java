@@ -56,7 +56,7 @@ public final class QueryCheckpoints {
       Optional<Snapshot> newest = newest(generation);
       try {
         if (newest.isPresent()) {
-          return Optional.of(new Progress(newest.get(), new SnapshotReader(newest.get()).reads()));
+          return Optional.of(new SnapshotReader(newest.get()).progress());
         }
         if (attempt > 1) {
           return Optional.empty();
@@ -73,11 +73,10 @@ public final class QueryCheckpoints {
    * Throws unless the snapshot's metadata and offsets can be read, and each file that it needs is
    * there in full.
    */
-  public void verify(Snapshot snapshot) {
-    Map<Path, Long> files;
+  public Progress verify(Snapshot snapshot) { Progress progress; Map<Path, Long> files;
     try {
       SnapshotReader reader = new SnapshotReader(snapshot);
-      reader.reads();
+      progress = reader.progress();
       files = reader.files();
     } catch (IOException | RuntimeException e) {
       throw damaged(snapshot.directory(), e);
@@ -86,10 +85,12 @@ public final class QueryCheckpoints {
         (file, size) -> {
           if (Directories.status(file).filter(status -> status.getLen() == size).isEmpty()) {
             throw damaged(
-                snapshot.directory(), new IOException(file + " is missing or has the wrong size"));
-          }
-        });
-  }
+                snapshot.directory(), new IOException(file + " is missing or has the wrong size")); } }); return progress; }
+
+/** For a generation that has had a snapshot. */
+public Progress required(int generation) {
+  return progress(generation).orElseThrow(() -> missing(generation));
+}
 
   public StreamQException missing(int generation) {
     return new StreamQException(

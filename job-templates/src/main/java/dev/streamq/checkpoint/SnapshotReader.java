@@ -1,5 +1,9 @@
 package dev.streamq.checkpoint;
 
+import dev.streamq.plan.YqlPlan;
+import dev.streamq.skip.SkipRecord;
+import dev.streamq.window.WindowMark;
+
 import static java.util.stream.Collectors.toMap;
 
 import dev.streamq.connector.source.split.EnumeratorStateSerializer;
@@ -38,9 +42,10 @@ import org.jspecify.annotations.Nullable;
 final class SnapshotReader {
   private static final String READER_STATE = "SourceReaderState";
 
-  private final Collection<OperatorState> operators;
+  private final Snapshot snapshot;
+private final Collection<OperatorState> operators;
 
-  SnapshotReader(Snapshot snapshot) throws IOException {
+  SnapshotReader(Snapshot snapshot) throws IOException { this.snapshot = snapshot;
     try (DataInputStream in = open(snapshot.metadata())) {
       operators =
           Checkpoints.loadCheckpointMetadata(
@@ -60,23 +65,29 @@ final class SnapshotReader {
     }
   }
 
-  /** The partitions of every topic read, by the read's uid. */
-  Map<String, List<PartitionSplit>> reads() throws IOException {
-    Map<String, List<PartitionSplit>> reads = new TreeMap<>();
-    for (OperatorState operator : operators) {
-      String uid = operator.getOperatorUid().orElse("");
-      if (uid.startsWith(TopicRead.UID_PREFIX)) {
-        List<PartitionSplit> splits = new ArrayList<>(unassigned(operator.getCoordinatorState()));
-        for (OperatorSubtaskState subtask : operator.getStates()) {
-          for (OperatorStateHandle handle : subtask.getManagedOperatorState()) {
-            splits.addAll(assigned(handle));
-          }
-        }
-        reads.put(uid, splits);
+  Progress progress() throws IOException {
+  Map<String, List<PartitionSplit>> reads = new TreeMap<>();
+  Map<String, WindowMark> windows = new TreeMap<>();
+  SkipRecord skips = null;
+  for (OperatorState operator : operators) {
+    String uid = operator.getOperatorUid().orElse("");
+    if (uid.startsWith(TopicRead.UID_PREFIX)) {
+      List<PartitionSplit> splits = new ArrayList<>(unassigned(operator.getCoordinatorState()));
+      for (byte[] element : list(operator, READER_STATE)) {
+        splits.add(SimpleVersionedSerialization.readVersionAndDeSerialize(new PartitionSplitSerializer(), element));
+      }
+      reads.put(uid, splits);
+    } else if (uid.equals(SkipRecord.UID)) {
+      skips = list(operator, SkipRecord.STATE).stream().map(SkipRecord::of).findFirst().orElse(null);
+    } else if (uid.startsWith(YqlPlan.WINDOW_UID_PREFIX)) {
+      List<byte[]> marks = list(operator, WindowMark.STATE);
+      if (!marks.isEmpty()) {
+        windows.put(uid, WindowMark.of(marks));
       }
     }
-    return reads;
   }
+  return new Progress(snapshot, reads, skips, List.copyOf(windows.values()));
+}
 
   /** The files outside the metadata on which the snapshot depends, with their sizes. */
   Map<Path, Long> files() {
@@ -127,22 +138,22 @@ final class SnapshotReader {
         .unassigned();
   }
 
-  private static List<PartitionSplit> assigned(OperatorStateHandle handle) throws IOException {
-    OperatorStateHandle.StateMetaInfo list =
-        handle.getStateNameToPartitionOffsets().get(READER_STATE);
-    List<PartitionSplit> splits = new ArrayList<>();
-    try (FSDataInputStream in = handle.openInputStream()) {
-      for (long offset : list == null ? new long[0] : list.getOffsets()) {
-        in.seek(offset);
-        byte[] element =
-            BytePrimitiveArraySerializer.INSTANCE.deserialize(new DataInputViewStreamWrapper(in));
-        splits.add(
-            SimpleVersionedSerialization.readVersionAndDeSerialize(
-                new PartitionSplitSerializer(), element));
+  /** The elements of an operator's list state of byte arrays, from all of its subtasks. */
+private static List<byte[]> list(OperatorState operator, String name) throws IOException {
+  List<byte[]> elements = new ArrayList<>();
+  for (OperatorSubtaskState subtask : operator.getStates()) {
+    for (OperatorStateHandle handle : subtask.getManagedOperatorState()) {
+      OperatorStateHandle.StateMetaInfo list = handle.getStateNameToPartitionOffsets().get(name);
+      try (FSDataInputStream in = handle.openInputStream()) {
+        for (long offset : list == null ? new long[0] : list.getOffsets()) {
+          in.seek(offset);
+          elements.add(BytePrimitiveArraySerializer.INSTANCE.deserialize(new DataInputViewStreamWrapper(in)));
+        }
       }
     }
-    return splits;
   }
+  return elements;
+}
 
   private static DataInputStream open(Path file) throws IOException {
     return new DataInputStream(new BufferedInputStream(file.getFileSystem().open(file)));

@@ -50,11 +50,7 @@ final class KafkaTablesModule
   static KafkaTablesModule forRunning(QueryPlan plan, TopicBindings bindings) {
     return new KafkaTablesModule(
         bindings::clientProperties,
-        read ->
-            declared ->
-                new ReadHook.Binding(
-                    bindings.bindRead(read, declared), plan.reads().get(read).uid()),
-        bindings::transactionalIdPrefix);
+        bindings::hook, bindings::transactionalIdPrefix);
   }
 
   @Override

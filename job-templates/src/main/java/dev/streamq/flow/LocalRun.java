@@ -111,7 +111,7 @@ public final class LocalRun implements AutoCloseable {
       windows.put(node, window);
       next = ThrowingConsumer.unchecked(window::add);
     }
-    Step step = Steps.of(surroundings.get(node), new SimpleCounter());
+    Step step = Steps.of(surroundings.get(node), withoutTime -> {});
     Consumer<Row> out = next;
     return row -> step.process(row, out);
   }
@@ -122,9 +122,7 @@ public final class LocalRun implements AutoCloseable {
     StoredTable table = scan.decoding().table();
     MessageRows decoder =
         new MessageRows(
-            surroundings.get(node).task(),
-            read,
-            table == null ? null : TableMessages.of(table, classLoader));
+            surroundings.get(node).task(), plan.firstInputOf(read), table == null ? null : TableMessages.of(table, classLoader));
     decoder.open(new Outside(classLoader));
     List<Row> rows = new ArrayList<>();
     messages.read(

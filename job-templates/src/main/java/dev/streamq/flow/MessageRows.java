@@ -31,7 +31,7 @@ public final class MessageRows implements MessageDecoder<Row> {
   private static final long MAX_AHEAD_MILLIS = Duration.ofMinutes(5).toMillis();
 
   private final Task task;
-  private final int read;
+  private final int firstInput;
   private final boolean raw;
   private final boolean skips;
   private final @Nullable TableMessages table;
@@ -40,10 +40,10 @@ public final class MessageRows implements MessageDecoder<Row> {
   private transient boolean clocked;
 
   /** {@code table} is null unless the scan reads a catalog table. */
-  public MessageRows(Task task, int read, @Nullable TableMessages table) {
+  public MessageRows(Task task, int firstInput, @Nullable TableMessages table) {
     Operation.Decoding decoding = ((Operation.Scan) task.operation()).decoding();
     this.task = task;
-    this.read = read;
+    this.firstInput = firstInput;
     this.raw = decoding.format() == MessageFormat.RAW;
     this.skips = decoding.skipsUndecodable();
     this.table = table;
@@ -62,7 +62,8 @@ public final class MessageRows implements MessageDecoder<Row> {
       table.open(context, task.used());
     }
     if (scan.time() != null) {
-      clocked = readsClock(scan.time());
+      // Our own clock is believed, however long the message has waited.
+clocked = scan.time().readsClock();
       time =
           new Surroundings(task, context.getUserCodeClassLoader().asClassLoader(), null)
               .evaluators()
@@ -81,10 +82,19 @@ public final class MessageRows implements MessageDecoder<Row> {
   }
 
   @Override
-  public void decode(ConsumerRecord<byte[], byte[]> message, Collector<Row> out)
+public Row standIn(ConsumerRecord<byte[], byte[]> message, String reason) {
+  return Row.undecodable(Origin.Message.of(message, firstInput, task.topics()), reason);
+}
+
+@Override
+public Row replayed(Row row) {
+  return row.asReplayed();
+}
+
+@Override public void decode(ConsumerRecord<byte[], byte[]> message, Collector<Row> out)
       throws IOException {
     Origin origin =
-        new Origin.Message(read, message.partition(), message.offset(), TopicMessage.of(message));
+        Origin.Message.of(message, firstInput, task.topics());
     Consumer<@Nullable Object[]> rows =
         values -> out.collect(timed(new Row(values, Row.NO_TIME, origin), message.timestamp()));
     if (table != null) {
@@ -107,11 +117,7 @@ public final class MessageRows implements MessageDecoder<Row> {
     return new Row(row.values(), ahead ? Row.FUTURE_TIME : millis, row.origin());
   }
 
-  /** Our own clock is believed, however long the message has waited. */
-  private static boolean readsClock(Expression time) {
-    return (time instanceof Expression.Call call && call.function().startsWith("CurrentUtc"))
-        || time.children().stream().anyMatch(MessageRows::readsClock);
-  }
+  
 
   /** A WHERE may yet remove the row, so a time that cannot be computed is only a missing one. */
   private static @Nullable Long timeOf(Row row, Evaluator time) {

@@ -1,7 +1,12 @@
 package dev.streamq.flow;
 
-import static java.util.Objects.requireNonNull;
+import dev.streamq.skip.Rejection;
+import org.apache.flink.streaming.api.functions.ProcessFunction;
+import dev.streamq.skip.Rejector;
+import org.apache.flink.util.Collector;
+import dev.streamq.plan.StoredTable;
 
+import static java.util.Objects.requireNonNull;
 import dev.streamq.plan.Operation;
 import dev.streamq.row.Row;
 import dev.streamq.table.TableValues;
@@ -12,32 +17,38 @@ import org.apache.flink.api.common.functions.OpenContext;
 import org.apache.flink.api.common.functions.RichMapFunction;
 import org.apache.flink.table.data.RowData;
 import org.jspecify.annotations.Nullable;
-
 /** Converts rows for a catalog table's sink. */
-public final class RowsForTable extends RichMapFunction<Row, RowData> {
+public final class RowsForTable extends ProcessFunction<Row, RowData> {
   private static final long serialVersionUID = 1L;
 
   private final Task task;
+  private final Rejector rejector;
   private transient @Nullable Function<@Nullable Object[], RowData> conversion;
-  private transient @Nullable String doing;
 
-  public RowsForTable(Task task) {
+  public RowsForTable(Task task, Rejector rejector) {
     this.task = task;
+    this.rejector = rejector;
+  }
+
+  static String doing(StoredTable table) {
+    return "write to the table " + table.name() + " for";
   }
 
   @Override
   public void open(OpenContext context) {
     Operation.WriteTable write = (Operation.WriteTable) task.operation();
     conversion = TableValues.toRow(Tables.rowType(write.table()), write.types());
-    doing = "write to the table " + write.table().name();
   }
 
   @Override
-  public RowData map(Row row) {
+  public void processElement(Row row, ProcessFunction<Row, RowData>.Context context, Collector<RowData> out) {
     try {
-      return requireNonNull(conversion).apply(row.values());
+      if (!row.replayed()) {
+        out.collect(requireNonNull(conversion).apply(row.values()));
+      }
     } catch (BadValueException e) {
-      throw task.failure(requireNonNull(doing), row, e);
+      StoredTable table = ((Operation.WriteTable) task.operation()).table();
+      context.output(Rejection.OUTPUT, rejector.failed(row, doing(table), String.valueOf(e.getMessage())));
     }
   }
 }

@@ -1,7 +1,15 @@
 package dev.streamq.flow;
 
-import static java.util.Objects.requireNonNull;
+import java.util.function.Consumer;
+import dev.streamq.skip.Rejection;
+import java.util.List;
+import org.apache.flink.streaming.api.functions.ProcessFunction;
+import dev.streamq.skip.Rejector;
+import dev.streamq.connector.sink.TopicLimits;
+import java.util.ArrayList;
+import dev.streamq.row.BadRowException;
 
+import static java.util.Objects.requireNonNull;
 import dev.streamq.plan.Operation;
 import dev.streamq.row.Row;
 import org.apache.flink.api.common.functions.OpenContext;
@@ -11,39 +19,89 @@ import org.apache.flink.metrics.Counter;
 import org.apache.flink.metrics.SimpleCounter;
 import org.apache.flink.util.Collector;
 import org.jspecify.annotations.Nullable;
-
-/** Runs a {@link Step} in Flink. */
-public final class StepFunction extends RichFlatMapFunction<Row, Row> {
+/** Runs a line of {@link Step}s in Flink. The rows that fail in them leave by {@link Rejection#OUTPUT}. */
+public final class StepFunction extends ProcessFunction<Row, Row> {
   private static final long serialVersionUID = 1L;
 
-  private final Task task;
-  private transient @Nullable Surroundings around;
-  private transient @Nullable Step step;
+  private final List<Stage> stages;
+  private final Rejector rejector;
+  private transient @Nullable List<Surroundings> opened;
+  private transient @Nullable Consumer<Row> first;
+  private transient @Nullable Collector<Row> results;
+  private transient ProcessFunction<Row, Row>.@Nullable Context rejections;
 
-  public StepFunction(Task task) {
-    this.task = task;
+  public StepFunction(List<Stage> stages, Rejector rejector) {
+    this.stages = List.copyOf(stages);
+    this.rejector = rejector;
   }
 
   @Override
   public void open(OpenContext context) {
+    opened = new ArrayList<>();
+    Consumer<Row> next = row -> requireNonNull(results).collect(row);
+    for (int i = stages.size() - 1; i >= 0; i--) {
+      next = guarded(step(stages.get(i)), stages.get(i).feedsWindow(), next);
+    }
+    first = next;
+  }
+
+  private Step step(Stage stage) {
+    Operation operation = stage.task().operation();
+    if (operation instanceof Operation.Scan scan) {
+      return sieve(scan.decoding().skipsUndecodable() ? rejector.skipping() : rejector);
+    }
     RuntimeContext runtime = getRuntimeContext();
-    around = new Surroundings(task, runtime.getUserCodeClassLoader(), runtime);
-    Counter setAside =
-        task.operation() instanceof Operation.Window
-            ? runtime.getMetricGroup().counter("rowsWithoutTime")
-            : new SimpleCounter();
-    step = Steps.of(around, setAside);
+    Surroundings around = new Surroundings(stage.task(), runtime.getUserCodeClassLoader(), runtime);
+    requireNonNull(opened).add(around);
+    if (stage.target() != null) {
+      return new MessageStep(around, new TopicLimits(stage.target().properties(), stage.target().topic()));
+    }
+    Counter withoutTime = operation instanceof Operation.Window ? runtime.getMetricGroup().counter("rowsWithoutTime") : new SimpleCounter();
+    return Steps.of(around, row -> {
+      withoutTime.inc(row.replayed() ? 0 : 1);
+      reject(rejector.withoutTime(row));
+    });
+  }
+
+  private Step sieve(Rejector policy) {
+    return (row, out) -> {
+      String reason = row.whyUndecodable();
+      if (reason == null) {
+        out.accept(row);
+      } else {
+        reject(policy.undecodable(row, reason));
+      }
+    };
+  }
+
+  private Consumer<Row> guarded(Step step, boolean feedsWindow, Consumer<Row> next) {
+    return row -> {
+      try {
+        if (feedsWindow || !row.replayed()) {
+          step.process(row, next);
+        }
+      } catch (BadRowException e) {
+        // One that a later step has found fatal is found so again.
+        reject(rejector.failed(row, e.doing(), e.reason()));
+      }
+    };
+  }
+
+  private void reject(Rejection rejection) {
+    requireNonNull(rejections).output(Rejection.OUTPUT, rejection);
   }
 
   @Override
-  public void flatMap(Row row, Collector<Row> out) {
-    requireNonNull(step).process(row, out::collect);
+  public void processElement(Row row, ProcessFunction<Row, Row>.Context context, Collector<Row> out) {
+    results = out;
+    rejections = context;
+    requireNonNull(first).accept(row);
   }
 
   @Override
   public void close() {
-    if (around != null) {
-      around.close();
+    if (opened != null) {
+      opened.forEach(Surroundings::close);
     }
   }
 }

@@ -1,5 +1,7 @@
 package dev.streamq.flow;
 
+import java.util.function.Consumer;
+
 import static java.util.Objects.requireNonNullElse;
 
 import dev.streamq.ast.Quoting;
@@ -10,7 +12,6 @@ import dev.streamq.plan.Expression;
 import dev.streamq.plan.Operation;
 import dev.streamq.row.Origin;
 import dev.streamq.row.Row;
-import dev.streamq.row.SetAside;
 import dev.streamq.value.BadValueException;
 import dev.streamq.value.Keys;
 import java.util.Arrays;
@@ -24,12 +25,12 @@ public final class Steps {
   private Steps() {}
 
   /**
-   * For a window, the step that leads into it; {@code setAside} counts the rows that cannot enter.
+   * For a window, the step that leads into it; {@code withoutTime} gets the rows that cannot enter.
    */
-  public static Step of(Surroundings around, Counter setAside) {
+  public static Step of(Surroundings around, Consumer<Row> withoutTime) {
     Operation operation = around.task().operation();
     return operation instanceof Operation.Window window
-        ? intoWindow(window, around, new SetAside(setAside, around.task().topics()))
+        ? intoWindow(window, around, withoutTime)
         : of(operation, around.task().used(), around);
   }
 
@@ -92,7 +93,7 @@ public final class Steps {
     };
   }
 
-  private static Step intoWindow(Operation.Window window, Surroundings around, SetAside setAside) {
+  private static Step intoWindow(Operation.Window window, Surroundings around, Consumer<Row> withoutTime) {
     Evaluator[] keys = guarded(window.keys().stream(), "compute a key of GROUP BY", around);
     Evaluator[] inputs =
         guarded(
@@ -102,11 +103,7 @@ public final class Steps {
     Keys encoder = new Keys();
     return (row, out) -> {
       if (!row.hasTime()) {
-        setAside.add(
-            row,
-            row.time() == Row.NO_TIME
-                ? "its time is NULL"
-                : "its time is over 5 minutes ahead of its write time");
+        withoutTime.accept(row);
         return;
       }
       @Nullable Object[] values = new Object[1 + inputs.length];
@@ -116,9 +113,9 @@ public final class Steps {
       }
       Origin origin =
           row.origin() instanceof Origin.Message source
-              ? new Origin.Message(source.read(), source.partition(), source.offset(), null)
+              ? new Origin.Message(source.input(), source.partition(), source.offset(), null)
               : row.origin();
-      out.accept(new Row(values, row.time(), origin));
+      out.accept(new Row(values, row.time(), origin, row.replayed()));
     };
   }
 }

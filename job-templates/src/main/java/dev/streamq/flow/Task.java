@@ -20,7 +20,7 @@ import java.util.stream.IntStream;
  * One node, with all that is needed to run it somewhere else.
  *
  * @param used which of its columns any later node reads
- * @param topics the topic of each of the plan's reads
+ * @param topics the topic of each of the plan's inputs
  * @param startedAt when the job or preview was built, in microseconds
  */
 public record Task(Shipped<Operation> shipped, BitSet used, List<String> topics, long startedAt)
@@ -30,7 +30,7 @@ public record Task(Shipped<Operation> shipped, BitSet used, List<String> topics,
     List<YqlPlan.Node> nodes = ((YqlPlan) plan.body()).nodes();
     List<BitSet> used = Usage.of(nodes);
     List<String> topics =
-        plan.reads().stream().map(read -> String.join(",", read.topics())).toList();
+        plan.inputTopics();
     return IntStream.range(0, nodes.size())
         .mapToObj(
             i ->
@@ -47,6 +47,6 @@ public record Task(Shipped<Operation> shipped, BitSet used, List<String> topics,
   }
 
   BadRowException failure(String doing, Row row, BadValueException cause) {
-    return new BadRowException(doing, row.origin().describe(topics), cause);
+    return new BadRowException(doing + " for", row.origin().describe(topics), String.valueOf(cause.getMessage()));
   }
 }

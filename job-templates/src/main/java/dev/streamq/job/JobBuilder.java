@@ -1,5 +1,9 @@
 package dev.streamq.job;
 
+import dev.streamq.replay.Handover;
+import java.util.ArrayList;
+import dev.streamq.checkpoint.Progress;
+
 import dev.streamq.checkpoint.Directories;
 import dev.streamq.checkpoint.QueryCheckpoints;
 import dev.streamq.checkpoint.Snapshot;
@@ -63,77 +67,67 @@ public final class JobBuilder {
    */
   public BuiltJob build(JobSpec spec, DataSources sources) {
     QueryCheckpoints checkpoints = checkpoints(JobIds.queryId(spec.jobId()));
-    Snapshot own = checkpoints.newest(spec.lineage().generation()).orElse(null);
-    if (own == null) {
-      return assemble(spec, new JobBindings(spec, sources, freshStart(spec, checkpoints)), null);
-    }
-    checkpoints.verify(own);
-    return assemble(spec, new JobBindings(spec, sources, StartOffsets.DECLARED), own);
-  }
+    int generation = spec.lineage().generation();
+Snapshot own = checkpoints.newest(generation).orElse(null);
+if (own == null) {
+  return assemble(spec, new JobBindings(spec, sources, handover(spec, checkpoints), read -> true), null);
+}
+Progress restored = checkpoints.verify(own);
+// A change that keeps the state may add a read.
+Handover handover = new Handover(spec.plan(), new Lineage(generation, null), restored);
+return assemble(spec, new JobBindings(spec, sources, handover, read -> !restored.reads().containsKey(read.uid())), restored);
+}
 
   /** Builds a job only to see that it can be built. Nothing is read or written. */
   public BuiltJob dryRun(QueryPlan plan, QueryOptions options, DataSources sources) {
     JobSpec spec =
-        new JobSpec(NO_JOB, "dry run", plan, options, new Lineage(1, null), Started.NEVER);
-    return assemble(spec, new JobBindings(spec, sources, StartOffsets.DECLARED), null);
+        new JobSpec(NO_JOB, "dry run", plan, options, new Lineage(1, null), Started.NEVER, List.of());
+return assemble(spec, new JobBindings(spec, sources, new Handover(plan, spec.lineage(), null), read -> false), null);
   }
 
-  private static StartOffsets freshStart(JobSpec spec, QueryCheckpoints checkpoints) {
-    Started started = spec.started();
-    if (started.generation() == spec.lineage().generation()) {
-      if (started.checkpointed()) {
-        throw checkpoints.missing(started.generation());
-      }
-      return StartOffsets.pinned(Position.latest());
+  private static Handover handover(JobSpec spec, QueryCheckpoints checkpoints) {
+  Started started = spec.started();
+  Lineage lineage = spec.lineage();
+  if (started.generation() == lineage.generation()) {
+    if (started.checkpointed()) {
+      throw checkpoints.missing(started.generation());
     }
-    ReadFrom readFrom = spec.lineage().readFrom();
-    if (readFrom != null) {
-      return StartOffsets.pinned(readFrom.position());
-    }
-    return started.checkpointed()
-        ? StartOffsets.carriedFrom(
-            checkpoints
-                .progress(started.generation())
-                .orElseThrow(() -> checkpoints.missing(started.generation())))
-        : StartOffsets.pinned(null);
+    return new Handover(spec.plan(), new Lineage(lineage.generation(), ReadFrom.LATEST), null);
   }
+  boolean goesOn = lineage.readFrom() == null && started.checkpointed();
+  return new Handover(spec.plan(), lineage, goesOn ? checkpoints.required(started.generation()) : null);
+}
 
-  private BuiltJob assemble(JobSpec spec, TopicBindings bindings, @Nullable Snapshot restored) {
+private BuiltJob assemble(JobSpec spec, JobBindings bindings, @Nullable Progress restored) {
     Path directory =
         checkpoints(JobIds.queryId(spec.jobId())).directory(spec.lineage().generation());
     StreamExecutionEnvironment env =
         new StreamExecutionEnvironment(
             JobSettings.of(cluster, spec, directory, restored), classLoader);
-    long restoredId = restored == null ? 0 : restored.id();
+    long restoredId = restored == null ? 0 : restored.snapshot().id();
     if (!(spec.plan().body() instanceof FlinkSqlPlan body)) {
       SessionJars jars = new SessionJars(((YqlPlan) spec.plan().body()).jars(), classLoader);
       return built(
-          env,
-          spec,
-          restoredId,
-          () -> new YqlOperators(env, spec, bindings, jars.classLoader()).translate(),
+          env, spec, bindings, restoredId, () -> new YqlOperators(env, spec, bindings, jars.classLoader()).translate(),
           jars::localCopies,
           jars::close);
     }
     FlinkSqlOperators operators = new FlinkSqlOperators(env, body, classLoader);
     return built(
-        env,
-        spec,
-        restoredId,
-        () -> operators.translate(spec.plan(), body, bindings),
+        env, spec, bindings, restoredId, () -> operators.translate(spec.plan(), body, bindings),
         operators::jars,
         operators::close);
   }
 
   private BuiltJob built(
       StreamExecutionEnvironment env,
-      JobSpec spec,
-      long restoredId,
+      JobSpec spec, JobBindings bindings, long restoredId,
       Supplier<List<Transformation<?>>> translation,
       Supplier<Set<URL>> userJars,
       Runnable release) {
     try {
-      List<Transformation<?>> sinks = translation.get();
+      List<Transformation<?>> sinks = new ArrayList<>(translation.get());
+bindings.ledger().ifPresent(sinks::add);
       return new BuiltJob(
           graph(env, sinks, spec, userJars.get()), restoredId, isBounded(sinks), release);
     } catch (RuntimeException e) {

@@ -1,5 +1,7 @@
 package dev.streamq.job;
 
+import dev.streamq.checkpoint.Progress;
+
 import static java.util.Objects.requireNonNullElse;
 
 import dev.streamq.checkpoint.Snapshot;
@@ -29,7 +31,7 @@ final class JobSettings {
   private JobSettings() {}
 
   static Configuration of(
-      Configuration cluster, JobSpec spec, Path directory, @Nullable Snapshot restored) {
+      Configuration cluster, JobSpec spec, Path directory, @Nullable Progress restored) {
     Configuration config = new Configuration(cluster);
     config.set(
         RestartStrategyOptions.RESTART_STRATEGY_EXPONENTIAL_DELAY_INITIAL_BACKOFF,
@@ -65,13 +67,14 @@ final class JobSettings {
       checkpoints(config, spec.options().checkpointInterval(), directory);
     }
     if (restored != null) {
-      config.set(StateRecoveryOptions.SAVEPOINT_PATH, restored.directory().toString());
+      config.set(StateRecoveryOptions.SAVEPOINT_PATH, restored.snapshot().directory().toString());
       // Flink would reuse a claimed savepoint's files under their relative names, and the
       // checkpoints that did so could not be restored.
       config.set(
           StateRecoveryOptions.RESTORE_MODE,
-          restored.isSavepoint() ? RecoveryClaimMode.NO_CLAIM : RecoveryClaimMode.CLAIM);
-      config.set(StateRecoveryOptions.SAVEPOINT_IGNORE_UNCLAIMED_STATE, false);
+          restored.snapshot().isSavepoint() ? RecoveryClaimMode.NO_CLAIM : RecoveryClaimMode.CLAIM);
+      // Reads, sinks and the ledger may go with a change that keeps the state. A sink's transactions have been settled by then.
+config.set(StateRecoveryOptions.SAVEPOINT_IGNORE_UNCLAIMED_STATE, spec.plan().body() instanceof YqlPlan || restored.skips() != null);
     }
     return config;
   }

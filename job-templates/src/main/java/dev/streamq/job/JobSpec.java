@@ -1,19 +1,24 @@
 package dev.streamq.job;
 
+import java.util.List;
+
 import dev.streamq.plan.Lineage;
 import dev.streamq.plan.QueryOptions;
 import dev.streamq.plan.QueryPlan;
 import dev.streamq.plan.Started;
 import dev.streamq.transaction.TransactionIds;
 
-/** All that decides what one job of a query does and where it starts. */
+/** All that decides what one job of a query does and where it starts.
+ *
+ * @param passes the bad records that it is to skip whatever ON_ERROR says
+ */
 public record JobSpec(
     String jobId,
     String name,
     QueryPlan plan,
     QueryOptions options,
     Lineage lineage,
-    Started started) {
+    Started started, List<String> passes) {
   TransactionIds transactionIds() {
     return new TransactionIds(JobIds.queryId(jobId), lineage.generation());
   }

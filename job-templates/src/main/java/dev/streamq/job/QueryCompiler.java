@@ -1,5 +1,13 @@
 package dev.streamq.job;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.streamq.connector.config.ClientProperties;
+import java.util.List;
+import dev.streamq.plan.TopicWrite;
+import dev.streamq.connector.sink.TopicLimits;
+import dev.streamq.plan.OnError;
+
 import dev.streamq.ast.Body;
 import dev.streamq.connector.admin.TopicAdmin;
 import dev.streamq.error.StreamQException;
@@ -57,12 +65,30 @@ public final class QueryCompiler {
       throw StreamQException.invalid(
           "IDLE_ADVANCE works only for YQL's windows. Give IDLE_ADVANCE = OFF, or write the body between DO BEGIN and END DO.");
     }
-    try (BuiltJob job = jobs.dryRun(plan, options, sources)) {
+    checkDeadLetters(plan, options);
+try (BuiltJob job = jobs.dryRun(plan, options, sources)) {
       return job.bounded();
     }
   }
 
-  /** Throws unless the brokers answer, have all of the plan's topics and allow its transactions. */
+  private void checkDeadLetters(QueryPlan plan, QueryOptions options) {
+  TopicWrite letters = plan.deadLetters(options).orElse(null);
+  if (letters == null) {
+    if (options.onError() == OnError.DEAD_LETTER) {
+      throw StreamQException.invalid("ON_ERROR = DEAD_LETTER needs a topic. Add DEAD_LETTER_TOPIC = \"name\".");
+    }
+    return;
+  }
+  if (plan.reads().stream().anyMatch(read -> read.topics().containsAll(letters.topics()) && addressOf(read.cluster()).equals(addressOf(letters.cluster())))) {
+    throw StreamQException.invalid("The query reads its own DEAD_LETTER_TOPIC, so a bad message would go round for ever. Name another topic.");
+  }
+}
+
+private String addressOf(KafkaCluster cluster) {
+  return requireNonNull(sources.clientProperties(cluster).get(ClientProperties.BOOTSTRAP_SERVERS));
+}
+
+/** Throws unless the brokers answer, have all of the plan's topics and allow its transactions. */
   public void checkBrokers(QueryPlan plan, QueryOptions options) {
     checkBrokers(plan, options, cluster -> true);
   }
@@ -75,8 +101,7 @@ public final class QueryCompiler {
                 topics
                     .computeIfAbsent(read.cluster(), cluster -> new TreeSet<>())
                     .addAll(read.topics()));
-    plan.writes()
-        .forEach(
+    plan.allWrites(options).forEach(
             write ->
                 topics
                     .computeIfAbsent(write.cluster(), cluster -> new TreeSet<>())
@@ -86,6 +111,11 @@ public final class QueryCompiler {
         (cluster, names) -> {
           try (TopicAdmin admin = sources.admin(cluster)) {
             admin.describe(names);
+plan.deadLetters(options).filter(letters -> letters.cluster().equals(cluster)).map(letters -> letters.topics().get(0)).ifPresent(topic -> {
+  if (new TopicLimits(sources.clientProperties(cluster), topic).refusal(null, null, List.of()) != null) {
+    throw StreamQException.invalid("The DEAD_LETTER_TOPIC is compacted, so it would drop dead letters. Name a topic with cleanup.policy = delete.");
+  }
+});
           }
         });
     plan.transactionalClusters(options).stream()

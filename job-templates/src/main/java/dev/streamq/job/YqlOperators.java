@@ -1,5 +1,14 @@
 package dev.streamq.job;
 
+import java.util.stream.Stream;
+import java.util.BitSet;
+import dev.streamq.flow.Stage;
+import dev.streamq.flinksql.StockSinks;
+import org.apache.flink.table.data.RowData;
+import dev.streamq.window.WindowMark;
+import dev.streamq.window.WindowRole;
+import dev.streamq.flow.UpsertOperator;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.streamq.connector.config.ReadSettings;
@@ -45,25 +54,35 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /** Turns a YQL plan into DataStream operators. */
 final class YqlOperators {
-  private final StreamExecutionEnvironment env;
+  /** Stateless nodes that follow one another on a stream, and have no operator yet. */
+private record Line(DataStream<Row> start, List<Stage> stages) {
+  Line then(Stage stage) {
+    return new Line(start, Stream.concat(stages.stream(), Stream.of(stage)).toList());
+  }
+}
+
+private final StreamExecutionEnvironment env;
   private final JobSpec spec;
-  private final TopicBindings bindings;
+  private final JobBindings bindings;
   private final ClassLoader classLoader;
   private final List<YqlPlan.Node> nodes;
   private final List<Task> tasks;
-  private final Map<Integer, DataStream<Row>> streams = new HashMap<>();
+  private final BitSet feedingWindows;
+private final Map<Integer, WindowRole> roles;
+private final Map<Integer, Line> lines = new HashMap<>();
 
   YqlOperators(
       StreamExecutionEnvironment env,
       JobSpec spec,
-      TopicBindings bindings,
-      ClassLoader classLoader) {
+      JobBindings bindings, ClassLoader classLoader) {
     this.env = env;
     this.spec = spec;
     this.bindings = bindings;
     this.classLoader = classLoader;
     this.nodes = ((YqlPlan) spec.plan().body()).nodes();
     this.tasks = Task.of(spec.plan(), Instant.now());
+this.feedingWindows = ((YqlPlan) spec.plan().body()).feedingWindows();
+this.roles = WindowRole.allOf(spec.plan());
   }
 
   /** Returns the sinks. */
@@ -74,54 +93,62 @@ final class YqlOperators {
       if (operation instanceof Operation.WriteTopic write) {
         sinks.add(toTopic(i, write).getTransformation());
       } else if (operation instanceof Operation.WriteTable write) {
-        sinks.add(toTable(i, write).getTransformation());
-      } else {
-        streams.put(i, rows(i, operation));
-      }
-    }
-    return sinks;
-  }
+        sinks.add(toTable(i, write));
+} else {
+  Line line = rows(i, operation);
+  lines.put(i, consumersOf(i) == 1 ? line : lineOn(run(line)));
+} } return sinks; }
 
-  private DataStream<Row> input(int node) {
-    return nodes.get(node).inputs().stream()
-        .map(input -> requireNonNull(streams.get(input)))
-        .reduce(YqlOperators::union)
-        .orElseThrow();
-  }
+private long consumersOf(int node) {
+  return nodes.stream().flatMap(other -> other.inputs().stream()).filter(input -> input == node).count();
+}
 
-  @SuppressWarnings("unchecked") // Flink's method takes an array of streams.
-  private static DataStream<Row> union(DataStream<Row> one, DataStream<Row> other) {
-    return one.union(other);
-  }
+private static Line lineOn(DataStream<Row> stream) {
+  return new Line(stream, List.of());
+}
 
-  private DataStream<Row> rows(int node, Operation operation) {
-    if (operation instanceof Operation.Scan scan) {
-      return scan(node, scan);
-    }
-    if (operation instanceof Operation.Union) {
-      return input(node);
-    }
-    if (operation instanceof Operation.Join join) {
-      Tables.checkLookup(
-          join.table(), join.lookup() == null ? List.of() : join.lookup().columns(), classLoader);
-    }
-    SingleOutputStreamOperator<Row> stepped =
-        input(node).flatMap(new StepFunction(tasks.get(node)), RowInformation.INSTANCE);
-    if (!(operation instanceof Operation.Window window)) {
-      return stepped.name(operation.getClass().getSimpleName());
-    }
-    long heap = env.getConfiguration().get(FlinkKeys.WINDOW_CACHE).getBytes();
-    return stepped
-        .name("Keys")
-        .keyBy(HopWindows::keyOf, BasicTypeInfo.STRING_TYPE_INFO)
-        .transform(
-            "Window",
-            RowInformation.INSTANCE,
-            new WindowOperator(window, tasks.get(node).topics(), heap))
-        .uid(nodes.get(node).uid());
-  }
+private Line input(int node) {
+  List<Line> inputs = nodes.get(node).inputs().stream().map(input -> requireNonNull(lines.get(input))).toList();
+  return inputs.size() == 1 ? inputs.get(0) : lineOn(inputs.stream().map(this::run).reduce(YqlOperators::union).orElseThrow());
+}
 
-  private DataStream<Row> scan(int node, Operation.Scan scan) {
+/** One operator for the whole line, since each needs buffers and a thread for its rejections. */
+private DataStream<Row> run(Line line) {
+  if (line.stages().isEmpty()) {
+    return line.start();
+  }
+  return bindings.rejecting(line.start().process(new StepFunction(line.stages(), bindings.rejector()), RowInformation.INSTANCE).name("Steps"));
+}
+
+@SuppressWarnings("unchecked") // Flink's method takes an array of streams.
+static <T> DataStream<T> union(DataStream<T> one, DataStream<T> other) {
+  return one.union(other);
+}
+
+private Line rows(int node, Operation operation) {
+  Stage stage = new Stage(tasks.get(node), feedingWindows.get(node), null);
+  if (operation instanceof Operation.Scan scan) {
+    return lineOn(scan(node, scan)).then(stage);
+  }
+  if (operation instanceof Operation.Union) {
+    return input(node);
+  }
+  if (operation instanceof Operation.Join join) {
+    Tables.checkLookup(join.table(), join.lookup() == null ? List.of() : join.lookup().columns(), classLoader);
+  }
+  Line stepped = input(node).then(stage);
+  if (!(operation instanceof Operation.Window window)) {
+    return stepped;
+  }
+  long heap = env.getConfiguration().get(FlinkKeys.WINDOW_CACHE).getBytes();
+  WindowMark mark = new WindowMark(requireNonNull(roles.get(node)), bindings.handover().cutOf(node));
+  return lineOn(bindings.rejecting(run(stepped)
+      .keyBy(HopWindows::keyOf, BasicTypeInfo.STRING_TYPE_INFO)
+      .transform("Window", RowInformation.INSTANCE, new WindowOperator(window, mark, bindings.rejector(), heap))
+      .uid(nodes.get(node).uid())));
+}
+
+private DataStream<Row> scan(int node, Operation.Scan scan) {
     int index = spec.plan().indexOfRead(nodes.get(node));
     TopicRead read = spec.plan().reads().get(index);
     Map<String, String> properties = bindings.clientProperties(read.cluster());
@@ -132,7 +159,7 @@ final class YqlOperators {
             bindings.bindRead(
                 index,
                 table == null ? ReadSettings.of(read.topics(), properties) : table.declared()),
-            new MessageRows(tasks.get(node), index, table));
+            new MessageRows(tasks.get(node), spec.plan().firstInputOf(index), table));
     if (scan.time() != null) {
       source =
           source.withEventTime(
@@ -152,21 +179,13 @@ final class YqlOperators {
   private DataStreamSink<Row> toTopic(int node, Operation.WriteTopic operation) {
     TopicWrite write = spec.plan().writes().get(operation.write());
     String topic = write.topics().get(0);
-    TopicSink<Row> sink =
-        TopicSink.builder(new RowMessages(tasks.get(node)))
-            .properties(bindings.clientProperties(write.cluster()))
-            .topic(topic);
-    bindings.transactionalIdPrefix(operation.write()).ifPresent(sink::exactlyOnce);
-    return input(node).sinkTo(sink.build()).name(topic).uid(uid(operation.write()));
-  }
+    Stage message = new Stage(tasks.get(node), false, new Stage.Target(topic, bindings.clientProperties(write.cluster())));
+return run(input(node).then(message)).sinkTo(bindings.sink(new RowMessages(), operation.write())).name(topic).uid(bindings.sinkUid(operation.write()));
+}
 
-  private String uid(int write) {
-    return "write:" + spec.plan().writes().get(write).topics().get(0) + ":" + write;
-  }
-
-  private DataStreamSink<?> toTable(int node, Operation.WriteTable operation) {
+private Transformation<?> toTable(int node, Operation.WriteTable operation) {
     StoredTable table = operation.table();
-    DataStream<Row> rows = input(node);
+    DataStream<Row> rows = run(input(node));
     if (env.getParallelism() > 1 && !table.primaryKey().isEmpty()) {
       // One subtask for each key, so that two never wait for each other's locks.
       int[] key = table.primaryKey().stream().mapToInt(table.columns()::indexOf).toArray();
@@ -178,22 +197,15 @@ final class YqlOperators {
                       Arrays.deepHashCode(
                           IntStream.of(key).mapToObj(i -> row.values()[i]).toArray()));
     }
-    RowsForTable conversion = new RowsForTable(tasks.get(node));
     Integer write = operation.write();
-    if (write == null) {
-      return Tables.write(
-          rows,
-          conversion,
-          table,
-          table.options(),
-          requireNonNull(nodes.get(node).uid()),
-          classLoader);
-    }
-    Map<String, String> options =
-        new KafkaTable(table.options())
-            .forWriting(
-                bindings.clientProperties(spec.plan().writes().get(write).cluster()),
-                bindings.transactionalIdPrefix(write).orElse(null));
-    return Tables.write(rows, conversion, table, options, uid(write), classLoader);
+String uid = write == null ? requireNonNull(nodes.get(node).uid()) : bindings.sinkUid(write);
+if (StockSinks.isJdbc(table.options())) {
+  requireNonNull(Tables.sink(table, table.options(), classLoader));
+  return bindings.rejecting(rows.transform(table.name(), RowInformation.INSTANCE, new UpsertOperator(tasks.get(node), bindings.rejector())).uid(uid)).getTransformation();
+}
+Map<String, String> options = write == null ? table.options()
+    : new KafkaTable(table.options()).forWriting(bindings.clientProperties(spec.plan().writes().get(write).cluster()), bindings.transactionalIdPrefix(write).orElse(null));
+DataStream<RowData> converted = bindings.rejecting(rows.process(new RowsForTable(tasks.get(node), bindings.rejector()), Tables.typeInformation(table)).name("To " + table.name()));
+return Tables.write(converted, table, options, uid, classLoader).getTransformation();
   }
 }

@@ -103,7 +103,12 @@ public sealed interface Expression {
                 : Optional.empty());
   }
 
-  /** The indexes of the columns that it reads. */
+  /** Whether its value depends on when it is computed. */
+default boolean readsClock() {
+  return (this instanceof Call call && call.function().startsWith("CurrentUtc")) || children().stream().anyMatch(Expression::readsClock);
+}
+
+/** The indexes of the columns that it reads. */
   default BitSet columns() {
     BitSet read = new BitSet();
     if (this instanceof Column column) {

@@ -1,5 +1,7 @@
 package dev.streamq.plan;
 
+import java.util.Set;
+
 import dev.streamq.ast.Quoting;
 import java.time.Duration;
 import java.util.Collections;
@@ -22,7 +24,10 @@ public record QueryOptions(Map<String, String> values) {
   static final String CHECKPOINT_INTERVAL = "CHECKPOINT_INTERVAL";
   static final String PARALLELISM = "PARALLELISM";
   static final String IDLE_ADVANCE = "IDLE_ADVANCE";
-  static final String OFF = "OFF";
+  static final String ON_ERROR = "ON_ERROR";
+static final String ON_DATA_LOSS = "ON_DATA_LOSS";
+static final String DEAD_LETTER_TOPIC = "DEAD_LETTER_TOPIC";
+static final String OFF = "OFF";
 
   private static final int FORMAT_VERSION = 1;
 
@@ -54,7 +59,19 @@ public record QueryOptions(Map<String, String> values) {
     return Optional.ofNullable(values.get(IDLE_ADVANCE)).map(Duration::parse);
   }
 
-  public Guarantee guarantee() {
+  public OnError onError() {
+  return OnError.valueOf(values.getOrDefault(ON_ERROR, "FAIL"));
+}
+
+public boolean failsOnDataLoss() {
+  return "FAIL".equals(values.get(ON_DATA_LOSS));
+}
+
+public Optional<String> deadLetterTopic() {
+  return Optional.ofNullable(values.get(DEAD_LETTER_TOPIC));
+}
+
+public Guarantee guarantee() {
     return Guarantee.valueOf(
         values.getOrDefault(Guarantee.OPTION, "at_least_once").toUpperCase(Locale.ROOT));
   }
@@ -70,7 +87,7 @@ public record QueryOptions(Map<String, String> values) {
     merged.putAll(changes.values);
     // So that starting a query which already runs is no change.
     merged.remove(RUN, "TRUE");
-    merged.remove(IDLE_ADVANCE, OFF);
+    merged.remove(IDLE_ADVANCE, OFF); merged.remove(DEAD_LETTER_TOPIC, "");
     return new QueryOptions(merged);
   }
 
@@ -80,7 +97,7 @@ public record QueryOptions(Map<String, String> values) {
         .map(
             option -> {
               String key = option.getKey();
-              boolean bare = key.equals(RUN) || key.equals(PARALLELISM);
+              boolean bare = Set.of(RUN, PARALLELISM, ON_ERROR, ON_DATA_LOSS).contains(key);
               return (key.contains(".") ? Quoting.string(key) : key)
                   + " = "
                   + (bare ? option.getValue() : Quoting.string(option.getValue()));

@@ -1,5 +1,7 @@
 package dev.streamq.plan;
 
+import dev.streamq.connector.table.ReadHook;
+
 import dev.streamq.connector.config.ReadSettings;
 import java.util.Map;
 import java.util.Optional;
@@ -11,6 +13,9 @@ public interface TopicBindings {
   /** The settings with which the plan's read of that index runs, given those that it declares. */
   ReadSettings bindRead(int read, ReadSettings declared);
 
-  /** Empty if the plan's write of that index uses no transactions. */
+  /** Makes the operators of a Flink SQL plan's read of that index. */
+ReadHook hook(int read);
+
+/** Empty if the plan's write of that index uses no transactions. */
   Optional<String> transactionalIdPrefix(int write);
 }

@@ -1,5 +1,7 @@
 package dev.streamq.row;
 
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+
 import static java.util.stream.Collectors.joining;
 
 import dev.streamq.connector.format.TopicMessage;
@@ -14,18 +16,25 @@ import org.jspecify.annotations.Nullable;
 public sealed interface Origin {
   Origin NONE = new None();
 
-  /** {@code topics} has the topic of each of the plan's reads. */
+  /** {@code topics} has the topic of each of the plan's inputs. */
   String describe(List<String> topics);
 
   /** Values that no other origin has. */
   Object[] identity();
 
   /** {@code message} is dropped on the way into a window. */
-  record Message(int read, int partition, long offset, @Nullable TopicMessage message)
-      implements Origin {
+  record Message(int input, int partition, long offset, @Nullable TopicMessage message) implements Origin {
+/** {@code firstInput} is where the topics of the message's read begin in {@code topics}. */
+public static Message of(ConsumerRecord<byte[], byte[]> message, int firstInput, List<String> topics) {
+  int input = firstInput;
+  while (!topics.get(input).equals(message.topic())) {
+    input++;
+  }
+  return new Message(input, message.partition(), message.offset(), TopicMessage.of(message));
+}
     @Override
     public String describe(List<String> topics) {
-      String topic = message == null ? topics.get(read) : message.topic();
+      String topic = topics.get(input);
       return "the message at offset "
           + offset
           + " of topic '"
@@ -36,7 +45,7 @@ public sealed interface Origin {
 
     @Override
     public Object[] identity() {
-      return new Object[] {(long) read, (long) partition, offset};
+      return new Object[] {(long) input, (long) partition, offset};
     }
   }
 

@@ -32,7 +32,7 @@ public final class RowSerializer extends TypeSerializer<Row> {
     if (row.origin() instanceof Origin.Message source) {
       TopicMessage message = source.message();
       out.writeByte(message == null ? PLACE : MESSAGE);
-      ValueCodec.writeLong(source.read(), out);
+      ValueCodec.writeLong(source.input(), out);
       ValueCodec.writeLong(source.partition(), out);
       out.writeLong(source.offset());
       if (message != null) {
@@ -43,8 +43,7 @@ public final class RowSerializer extends TypeSerializer<Row> {
       StringValue.writeString(window.key(), out);
       out.writeLong(window.endMillis());
     } else {
-      out.writeByte(NONE);
-    }
+      out.writeByte(NONE); } out.writeBoolean(row.replayed());
   }
 
   /** Of the value it keeps only whether there is one: that tells a tombstone. */
@@ -62,7 +61,7 @@ public final class RowSerializer extends TypeSerializer<Row> {
 
   @Override
   public Row deserialize(DataInputView in) throws IOException {
-    return new Row(ValueCodec.readItems(in), in.readLong(), readOrigin(in));
+    return new Row(ValueCodec.readItems(in), in.readLong(), readOrigin(in), in.readBoolean());
   }
 
   @Override
@@ -78,11 +77,10 @@ public final class RowSerializer extends TypeSerializer<Row> {
     if (tag == WINDOW) {
       return new Origin.Window(StringValue.readString(in), in.readLong());
     }
-    int read = (int) ValueCodec.readLong(in);
+    int input = (int) ValueCodec.readLong(in);
     int partition = (int) ValueCodec.readLong(in);
     long offset = in.readLong();
-    return new Origin.Message(
-        read, partition, offset, tag == PLACE ? null : readMessage(partition, offset, in));
+    return new Origin.Message(input, partition, offset, tag == PLACE ? null : readMessage(partition, offset, in));
   }
 
   private static TopicMessage readMessage(int partition, long offset, DataInputView in)

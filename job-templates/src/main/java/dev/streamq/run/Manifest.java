@@ -1,5 +1,8 @@
 package dev.streamq.run;
 
+import dev.streamq.replay.Change;
+import dev.streamq.replay.Changes;
+
 import dev.streamq.job.JobIds;
 import dev.streamq.plan.GivenOptions;
 import dev.streamq.plan.KafkaCluster;
@@ -33,26 +36,24 @@ record Manifest(
         name,
         1,
         plan.toJson(),
-        new Lineage(1, given.readFrom()),
+        Changes.fresh(1, plan, given),
         Started.NEVER,
         null,
         plan.transactionalClusters(given.lasting()));
   }
 
   /** For the next job; throws if that would lose state and is not forced. */
-  Manifest next(GivenOptions given, boolean force, QueryPlan newPlan) {
-    // The same script is run again and again, so its READ_FROM counts only until the query has
+  Manifest next(GivenOptions given, boolean force, QueryPlan newPlan, Changes changes) {
+    // The same script is run again and again, so its READ_FROM and OUTPUT_FROM count only until the query has
     // started.
-    Lineage newLineage =
-        startedPlan == null
-            ? new Lineage(attempt + 1, given.readFrom())
-            : new Lineage(started.generation(), null)
-                .after(
-                    started,
-                    QueryPlan.fromJson(startedPlan),
-                    newPlan,
-                    new GivenOptions(given.lasting(), null, force),
-                    attempt + 1);
+    Lineage newLineage;
+if (startedPlan == null) {
+  newLineage = Changes.fresh(attempt + 1, newPlan, given);
+} else {
+  Change change = changes.assess(new Lineage(started.generation(), null), started, QueryPlan.fromJson(startedPlan), newPlan, new GivenOptions(given.lasting(), null, force), attempt + 1);
+  change.requireAccepted(force);
+  newLineage = change.lineage();
+}
     return new Manifest(
         queryId,
         name,

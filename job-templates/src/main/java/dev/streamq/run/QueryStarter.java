@@ -1,5 +1,7 @@
 package dev.streamq.run;
 
+import dev.streamq.replay.Changes;
+
 import dev.streamq.ast.QueryStatement;
 import dev.streamq.ast.Quoting;
 import dev.streamq.checkpoint.QueryCheckpoints;
@@ -55,13 +57,13 @@ final class QueryStarter {
     Manifest next =
         last == null
             ? Manifest.first(statement.name(), given, plan)
-            : wrapUp(last).next(given, given.force() || statement.orReplace(), plan);
+            : after(wrapUp(last), given, given.force() || statement.orReplace(), plan);
     QueryCheckpoints checkpoints = jobs.checkpoints(next.queryId());
     int generation = next.lineage().generation();
     try (BuiltJob job =
         jobs.build(
             new JobSpec(
-                next.jobId(), next.name(), plan, given.lasting(), next.lineage(), next.started()),
+                next.jobId(), next.name(), plan, given.lasting(), next.lineage(), next.started(), List.of()),
             sources)) {
       store.save(next);
       // Asked again: another command may have been about to submit. If it does so later still, it
@@ -99,7 +101,11 @@ final class QueryStarter {
     }
   }
 
-  private void requireNoLiveJob(String name, @Nullable Manifest last) {
+  private Manifest after(Manifest last, GivenOptions given, boolean force, QueryPlan plan) {
+  return last.next(given, force, plan, new Changes(sources, () -> jobs.checkpoints(last.queryId()).required(last.started().generation())));
+}
+
+private void requireNoLiveJob(String name, @Nullable Manifest last) {
     if (last != null && !last.name().equals(name)) {
       throw StreamQException.invalid(
           "The state directory belongs to the query "

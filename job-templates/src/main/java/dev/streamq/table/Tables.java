@@ -1,5 +1,7 @@
 package dev.streamq.table;
 
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.streamq.error.StreamQException;
@@ -90,27 +92,19 @@ public final class Tables {
     requireNonNull(lookup(table, columns, classLoader));
   }
 
-  /** Converts the rows and writes them. The sink's state goes under {@code uid}. */
-  public static <T> DataStreamSink<?> write(
-      DataStream<T> rows,
-      MapFunction<T, RowData> conversion,
-      StoredTable table,
-      Map<String, String> options,
-      String uid,
-      ClassLoader classLoader) {
-    DynamicTableSink sink =
-        FactoryUtil.createDynamicTableSink(
-            null,
-            identifier(table),
-            resolved(table, options),
-            Map.of(),
-            new Configuration(),
-            classLoader,
-            true);
+  /** Throws unless the connector takes the options. It connects to nothing. */
+public static DynamicTableSink sink(StoredTable table, Map<String, String> options, ClassLoader classLoader) {
+  return FactoryUtil.createDynamicTableSink(null, identifier(table), resolved(table, options), Map.of(), new Configuration(), classLoader, true);
+}
 
-    SinkRuntimeProviderContext context = new SinkRuntimeProviderContext(false);
-    DataStream<RowData> converted =
-        rows.map(conversion, InternalTypeInfo.of(rowType(table))).name("To " + table.name());
+public static TypeInformation<RowData> typeInformation(StoredTable table) {
+  return InternalTypeInfo.of(rowType(table));
+}
+
+/** The sink's state goes under {@code uid}. */
+public static DataStreamSink<?> write(DataStream<RowData> converted, StoredTable table, Map<String, String> options, String uid, ClassLoader classLoader) {
+DynamicTableSink sink = sink(table, options, classLoader);
+SinkRuntimeProviderContext context = new SinkRuntimeProviderContext(false);
     DynamicTableSink.SinkRuntimeProvider provider =
         StockSinks.guard(sink, options).getSinkRuntimeProvider(context);
     if (provider instanceof SinkV2Provider plain) {

@@ -1,48 +1,68 @@
 package dev.streamq.window;
 
-import static java.util.Objects.requireNonNull;
+import org.apache.flink.api.common.state.ListState;
+import dev.streamq.skip.Rejection;
+import dev.streamq.row.Origin;
+import org.apache.flink.metrics.Counter;
+import java.util.TreeMap;
+import dev.streamq.skip.Rejector;
+import org.apache.flink.api.common.typeinfo.PrimitiveArrayTypeInfo;
+import java.util.NavigableMap;
+import org.apache.flink.runtime.state.StateInitializationContext;
+import org.apache.flink.api.common.state.ListStateDescriptor;
+import java.util.ArrayList;
 
+import static java.util.Objects.requireNonNull;
 import dev.streamq.plan.Operation;
 import dev.streamq.plan.Shipped;
 import dev.streamq.row.Row;
-import dev.streamq.row.SetAside;
 import java.util.List;
 import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.jspecify.annotations.Nullable;
-
-/** Runs {@link HopWindows} in Flink, on rows that are keyed by {@link HopWindows#keyOf}. */
-public final class WindowOperator extends AbstractStreamOperator<Row>
-    implements OneInputStreamOperator<Row, Row> {
+/** Runs {@link HopWindows} in Flink, on rows that are keyed by {@link HopWindows#keyOf}, behind a {@link Cut}. */
+public final class WindowOperator extends AbstractStreamOperator<Row> implements OneInputStreamOperator<Row, Row> {
   private static final long serialVersionUID = 1L;
 
   private final Shipped<Operation.Window> shape;
-  private final List<String> topics;
+  private final Shipped<WindowMark> initial;
+  private final Rejector rejector;
   private final long heapBytes;
+  private transient @Nullable ListState<byte[]> marks;
+  private transient @Nullable WindowRole role;
+  private transient @Nullable Cut cut;
+  private transient @Nullable KeyedStore store;
   private transient @Nullable HopWindows windows;
-  private transient @Nullable SetAside late;
+  private transient @Nullable Counter late;
 
-  /** {@code topics} has the topic of each of the plan's reads. */
-  public WindowOperator(Operation.Window shape, List<String> topics, long heapBytes) {
+  /** The cut of {@code initial} counts only without a checkpoint. */
+  public WindowOperator(Operation.Window shape, WindowMark initial, Rejector rejector, long heapBytes) {
     this.shape = Shipped.of(shape, Operation.Window.class);
-    this.topics = topics;
+    this.initial = Shipped.of(initial, WindowMark.class);
+    this.rejector = rejector;
     this.heapBytes = heapBytes;
+  }
+
+  @Override
+  public void initializeState(StateInitializationContext context) throws Exception {
+    marks = context.getOperatorStateStore().getUnionListState(new ListStateDescriptor<>(WindowMark.STATE, PrimitiveArrayTypeInfo.BYTE_PRIMITIVE_ARRAY_TYPE_INFO));
+    List<byte[]> stored = new ArrayList<>();
+    marks.get().forEach(stored::add);
+    role = initial.get().role();
+    Cut given = (stored.isEmpty() ? initial.get() : WindowMark.of(stored)).cut();
+    cut = given.groupCount() == groupCount() ? given : given.flattened();
   }
 
   @Override
   public void open() throws Exception {
     super.open();
     StreamRecord<Row> carrier = new StreamRecord<>(Row.EMPTY);
-    HopWindows opened =
-        new HopWindows(
-            shape.get(),
-            new KeyedStore(this),
-            heapBytes,
-            row -> output.collect(carrier.replace(row)));
+    store = new KeyedStore(this);
+    HopWindows opened = new HopWindows(shape.get(), store, heapBytes, row -> emit(row, carrier));
     windows = opened;
-    late = new SetAside(getMetricGroup().counter("numLateRecordsDropped"), topics);
+    late = getMetricGroup().counter("numLateRecordsDropped");
     getMetricGroup().gauge("cachedBytes", opened::cachedBytes);
   }
 
@@ -54,14 +74,26 @@ public final class WindowOperator extends AbstractStreamOperator<Row>
 
   @Override
   public void processElement(StreamRecord<Row> element) throws Exception {
-    if (!requireNonNull(windows).add(element.getValue())) {
-      requireNonNull(late).add(element.getValue(), "all of its windows have closed");
+    Row row = element.getValue();
+    Cut earlier = requireNonNull(cut);
+    long lastEnd = requireNonNull(windows).lastEnd(row.time());
+    boolean missed = !row.replayed() && lastEnd <= earlier.closed();
+    if (missed || (lastEnd > earlier.floor() && !windows.add(row) && !row.replayed())) {
+      requireNonNull(late).inc();
+      output.collect(Rejection.OUTPUT, new StreamRecord<>(rejector.late(row)));
+    }
+  }
+
+  private void emit(Row result, StreamRecord<Row> carrier) {
+    Cut earlier = requireNonNull(cut);
+    if (result.time() > earlier.floor()) {
+      int group = earlier.written().size() == 1 ? earlier.written().firstKey() : requireNonNull(store).groupOf(((Origin.Window) result.origin()).key());
+      output.collect(carrier.replace(result.time() <= earlier.writtenIn(group) ? result.asReplayed() : result));
     }
   }
 
   @Override
-  public void processWatermark(org.apache.flink.streaming.api.watermark.Watermark mark)
-      throws Exception {
+  public void processWatermark(org.apache.flink.streaming.api.watermark.Watermark mark) throws Exception {
     long watermark = requireNonNull(windows).advance(mark.getTimestamp());
     output.emitWatermark(new org.apache.flink.streaming.api.watermark.Watermark(watermark));
   }
@@ -69,5 +101,21 @@ public final class WindowOperator extends AbstractStreamOperator<Row>
   @Override
   public void snapshotState(StateSnapshotContext context) throws Exception {
     requireNonNull(windows).flush();
+    Cut earlier = requireNonNull(cut);
+    NavigableMap<Integer, Long> written = new TreeMap<>();
+    long closed = Long.MAX_VALUE;
+    for (int group : requireNonNull(store).groups()) {
+      long time = Math.max(earlier.writtenIn(group), windows.closedUpTo(group));
+      if (written.isEmpty() || written.lastEntry().getValue() != time) {
+        written.put(group, time);
+      }
+      closed = Math.min(closed, windows.closedUpTo(group));
+    }
+    Cut now = new Cut(written, groupCount(), earlier.floor(), Math.max(earlier.closed(), closed));
+    requireNonNull(marks).update(List.of(new WindowMark(requireNonNull(role), now).toBytes()));
+  }
+
+  private int groupCount() {
+    return getRuntimeContext().getTaskInfo().getMaxNumberOfParallelSubtasks();
   }
 }

@@ -1,5 +1,7 @@
 package dev.streamq.yql;
 
+import java.util.Comparator;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.streamq.plan.Operation;
@@ -34,7 +36,9 @@ final class PlanAssembly {
   private final List<String> fingerprints = new ArrayList<>();
   private final List<Draft> scans = new ArrayList<>();
 
-  private PlanAssembly() {}
+  private final Map<Draft, String> readUids = new HashMap<>();
+
+private PlanAssembly() {}
 
   static QueryPlan assemble(Compilation compilation, List<Draft> outputs, List<TopicWrite> writes) {
     Set<Draft> needed = Collections.newSetFromMap(new IdentityHashMap<>());
@@ -48,9 +52,12 @@ final class PlanAssembly {
     drafts.retainAll(needed);
     PlanAssembly plan = new PlanAssembly();
     Map<Draft, Draft> shared = plan.shareScans(drafts);
-    for (Draft draft : drafts) {
-      Draft first =
-          draft.watermarks.isEmpty() ? shared.getOrDefault(draft, draft) : draft.inputs.get(0);
+    // Reads that feed windows are numbered first, so that another read of a topic changes no window's uid.
+plan.scans.stream().sorted(Comparator.comparing(scan -> scan.time == null)).forEach(scan -> {
+  Draft.Read read = requireNonNull(scan.read);
+  plan.readUids.put(scan, plan.reads.get(TopicRead.append(plan.reads, read.cluster(), read.topics())).uid());
+});
+for (Draft draft : drafts) { Draft first = draft.watermarks.isEmpty() ? shared.getOrDefault(draft, draft) : draft.inputs.get(0);
       plan.indexes.put(
           draft, first.equals(draft) ? plan.add(draft) : requireNonNull(plan.indexes.get(first)));
     }
@@ -98,7 +105,7 @@ final class PlanAssembly {
     String uid = null;
     if (draft.read != null && operation instanceof Operation.Scan scan) {
       operation = new Operation.Scan(scan.decoding(), draft.time, draft.idleTimeoutMillis);
-      uid = reads.get(TopicRead.append(reads, draft.read.cluster(), draft.read.topics())).uid();
+      uid = readUids.get(draft);
     }
     String fingerprint =
         hash(
@@ -106,7 +113,7 @@ final class PlanAssembly {
                 + StoredJson.write(meaning(operation))
                 + inputs.stream().map(fingerprints::get).toList());
     if (operation instanceof Operation.Window window) {
-      uid = "window:" + fingerprint + ":" + Collections.frequency(fingerprints, fingerprint);
+      uid = YqlPlan.WINDOW_UID_PREFIX + fingerprint + ":" + Collections.frequency(fingerprints, fingerprint);
       stateHolders.add("its windows of " + Duration.ofMillis(window.length()));
     } else if (operation instanceof Operation.WriteTable write && write.write() == null) {
       uid = "upsert:" + String.join(".", write.table().path());

@@ -1,5 +1,10 @@
 package dev.streamq.job;
 
+import dev.streamq.replay.Changes;
+import dev.streamq.replay.Change;
+
+import static org.assertj.core.api.Assertions.fail;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
@@ -90,8 +95,7 @@ class QueryCompilerTest {
   void anyOtherMeaningDoesNot(String from, String to) {
     assertThatThrownBy(
             () ->
-                new Lineage(1, null)
-                    .after(RAN, compile(COUNT), compile(COUNT.replace(from, to)), NO_OPTIONS, 2))
+                after(new Lineage(1, null), RAN, compile(COUNT), compile(COUNT.replace(from, to))))
         .hasMessageContaining("window aggregate")
         .hasMessageContaining("FORCE");
   }
@@ -100,22 +104,16 @@ class QueryCompilerTest {
   void aQueryWithNothingButOffsetsNeedsNoForceUnlessItGivesUpCheckpoints() {
     QueryPlan filter = compile("INSERT INTO b SELECT k, 1 FROM a WHERE v > 0");
 
-    assertThat(new Lineage(1, ReadFrom.EARLIEST).after(RAN, filter, compile(COUNT), NO_OPTIONS, 2))
+    assertThat(after(new Lineage(1, ReadFrom.EARLIEST), RAN, filter, compile(COUNT)))
         .isEqualTo(new Lineage(2, null));
     assertThat(
-            new Lineage(1, ReadFrom.EARLIEST)
-                .after(Started.NEVER, compile(COUNT), filter, NO_OPTIONS, 2))
+            after(new Lineage(1, ReadFrom.EARLIEST), Started.NEVER, compile(COUNT), filter))
         .isEqualTo(new Lineage(2, ReadFrom.EARLIEST));
     assertThatThrownBy(
             () ->
-                new Lineage(1, null)
-                    .after(
-                        RAN,
-                        filter,
+                after(new Lineage(1, null), RAN, filter,
                         compile(
-                            "DO BEGIN PRAGMA ydb.DisableCheckpoints; INSERT INTO x SELECT * FROM y END DO"),
-                        NO_OPTIONS,
-                        2))
+                            "DO BEGIN PRAGMA ydb.DisableCheckpoints; INSERT INTO x SELECT * FROM y END DO")))
         .hasMessageContaining("FORCE");
   }
 
@@ -166,4 +164,10 @@ class QueryCompilerTest {
         QueryOptions.DEFAULTS,
         session);
   }
+
+private static Lineage after(Lineage current, Started started, QueryPlan from, QueryPlan to) {
+  Change change = new Changes(new DataSources(null, name -> Optional.empty()), () -> fail("No snapshot is needed")).assess(current, started, from, to, NO_OPTIONS, 2);
+  change.requireAccepted(false);
+  return change.lineage();
+}
 }

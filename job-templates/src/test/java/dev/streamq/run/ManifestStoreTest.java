@@ -1,5 +1,10 @@
 package dev.streamq.run;
 
+import dev.streamq.plan.DataSources;
+import dev.streamq.replay.Changes;
+
+import static org.assertj.core.api.Assertions.fail;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -63,12 +68,13 @@ class ManifestStoreTest {
   @Test
   void goingBackAfterAChangeThatNeverStartedKeepsTheState() {
     GivenOptions given = new GivenOptions(QueryOptions.DEFAULTS, null, false);
-    QueryPlan original = plan("a");
+    Changes changes = new Changes(new DataSources(null, name -> Optional.empty()), () -> fail("No snapshot is needed"));
+QueryPlan original = plan("a");
     Manifest failedChange =
-        Manifest.first("q", given, original).afterStart(true).next(given, true, plan("b"));
+        Manifest.first("q", given, original).afterStart(true).next(given, true, plan("b"), changes);
 
     assertThat(failedChange.lineage().generation()).isEqualTo(2);
-    assertThat(failedChange.next(given, false, original).lineage().generation()).isEqualTo(1);
+    assertThat(failedChange.next(given, false, original, changes).lineage().generation()).isEqualTo(1);
   }
 
   @Test

@@ -1,5 +1,7 @@
 package dev.streamq.query;
 
+import static java.util.Objects.requireNonNullElse;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.streamq.plan.Lineage;
@@ -19,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param restartRequests counts changes to the query's data sources
  * @param attempts counts the query's jobs
  * @param failures those in a row, for the back-off
+ * @param passes the bad records that SKIP BAD RECORD has named, oldest first
  */
 public record Query(
     String id,
@@ -38,9 +41,7 @@ public record Query(
     int failures,
     long retryAt,
     @Nullable String lastError,
-    @Nullable String possibleLoss) {
-
-  /** Whether the query has been dropped. */
+    @Nullable String possibleLoss, List<String> passes) { /** Whether the query has been dropped. */
   public enum Fate {
     KEPT,
     DROPPING,
@@ -52,6 +53,8 @@ public record Query(
     requireNonNull(fate, "fate");
     requireNonNull(revision, "revision");
     requireNonNull(started, "started");
+// Version 1 of the record has none.
+passes = List.copyOf(requireNonNullElse(passes, List.of()));
   }
 
   public static Query create(String id, String name, Revision first) {
@@ -79,8 +82,7 @@ public record Query(
   private static Query blank(
       String id, String name, long version, Revision revision, Started started) {
     return new Query(
-        id, name, version, Fate.KEPT, revision, null, null, 0, started, 0, null, null, null, 0, 0,
-        0, null, null);
+        id, name, version, Fate.KEPT, revision, null, null, 0, started, 0, null, null, null, 0, 0, 0, null, null, List.of());
   }
 
   /**
@@ -120,7 +122,7 @@ public record Query(
         next.failures,
         next.retryAt,
         next.lastError,
-        next.possibleLoss);
+        next.possibleLoss, next.passes);
   }
 
   /** A record while it is being edited. */
@@ -141,7 +143,9 @@ public record Query(
     public @Nullable String lastError;
     public @Nullable String possibleLoss;
 
-    private Draft(Query query) {
+    public List<String> passes;
+
+private Draft(Query query) { passes = query.passes;
       fate = query.fate;
       revision = query.revision;
       settled = query.settled;

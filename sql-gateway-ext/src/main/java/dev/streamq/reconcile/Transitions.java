@@ -1,5 +1,8 @@
 package dev.streamq.reconcile;
 
+import dev.streamq.skip.BadRecords;
+import dev.streamq.connector.source.reader.DataLossException;
+
 import static java.util.Objects.requireNonNullElse;
 
 import dev.streamq.cluster.JobView;
@@ -20,7 +23,13 @@ final class Transitions {
       " The query will not start empty by itself. Put back what is missing and ALTER it with SET (RUN = TRUE);"
           + " or give up its state with CREATE OR REPLACE, or ALTER with FORCE = TRUE, either with a READ_FROM; or DROP it.";
 
-  private Transitions() {}
+  private static final String PAST_BAD_RECORD = " To get past this one, ALTER the query with SKIP BAD RECORD; to get past all, with SET (ON_ERROR = SKIP).";
+private static final String PAST_DATA_LOSS = " To go on without those messages, ALTER the query with SET (ON_DATA_LOSS = CONTINUE).";
+
+/** Each attempt writes the messages before the bad one again, so they must end. */
+private static final int ATTEMPTS_AT_BAD_RECORD = 3;
+
+private Transitions() {}
 
   static boolean hasStarted(Job job, Observation seen) {
     return job.revision().checkpointed()
@@ -53,8 +62,9 @@ final class Transitions {
     return query.edit(
         next -> {
           next.job = job.withLastFailureAt(newest.at()).withAuditAt(seen.now());
-          if (isOnTrial(query, job)) {
-            next.rejection = requireNonNullElse(next.rejection, newest.message());
+          if (isAboutInput(newest)) {
+  stumbled(query, next, job, seen.job().failures(), failures.size());
+} else if (isOnTrial(query, job)) { next.rejection = requireNonNullElse(next.rejection, newest.message());
           } else if (newest.damagedState()) {
             fail(next, job.revision(), "The checkpoint is damaged: " + newest.message());
           } else {
@@ -64,7 +74,28 @@ final class Transitions {
         });
   }
 
-  /** The job is over, or the cluster no longer knows it. */
+  private static boolean isAboutInput(JobView.Failure failure) {
+  return failure.message().startsWith(DataLossException.START) || BadRecords.namedIn(failure.message()).isPresent();
+}
+
+/** The job works and its input is at fault, so its revision is in force. */
+private static void stumbled(Query query, Query.Draft next, Job job, List<JobView.Failure> failures, int fresh) {
+  if (job.revision().number() != query.revision().number() || job.restartRequests() != query.restartRequests()) {
+    return;
+  }
+  if (query.isPending() && query.rejection() == null) {
+    settle(next);
+  }
+  String message = failures.get(0).message();
+  boolean lost = message.startsWith(DataLossException.START);
+  next.restarts += fresh;
+  next.lastError = message + (lost ? PAST_DATA_LOSS : PAST_BAD_RECORD);
+  if (lost || BadRecords.isRefusedOutput(message) || failures.stream().takeWhile(Transitions::isAboutInput).count() >= ATTEMPTS_AT_BAD_RECORD) {
+    next.halt = new Halt(Halt.Reason.FAILED, job.revision().number());
+  }
+}
+
+/** The job is over, or the cluster no longer knows it. */
   static Query ended(Query query, Job job, Observation seen) {
     Revision revision = job.revision();
     JobView.State state = seen.job().state();

@@ -24,7 +24,10 @@ public interface Workshop {
     void close();
   }
 
-  /** Builds a job of the query's current revision. It changes nothing. */
+  /** Brings the query's events up to date with its newest snapshot, if that can be read. */
+void absorbSkips(Query query);
+
+/** Builds a job of the query's current revision. It changes nothing. */
   Launch build(Query query, String jobId);
 
   /** 0 if there is none. */

@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 /** One connection, used by one thread at a time, with the schema brought up to date. */
 final class Database implements AutoCloseable {
   private static final String SQLITE = "jdbc:sqlite:";
-  private static final int SCHEMA_VERSION = 1;
+  private static final int SCHEMA_VERSION = 2;
 
   private final FileChannel lock;
   private final Connection connection;
@@ -95,8 +95,8 @@ final class Database implements AutoCloseable {
     }
   }
 
-  synchronized <T> T inTransaction(Supplier<T> work) {
-    try {
+  /** Within a transaction, the work becomes part of that. */
+synchronized <T> T inTransaction(Supplier<T> work) { try { if (!connection.getAutoCommit()) { return work.get(); }
       connection.setAutoCommit(false);
       try {
         T result = work.get();

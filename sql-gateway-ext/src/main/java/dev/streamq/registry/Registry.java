@@ -1,5 +1,8 @@
 package dev.streamq.registry;
 
+import dev.streamq.query.Milestones;
+import dev.streamq.query.Event;
+
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
@@ -23,23 +26,25 @@ import org.jspecify.annotations.Nullable;
 
 /** Queries, their revisions, and data sources. */
 public final class Registry implements QueryStore, AutoCloseable {
-  private static final int RECORD_VERSION = 1;
+  private static final int RECORD_VERSION = 2;
   private static final int SOURCE_VERSION = 1;
   private static final String QUERIES =
       "SELECT q.id, q.name, q.version, q.revision, q.record FROM queries q ";
 
   private final Database database;
-  private final String installationId;
+  private final EventLog events; private final String installationId;
 
   public Registry(String jdbcUrl) {
-    database = new Database(jdbcUrl);
+    database = new Database(jdbcUrl); events = new EventLog(database);
     database.update(
         "INSERT INTO installation (id) SELECT ? WHERE NOT EXISTS (SELECT 1 FROM installation)",
         JobIds.newInstallationId());
     installationId = database.select("SELECT id FROM installation", row -> row.getString(1)).get(0);
   }
 
-  public String installationId() {
+  public EventLog events() { return events; }
+
+public String installationId() {
     return installationId;
   }
 
@@ -59,6 +64,16 @@ public final class Registry implements QueryStore, AutoCloseable {
 
   @Override
   public boolean replace(Query expected, Query next) {
+  return database.inTransaction(() -> {
+    boolean replaced = update(expected, next);
+    if (replaced) {
+      Milestones.between(expected, next, System.currentTimeMillis()).forEach(event -> events.add(next.id(), event));
+    }
+    return replaced;
+  });
+}
+
+private boolean update(Query expected, Query next) {
     return database.update(
         "UPDATE queries SET name = ?, version = ?, revision = ?, settled_revision = ?, record = ? WHERE id = ? AND version = ?",
         next.fate() == Query.Fate.DROPPED ? null : next.name(),
@@ -79,15 +94,15 @@ public final class Registry implements QueryStore, AutoCloseable {
    * Records a new revision, of a new query if {@code expected} is null. Returns false if someone
    * else was first.
    */
-  public boolean revise(@Nullable Query expected, Query next, Definition definition) {
-    Set<String> sources = definition.plan().dataSources();
+  public boolean revise(@Nullable Query expected, Query next, Definition definition, String summary) { Set<String> sources = definition.plan().dataSources();
     int number = next.revision().number();
     return database.inTransaction(
         () -> {
           if (!(expected == null ? insert(next) : replace(expected, next))) {
             return false;
           }
-          // The number is in use if the last change was undone.
+          events.add(next.id(), Event.of(System.currentTimeMillis(), expected == null ? Event.Kind.CREATED : Event.Kind.CHANGED, "Revision " + number + ". " + summary));
+// The number is in use if the last change was undone.
           database.update(
               "DELETE FROM revisions WHERE query_id = ? AND revision = ?", next.id(), number);
           database.update(

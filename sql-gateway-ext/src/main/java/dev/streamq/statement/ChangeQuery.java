@@ -1,5 +1,10 @@
 package dev.streamq.statement;
 
+import java.util.List;
+import dev.streamq.replay.Change;
+import dev.streamq.plan.PlanText;
+import dev.streamq.replay.Verdict;
+
 import dev.streamq.ast.QueryStatement;
 import dev.streamq.ast.Quoting;
 import dev.streamq.error.StreamQException;
@@ -18,7 +23,9 @@ import java.util.function.Supplier;
  * force or undone it.
  */
 final class ChangeQuery {
-  private final Services services;
+  private static final List<Result.Field> EXPLANATION = List.of(Result.text("verdict"), Result.text("reason"), Result.text("plan"));
+
+private final Services services;
   private final Registry registry;
   private final Proposals proposals;
 
@@ -28,55 +35,59 @@ final class ChangeQuery {
     this.proposals = new Proposals(services, session);
   }
 
-  Result create(QueryStatement.Create statement) throws InterruptedException {
-    GivenOptions given = GivenOptions.of(statement.options(), services.clock().instant());
-    return change(
-        statement.name(),
-        current -> {
-          if (current.isEmpty()) {
-            return Optional.of(proposals.create(statement.name(), given, statement.body()));
-          }
-          if (statement.orReplace()) {
-            return proposals.replace(current.get(), given, statement.body());
-          }
-          if (statement.ifNotExists()) {
-            return Optional.empty();
-          }
-          throw new StreamQException(
-              StreamQException.Code.CONFLICT,
-              "The streaming query "
-                  + Quoting.name(statement.name())
-                  + " already exists. Use another name, or CREATE OR REPLACE.");
-        });
+  Result explain(QueryStatement statement) throws InterruptedException {
+  Proposal proposal = propose(statement, awaitTurn(nameIn(statement))).orElse(null);
+  if (proposal == null) {
+    return new Result(EXPLANATION, List.of(Result.row(Verdict.UNCHANGED.name(), "The statement does nothing, because of its IF.", null)));
   }
+  Change change = proposal.change();
+  String forced = proposal.force() && change.verdict() == Verdict.NEEDS_FORCE ? " This statement forces it." : "";
+  return new Result(EXPLANATION, List.of(Result.row(change.verdict().name(), change.reason() + forced, PlanText.of(proposal.definition().plan()))));
+}
 
-  Result alter(QueryStatement.Alter statement) throws InterruptedException {
-    GivenOptions given = GivenOptions.of(statement.options(), services.clock().instant());
-    return change(
-        statement.name(),
-        current -> {
-          if (current.isEmpty() && !statement.ifExists()) {
-            throw Services.noSuchQuery(statement.name());
-          }
-          return current.flatMap(query -> proposals.alter(query, given, statement.body()));
-        });
+private static String nameIn(QueryStatement statement) {
+  return statement instanceof QueryStatement.Create create ? create.name() : ((QueryStatement.Alter) statement).name();
+}
+
+/** Empty if the statement's IF rules it out. */
+private Optional<Proposal> propose(QueryStatement statement, Optional<Query> current) {
+  if (statement instanceof QueryStatement.Alter alter) {
+    GivenOptions given = GivenOptions.of(alter.options(), services.clock().instant());
+    if (current.isEmpty() && !alter.ifExists()) {
+      throw Services.noSuchQuery(alter.name());
+    }
+    return current.map(query -> proposals.alter(query, given, alter.body()));
   }
+  QueryStatement.Create create = (QueryStatement.Create) statement;
+  GivenOptions given = GivenOptions.of(create.options(), services.clock().instant());
+  if (current.isEmpty()) {
+    return Optional.of(proposals.create(create.name(), given, create.body()));
+  }
+  if (create.orReplace()) {
+    return Optional.of(proposals.replace(current.get(), given, create.body()));
+  }
+  if (create.ifNotExists()) {
+    return Optional.empty();
+  }
+  throw new StreamQException(StreamQException.Code.CONFLICT, "The streaming query " + Quoting.name(create.name()) + " already exists. Use another name, or CREATE OR REPLACE.");
+}
 
-  private Result change(String name, Function<Optional<Query>, Optional<Proposal>> propose)
-      throws InterruptedException {
-    while (true) {
-      Optional<Query> current = awaitTurn(name);
-      Proposal proposal = propose.apply(current).orElse(null);
-      if (proposal == null) {
-        return Result.OK;
-      }
-      Query next = proposal.next();
+/** {@code statement} is a CREATE or an ALTER. */
+Result run(QueryStatement statement) throws InterruptedException {
+  while (true) {
+    Optional<Query> current = awaitTurn(nameIn(statement));
+    Proposal proposal = propose(statement, current).orElse(null);
+    Query next = proposal == null ? null : proposal.next();
+    if (proposal == null || next == null) {
+      return Result.OK;
+    }
+    proposal.change().requireAccepted(proposal.force());
       if (next.revision().run() || next.job() != null) {
         // Throws now, while nothing is recorded, if the cluster does not answer.
         services.cluster().liveJobs();
       }
       try (Outcomes.Watch watch = services.reconciler().outcomes().watch(next.id())) {
-        if (registry.revise(current.orElse(null), next, proposal.definition())) {
+        if (registry.revise(current.orElse(null), next, proposal.definition(), proposal.change().reason())) {
           services.loop().wake(next.id());
           awaitOutcome(next, watch);
           return Result.OK;

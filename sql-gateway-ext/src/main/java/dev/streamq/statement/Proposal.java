@@ -1,10 +1,14 @@
 package dev.streamq.statement;
 
+import org.jspecify.annotations.Nullable;
+import dev.streamq.replay.Change;
+
 import dev.streamq.query.Definition;
 import dev.streamq.query.Query;
-
 /**
- * A checked change that is ready to be recorded: the query's next record, and the definition of its
- * new revision.
+ * A checked CREATE or ALTER.
+ *
+ * @param next the query's next record; null if nothing would change
+ * @param definition that of the new revision
  */
-record Proposal(Query next, Definition definition) {}
+record Proposal(@Nullable Query next, Definition definition, Change change, boolean force) {}

@@ -1,5 +1,13 @@
 package dev.streamq.statement;
 
+import dev.streamq.query.Job;
+import java.time.Instant;
+import dev.streamq.replay.Changes;
+import dev.streamq.checkpoint.Progress;
+import dev.streamq.replay.Change;
+import java.time.Duration;
+import dev.streamq.replay.Verdict;
+
 import dev.streamq.ast.Body;
 import dev.streamq.error.StreamQException;
 import dev.streamq.flinksql.FlinkSqlSession;
@@ -20,7 +28,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Compiles and checks a CREATE or ALTER against the query as it is. It changes nothing. */
 final class Proposals {
-  private final Services services;
+  private static final Duration CHECKPOINT_TIMEOUT = Duration.ofSeconds(5);
+
+private final Services services;
   private final Supplier<FlinkSqlSession> session;
   private final QueryCompiler compiler;
 
@@ -33,23 +43,28 @@ final class Proposals {
   Proposal create(String name, GivenOptions given, Body body) {
     QueryOptions options = QueryOptions.DEFAULTS.overriddenBy(given.lasting());
     QueryPlan plan = compiler.compile(body, options, session.get());
-    Revision first = checkedRevision(1, new Lineage(1, given.readFrom()), plan, options, true);
+    Lineage lineage = Changes.fresh(1, plan, given);
+Revision first = checkedRevision(1, lineage, plan, options, true);
     return new Proposal(
         Query.create(JobIds.newQueryId(services.registry().installationId()), name, first),
-        definition(body.text(), options, plan));
-  }
+        definition(body.text(), options, plan), new Change(Verdict.NEW, "The query is new. " + startOf(lineage), lineage), false); }
 
-  /** An ALTER with FORCE that resets the options it omits. Empty if nothing would change. */
-  Optional<Proposal> replace(Query current, GivenOptions given, Body body) {
+private static String startOf(Lineage lineage) {
+  if (lineage.outputFrom() != null) {
+    return "It writes the windows that end at or after " + Instant.ofEpochMilli(lineage.outputFrom()) + ".";
+  }
+  return lineage.readFrom() == null ? "It starts at the end of its topics, or where its tables say." : "It starts with " + lineage.readFrom().sql() + ".";
+}
+
+  /** An ALTER with FORCE that resets the options it omits. */ Proposal replace(Query current, GivenOptions given, Body body) {
     return revise(
         current,
-        new GivenOptions(given.lasting(), given.readFrom(), true),
+        given.forced(),
         QueryOptions.DEFAULTS,
         body);
   }
 
-  /** Empty if nothing would change. */
-  Optional<Proposal> alter(Query current, GivenOptions given, @Nullable Body body) {
+  Proposal alter(Query current, GivenOptions given, @Nullable Body body) {
     if (body == null) {
       given.lasting().flinkKeys().keySet().stream()
           .filter(FlinkKeys::affectsPlanning)
@@ -61,7 +76,7 @@ final class Proposals {
                         + key
                         + "' takes effect when the body is compiled. Give the body too: ALTER STREAMING QUERY name SET (...) AS body.");
               });
-      if (current.haltReason() == Halt.Reason.COMPLETED && given.readFrom() == null) {
+      if (current.haltReason() == Halt.Reason.COMPLETED && !given.movesStart()) {
         throw StreamQException.invalid(
             "The query has read all of its input and completed. To run it again, give READ_FROM or a body.");
       }
@@ -69,7 +84,7 @@ final class Proposals {
     return revise(current, given, services.registry().definition(current).options(), body);
   }
 
-  private Optional<Proposal> revise(
+  private Proposal revise(
       Query current, GivenOptions given, QueryOptions kept, @Nullable Body body) {
     Definition old = services.registry().definition(current);
     QueryOptions options = kept.overriddenBy(given.lasting());
@@ -78,41 +93,50 @@ final class Proposals {
     Revision was = current.revision();
     int number = was.number() + 1;
 
-    boolean sameJob =
-        given.readFrom() == null
+    boolean sameJob = !given.movesStart()
             && current.haltReason() == null
             && definition.optionsJson().equals(old.optionsJson())
             && (body == null || definition.planJson().equals(old.planJson()));
     if (sameJob) {
-      return definition.body().equals(old.body())
-          ? Optional.empty()
-          : Optional.of(
-              new Proposal(withNewText(current, renumbered(was, number, was.run())), definition));
-    }
+      Query next = definition.body().equals(old.body()) ? null : withNewText(current, renumbered(was, number, was.run()));
+  return new Proposal(next, definition, new Change(Verdict.UNCHANGED, "The plan and the options are the same, so the job is not restarted.", was.lineage()), false);
+}
+Change change;
+Revision revision;
+if (body == null && !given.movesStart() && given.lasting().onlyStops()) {
+  // Nothing is checked, because stopping must work whatever is broken.
+  change = new Change(Verdict.KEEP_STATE, "The query stops, and keeps its offsets and state.", was.lineage());
+  revision = renumbered(was, number, false);
+} else {
+  Revision checked = checkedRevision(number, was.lineage(), plan, options, body != null || options.run());
+  change = assess(current, old, plan, given, number);
+  revision = new Revision(number, change.lineage(), checked.run(), checked.checkpointed(), checked.bounded(), checked.transactionalClusters());
+}
+Query next = current.edit(draft -> {
+  draft.revision = revision;
+  draft.retryNow();
+});
+return new Proposal(next, definition, change, given.force());
+}
 
-    Revision revision;
-    if (body == null && given.readFrom() == null && given.lasting().onlyStops()) {
-      // Nothing is checked, because stopping must work whatever is broken.
-      revision = renumbered(was, number, false);
-    } else {
-      Lineage lineage =
-          current.haltReason() == Halt.Reason.COMPLETED
-              ? new Lineage(number, given.readFrom())
-              : was.lineage()
-                  .after(current.started(), old.readablePlan().orElse(null), plan, given, number);
-      revision = checkedRevision(number, lineage, plan, options, body != null || options.run());
-    }
-    return Optional.of(
-        new Proposal(
-            current.edit(
-                next -> {
-                  next.revision = revision;
-                  next.retryNow();
-                }),
-            definition));
+private Change assess(Query current, Definition old, QueryPlan plan, GivenOptions given, int number) {
+  if (current.haltReason() == Halt.Reason.COMPLETED) {
+    Lineage lineage = Changes.fresh(number, plan, given);
+    return new Change(Verdict.NEW, "The query has completed, and runs anew. " + startOf(lineage), lineage);
   }
+  return new Changes(services.sources(), () -> freshSnapshot(current))
+      .assess(current.revision().lineage(), current.started(), old.readablePlan().orElse(null), plan, given, number);
+}
 
-  /** Only the text differs, so the job that runs can stay. */
+/** The last checkpoint may be as old as its interval, and would then overstate what a replay needs. */
+private Progress freshSnapshot(Query query) {
+  if (query.job() != null && query.job().phase() == Job.Phase.RUNNING) {
+    services.cluster().checkpoint(query.job().id(), CHECKPOINT_TIMEOUT);
+  }
+  return services.jobs().checkpoints(query.id()).required(query.started().generation());
+}
+
+/** Only the text differs, so the job that runs can stay. */
   private static Query withNewText(Query current, Revision revision) {
     return current.edit(
         next -> {

@@ -24,12 +24,18 @@ public final class StatementRunner {
     if (statement instanceof TopicStatement topic) {
       return new TopicStatements(services, session).run(topic);
     }
-    if (statement instanceof QueryStatement.Create create) {
-      return new ChangeQuery(services, session).create(create);
-    }
-    if (statement instanceof QueryStatement.Alter alter) {
-      return new ChangeQuery(services, session).alter(alter);
-    }
+    if (statement instanceof QueryStatement.Create || statement instanceof QueryStatement.Alter) {
+  return new ChangeQuery(services, session).run((QueryStatement) statement);
+}
+if (statement instanceof QueryStatement.Explain explain) {
+  return new ChangeQuery(services, session).explain(explain.change());
+}
+if (statement instanceof QueryStatement.SkipBadRecord skip) {
+  return new SkipStatements(services).skip(skip);
+}
+if (statement instanceof QueryStatement.ShowEvents events) {
+  return new SkipStatements(services).events(events.name());
+}
     if (statement instanceof QueryStatement.Drop drop) {
       return new DropQuery(services).run(drop);
     }

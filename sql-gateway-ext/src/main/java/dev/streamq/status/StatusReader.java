@@ -107,7 +107,7 @@ public final class StatusReader {
       case TOPIC_RECREATED ->
           "Data loss: the topic was created again, and whatever the old one held from here on is gone";
       case TRUNCATED -> "Data loss: the broker's log was cut back";
-      case UNDECODABLE -> "Skipped " + count + " messages that could not be decoded";
+      case UNDECODABLE, BAD_ROW, LATE -> "Skipped " + count + " messages that could not be decoded";
       case TOMBSTONE -> "Skipped " + count + " tombstones, which the format cannot express";
     };
   }

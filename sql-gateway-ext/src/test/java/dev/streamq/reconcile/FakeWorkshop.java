@@ -149,4 +149,9 @@ final class FakeWorkshop implements Workshop {
       throw new StreamQException(StreamQException.Code.UNAVAILABLE, "the broker is away");
     }
   }
+
+@Override
+public void absorbSkips(Query query) {
+  // The simulation has no messages.
+}
 }

@@ -26,8 +26,8 @@ class RegistryTest {
   void aRecordIsReplacedOnlyIfItHasNotChanged() {
     try (Registry registry = open()) {
       Query first = query("1", "q");
-      assertThat(registry.revise(null, first, definition(null))).isTrue();
-      assertThat(registry.revise(null, query("2", "q"), definition(null)))
+      assertThat(registry.revise(null, first, definition(null), "")).isTrue();
+      assertThat(registry.revise(null, query("2", "q"), definition(null), ""))
           .as("the same name again")
           .isFalse();
 
@@ -40,7 +40,7 @@ class RegistryTest {
   @Test
   void aRevisionThatNamesAMissingDataSourceLeavesNothing() {
     try (Registry registry = open()) {
-      assertThatThrownBy(() -> registry.revise(null, query("1", "q"), definition("gone")))
+      assertThatThrownBy(() -> registry.revise(null, query("1", "q"), definition("gone"), ""))
           .hasMessageContaining("`gone` does not exist");
       assertThat(registry.all()).isEmpty();
     }

@@ -1,5 +1,7 @@
 package dev.streamq.connector.format;
 
+import org.jspecify.annotations.Nullable;
+
 import java.io.IOException;
 import java.io.Serializable;
 import org.apache.flink.api.common.serialization.DeserializationSchema;
@@ -32,5 +34,18 @@ public interface MessageDecoder<T> extends Serializable, ResultTypeQueryable<T> 
     return false;
   }
 
-  void decode(ConsumerRecord<byte[], byte[]> message, Collector<T> out) throws IOException;
+  /**
+ * An element to emit in place of a message that cannot be decoded, which leaves that message to a
+ * later operator. Null if the source itself is to fail or skip.
+ */
+default @Nullable T standIn(ConsumerRecord<byte[], byte[]> message, String reason) {
+  return null;
+}
+
+/** Marks an element whose message an earlier read has had already. */
+default T replayed(T element) {
+  return element;
+}
+
+void decode(ConsumerRecord<byte[], byte[]> message, Collector<T> out) throws IOException;
 }

@@ -71,13 +71,7 @@ final class TopicTableSource
       @Override
       public DataStream<RowData> produceDataStream(
           ProviderContext provider, StreamExecutionEnvironment env) {
-        ReadHook.Binding read = hook.bind(settings);
-        DataStreamSource<RowData> stream =
-            env.fromSource(new TopicSource<>(read.settings(), decoder), watermarks, name);
-        Optional.ofNullable(read.uid())
-            .or(() -> provider.generateUid("topic"))
-            .ifPresent(stream::uid);
-        return stream;
+        return hook.bind(new ReadHook.Read(env, name, settings, decoder, watermarks, parallelism, provider.generateUid("topic").orElse(null)));
       }
 
       @Override

@@ -1,5 +1,10 @@
 package dev.streamq.it.conformance;
 
+import dev.streamq.window.Cut;
+import dev.streamq.skip.Rejector;
+import dev.streamq.window.WindowMark;
+import dev.streamq.window.WindowRole;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.streamq.plan.Aggregate;
@@ -187,7 +192,7 @@ class WindowOperatorTest {
     for (int index = 0; index < parallelism; index++) {
       var subtask =
           new KeyedOneInputStreamOperatorTestHarness<String, Row, Row>(
-              new WindowOperator(shape, List.of(), heap),
+              new WindowOperator(shape, new WindowMark(new WindowRole("w", 1, shape.length(), "", List.of(), List.of(), Map.of()), Cut.NONE), new Rejector(true, List.of(), List.of()), heap),
               HopWindows::keyOf,
               BasicTypeInfo.STRING_TYPE_INFO,
               KEY_GROUPS,
@@ -308,4 +313,6 @@ class WindowOperatorTest {
           .toString();
     }
   }
+
+
 }

@@ -1,5 +1,7 @@
 package dev.streamq.it.harness;
 
+import java.util.Map;
+
 import static dev.streamq.it.harness.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -81,7 +83,21 @@ public abstract class EngineTest {
                 .doesNotContainEntry("job_id", lost));
   }
 
-  protected void awaitOutput(String... values) {
+  /** The events of {@code $q} of that kind. */
+protected List<Map<String, String>> events(String kind) {
+  return sql.run("SHOW STREAMING QUERY EVENTS $q").stream().filter(event -> event.get("kind").equals(kind)).toList();
+}
+
+/** Waits until the events of that kind are these, each written as {@code first-last:count}. */
+protected void awaitRanges(String kind, String... ranges) {
+  eventually(() -> assertThat(events(kind)).extracting(event -> event.get("first_offset") + "-" + event.get("last_offset") + ":" + event.get("count")).containsExactlyInAnyOrder(ranges));
+}
+
+protected void awaitError(String... words) {
+  eventually(() -> assertThat(sql.show("$q").get("last_error")).contains(words));
+}
+
+protected void awaitOutput(String... values) {
     awaitOutput(List.of(values));
   }
 

@@ -1,5 +1,9 @@
 package dev.streamq.it.harness;
 
+import java.io.IOException;
+
+import java.net.ConnectException;
+
 import org.apache.flink.table.functions.FunctionContext;
 import org.apache.flink.table.functions.ScalarFunction;
 
@@ -27,4 +31,11 @@ public final class Functions {
       return text;
     }
   }
+
+/** Fails as the client of a service does while that is down. */
+public static final class Unreachable extends ScalarFunction {
+  public String eval(String text) throws IOException {
+    throw new ConnectException("Connection refused");
+  }
+}
 }

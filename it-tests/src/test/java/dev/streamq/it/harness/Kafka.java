@@ -1,5 +1,7 @@
 package dev.streamq.it.harness;
 
+import org.apache.kafka.common.header.Header;
+
 import static dev.streamq.it.harness.Eventually.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toMap;
@@ -272,7 +274,12 @@ public final class Kafka implements AutoCloseable {
     return bytes == null ? null : new String(bytes, UTF_8);
   }
 
-  /** The numbers from {@code first} to {@code last}, as messages. */
+  public static String header(ConsumerRecord<byte[], byte[]> message, String name) {
+  Header header = message.headers().lastHeader(name);
+  return header == null ? null : text(header.value());
+}
+
+/** The numbers from {@code first} to {@code last}, as messages. */
   public static List<String> numbers(int first, int last) {
     return IntStream.rangeClosed(first, last).mapToObj(Integer::toString).toList();
   }

@@ -198,16 +198,13 @@ class WindowsTest extends EngineTest {
   }
 
   @Test
-  void anAlterKeepsTheWindowsUnlessWhatFeedsThemChanges() {
+  void anAlterOfWhatFollowsTheWindowsKeepsThem() {
     String body = count(read("$in", NEVER_IDLE));
     sql.run(create(OFTEN, body));
     kafka.send(in, "a,1000", "a,1100", "b,1200");
     sql.awaitCheckpointed("$q");
-    assertThat(
-            sql.error(
-                "ALTER STREAMING QUERY $q AS "
-                    + body.replace("GROUP BY", "WHERE k = 'a' GROUP BY")))
-        .contains("its windows of PT1S", "FORCE");
+    // No replay could rebuild them.
+kafka.expireBelow(in, 0, 3);
     sql.run(
         "ALTER STREAMING QUERY $q AS "
             + body.replace(" END DO", " HAVING COUNT(*) > 1 END DO").replace("','", "';'"));

@@ -1,5 +1,7 @@
 package dev.streamq.connector.source.enumerator;
 
+import dev.streamq.connector.config.ReadHistory;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.streamq.connector.admin.TopicAdmin;
@@ -111,7 +113,8 @@ public final class TopicEnumerator implements SplitEnumerator<PartitionSplit, En
 
   private void add(TopicPartition partition, String topicId, long offset, long stopOffset) {
     if (known.add(partition)) {
-      unassigned.add(new PartitionSplit(partition, topicId, offset, stopOffset));
+      ReadHistory history = settings.histories().getOrDefault(partition, ReadHistory.beginningAt(offset));
+unassigned.add(new PartitionSplit(partition, topicId, offset, stopOffset, List.of(), history.markedTime(), history));
     }
   }
 

@@ -19,7 +19,10 @@ final class ProgressTable {
   private final ReaderMetrics metrics;
   private Runnable afterEachBatch = () -> {};
 
-  ProgressTable(ReaderMetrics metrics) {
+  private boolean failOnDataLoss;
+private boolean closed;
+
+ProgressTable(ReaderMetrics metrics) {
     this.metrics = metrics;
   }
 
@@ -31,24 +34,23 @@ final class ProgressTable {
     afterEachBatch = action;
   }
 
-  PartitionProgress add(PartitionSplit split) {
+  void failOnDataLoss(boolean fail) { failOnDataLoss = fail; }
+
+/** Flink hands back the batches that a closing reader has not emitted, too. */
+void close() { closed = true; }
+
+PartitionProgress add(PartitionSplit split) {
     PartitionProgress progress = new PartitionProgress(split);
     partitions.put(split.partition(), progress);
     return progress;
   }
 
-  void batchEmitted(FetchedBatch batch) {
+  void batchEmitted(FetchedBatch batch) { if (closed) { return; }
     batch.positions().forEach((partition, position) -> of(partition).moveTo(position));
     for (Jump jump : batch.jumps()) {
       SkippedRange lost = jump.lost();
-      LOG.warn(
-          "Data loss in {} ({}): offsets {} to {}. Continuing at offset {}.",
-          jump.partition(),
-          lost.kind(),
-          lost.firstOffset(),
-          lost.lastOffset(),
-          jump.offset());
-      metrics.lost(lost);
+      if (failOnDataLoss) { throw new DataLossException(jump); }
+LOG.warn("{} Continuing at offset {}.", DataLossException.describe(jump), jump.offset()); metrics.lost(lost);
       of(jump.partition()).recordSkip(lost);
       of(jump.partition()).moveTo(jump.topicId(), jump.offset());
     }

@@ -56,8 +56,7 @@ public class TopicReader<T>
         new MessageEmitter<>(decoder, progress.metrics(), observer),
         context.getConfiguration(),
         context);
-    this.progress = progress;
-  }
+    this.progress = progress; progress.failOnDataLoss(settings.failOnDataLoss()); }
 
   final void afterEachBatch(Runnable action) {
     progress.afterEachBatch(action);
@@ -104,4 +103,10 @@ public class TopicReader<T>
   protected void onSplitFinished(Map<String, PartitionProgress> finished) {
     // Nothing to ask for: a bounded read is given all its partitions at the start.
   }
+
+@Override
+public void close() throws Exception {
+  progress.close();
+  super.close();
+}
 }

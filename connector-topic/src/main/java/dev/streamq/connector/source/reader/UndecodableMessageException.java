@@ -1,5 +1,8 @@
 package dev.streamq.connector.source.reader;
 
+import dev.streamq.connector.source.split.SkippedRange;
+import static java.util.Objects.requireNonNullElse;
+
 import java.io.IOException;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 
@@ -16,7 +19,9 @@ public final class UndecodableMessageException extends IOException {
             + "', partition "
             + message.partition()
             + ": "
-            + cause.getMessage(),
-        cause);
-  }
+            + reasonOf(cause), cause); }
+
+static String reasonOf(Exception cause) {
+  return SkippedRange.shortened(requireNonNullElse(cause.getMessage(), cause.toString()));
+}
 }

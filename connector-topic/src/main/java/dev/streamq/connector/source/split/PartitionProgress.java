@@ -1,5 +1,7 @@
 package dev.streamq.connector.source.split;
 
+import dev.streamq.connector.config.ReadHistory;
+
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -10,12 +12,14 @@ import org.apache.kafka.common.TopicPartition;
 
 /** A split while it is being read. Only the task's thread touches it. */
 public final class PartitionProgress {
-  /** Beyond this many ranges the oldest are merged, which keeps their counts and outer offsets. */
-  static final int MAX_RANGES = 32;
+  
 
   private final TopicPartition partition;
   private final long stopOffset;
-  private final List<SkippedRange> skipped;
+  private final SkippedRanges skipped = new SkippedRanges();
+private final TimeIndex index = new TimeIndex();
+private long origin;
+private long seenUntil;
   private String topicId;
   private long nextOffset;
   private long eventTime;
@@ -24,10 +28,12 @@ public final class PartitionProgress {
   public PartitionProgress(PartitionSplit split) {
     this.partition = split.partition();
     this.stopOffset = split.stopOffset();
-    this.skipped = new ArrayList<>(split.skipped());
+    this.origin = split.history().origin(); this.seenUntil = split.history().seenUntil();
     this.topicId = split.topicId();
     this.nextOffset = split.nextOffset();
     this.eventTime = split.eventTime();
+split.skipped().forEach(skipped::add);
+split.history().marks().forEach(mark -> index.add(mark.offset(), mark.time()));
   }
 
   public TopicPartition partition() {
@@ -47,8 +53,17 @@ public final class PartitionProgress {
     return timedElements;
   }
 
-  public void observe(long elementTime) {
-    eventTime = Math.max(eventTime, elementTime);
+  /** Whether an earlier read has had the message at that offset. */
+public boolean hasSeen(long offset) {
+  return offset < seenUntil;
+}
+
+/** Call it before moving past the element's message. */
+public void observe(long elementTime) {
+if (elementTime > eventTime) {
+  index.add(nextOffset, eventTime);
+  eventTime = elementTime;
+}
     timedElements++;
   }
 
@@ -57,38 +72,19 @@ public final class PartitionProgress {
   }
 
   public void moveTo(String newTopicId, long offset) {
-    topicId = newTopicId;
+    if (!newTopicId.equals(topicId) || offset < nextOffset) {
+  // These offsets now belong to other messages.
+  origin = Math.min(origin, offset);
+  seenUntil = Math.min(seenUntil, offset);
+  index.dropAfter(offset);
+}
+topicId = newTopicId;
     nextOffset = offset;
   }
 
-  public void recordSkip(SkippedRange range) {
-    int last = skipped.size() - 1;
-    if (last >= 0
-        && skipped.get(last).kind() == range.kind()
-        && skipped.get(last).lastOffset() + 1 == range.firstOffset()) {
-      skipped.set(last, skipped.get(last).mergedWith(range));
-      return;
-    }
-    skipped.add(range);
-    if (skipped.size() > MAX_RANGES) {
-      mergeOldestOfCommonestKind();
-    }
-  }
+  public void recordSkip(SkippedRange range) { skipped.add(range); }
 
-  /** Merges within the commonest kind, so that a flood of one kind leaves the rare ones exact. */
-  private void mergeOldestOfCommonestKind() {
-    Map<SkippedRange.Kind, List<Integer>> indexes = new EnumMap<>(SkippedRange.Kind.class);
-    for (int i = 0; i < skipped.size(); i++) {
-      indexes.computeIfAbsent(skipped.get(i).kind(), kind -> new ArrayList<>()).add(i);
-    }
-    List<Integer> commonest =
-        Collections.max(indexes.values(), Comparator.comparingInt(List::size));
-    int oldest = commonest.get(0);
-    int next = commonest.get(1);
-    skipped.set(oldest, skipped.get(oldest).mergedWith(skipped.remove(next)));
-  }
-
-  public PartitionSplit toSplit() {
-    return new PartitionSplit(partition, topicId, nextOffset, stopOffset, skipped, eventTime);
+public PartitionSplit toSplit() {
+    return new PartitionSplit(partition, topicId, nextOffset, stopOffset, skipped.list(), eventTime, new ReadHistory(origin, seenUntil, index.marks()));
   }
 }

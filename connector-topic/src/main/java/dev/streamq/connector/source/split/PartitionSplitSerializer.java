@@ -1,5 +1,7 @@
 package dev.streamq.connector.source.split;
 
+import dev.streamq.connector.config.ReadHistory;
+
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -10,7 +12,7 @@ import org.apache.kafka.common.TopicPartition;
 
 /** The stored form of a {@link PartitionSplit}. */
 public final class PartitionSplitSerializer implements SimpleVersionedSerializer<PartitionSplit> {
-  private static final int VERSION = 1;
+  private static final int VERSION = 2;
 
   @Override
   public int getVersion() {
@@ -31,9 +33,9 @@ public final class PartitionSplitSerializer implements SimpleVersionedSerializer
       out.writeLong(range.firstOffset());
       out.writeLong(range.lastOffset());
       out.writeLong(range.count());
-      out.writeLong(range.atMillis());
+      out.writeLong(range.atMillis()); out.writeUTF(range.reason());
     }
-    out.writeLong(split.eventTime());
+    out.writeLong(split.eventTime()); write(split.history(), out);
     return out.getCopyOfBuffer();
   }
 
@@ -52,12 +54,30 @@ public final class PartitionSplitSerializer implements SimpleVersionedSerializer
               SkippedRange.Kind.valueOf(in.readUTF()),
               in.readLong(),
               in.readLong(),
-              in.readLong(),
-              in.readLong()));
+              in.readLong(), in.readLong(), version == 1 ? "" : in.readUTF()));
     }
     long eventTime = in.readLong();
-    return new PartitionSplit(partition, topicId, nextOffset, stopOffset, skipped, eventTime);
+    return new PartitionSplit(partition, topicId, nextOffset, stopOffset, skipped, eventTime, version == 1 ? ReadHistory.beginningAt(ReadHistory.UNKNOWN) : readHistory(in)); }
+
+private static void write(ReadHistory history, DataOutputSerializer out) throws IOException {
+  out.writeLong(history.origin());
+  out.writeLong(history.seenUntil());
+  out.writeInt(history.marks().size());
+  for (ReadHistory.Mark mark : history.marks()) {
+    out.writeLong(mark.offset());
+    out.writeLong(mark.time());
   }
+}
+
+private static ReadHistory readHistory(DataInputDeserializer in) throws IOException {
+  long origin = in.readLong();
+  long seenUntil = in.readLong();
+  List<ReadHistory.Mark> marks = new ArrayList<>();
+  for (int left = in.readInt(); left > 0; left--) {
+    marks.add(new ReadHistory.Mark(in.readLong(), in.readLong()));
+  }
+  return new ReadHistory(origin, seenUntil, marks);
+}
 
   static void requireKnown(int version, int newest) throws IOException {
     if (version < 1 || version > newest) {

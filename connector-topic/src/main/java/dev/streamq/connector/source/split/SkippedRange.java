@@ -6,9 +6,32 @@ package dev.streamq.connector.source.split;
  * @param lastOffset inclusive
  * @param count how many offsets in the range were skipped; 0 where that cannot be known
  * @param atMillis when the first of them was skipped
+ * @param reason why the first of them was, where the kind does not say it all
  */
 public record SkippedRange(
-    Kind kind, long firstOffset, long lastOffset, long count, long atMillis) {
+    Kind kind, long firstOffset, long lastOffset, long count, long atMillis, String reason) {
+/** A reason may quote a whole message. */
+private static final int MAX_REASON = 600;
+
+public SkippedRange {
+  reason = shortened(reason);
+}
+
+public SkippedRange(Kind kind, long firstOffset, long lastOffset, long count, long atMillis) {
+  this(kind, firstOffset, lastOffset, count, atMillis, "");
+}
+
+public static String shortened(String reason) {
+  if (reason.length() <= MAX_REASON) {
+    return reason;
+  }
+  int end = Character.isHighSurrogate(reason.charAt(MAX_REASON - 2)) ? MAX_REASON - 2 : MAX_REASON - 1;
+  return reason.substring(0, end) + "…";
+}
+
+public boolean contains(long offset) {
+  return firstOffset <= offset && offset <= lastOffset;
+}
 
   /** Why. Checkpoints store these names. */
   public enum Kind {
@@ -21,15 +44,17 @@ public record SkippedRange(
     /** Messages without a value, which the format cannot express. */
     TOMBSTONE,
     /** Messages that could not be decoded, where the read asks to pass over them. */
-    UNDECODABLE
-  }
+    UNDECODABLE,
+/** Messages with a row that could not be computed or written. */
+BAD_ROW,
+/** Messages with rows whose windows had all closed. The count is of the rows. */
+LATE }
 
   SkippedRange mergedWith(SkippedRange later) {
     return new SkippedRange(
         kind,
         Math.min(firstOffset, later.firstOffset),
         Math.max(lastOffset, later.lastOffset),
-        count + later.count,
-        atMillis);
+        count + later.count, atMillis, reason);
   }
 }

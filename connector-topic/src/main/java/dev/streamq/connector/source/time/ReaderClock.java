@@ -23,7 +23,8 @@ public final class ReaderClock<T> {
 
   private final EventTime<T> settings;
   private final Map<TopicPartition, Lane> lanes = new HashMap<>();
-  private Guidance guidance = Guidance.NONE;
+  private final Deque<PartitionProgress> replaying = new ArrayDeque<>();
+private Guidance guidance = Guidance.NONE;
   private long nextTick = EventTime.NONE + 1;
   private boolean mayAdvance;
 
@@ -32,8 +33,7 @@ public final class ReaderClock<T> {
   }
 
   public void add(PartitionProgress progress) {
-    lanes.put(progress.partition(), new Lane(progress, new ArrayDeque<>()));
-    mayAdvance = true;
+    lanes.put(progress.partition(), new Lane(progress, new ArrayDeque<>())); replaying.add(progress); mayAdvance = true;
   }
 
   public void observe(T element, PartitionProgress progress) {
@@ -53,7 +53,7 @@ public final class ReaderClock<T> {
    * The watermark if it has reached another tick since the last call, else {@link EventTime#NONE}.
    */
   public long advance() {
-    if (!mayAdvance) {
+    if (!mayAdvance || isReplaying()) {
       return EventTime.NONE;
     }
     mayAdvance = false;
@@ -71,7 +71,15 @@ public final class ReaderClock<T> {
     return watermark;
   }
 
-  public ClockReport report() {
+  /** No window may close during a replay, or a row that once came out of order could now be late. */
+private boolean isReplaying() {
+  while (!replaying.isEmpty() && !replaying.getFirst().hasSeen(replaying.getFirst().nextOffset())) {
+    replaying.removeFirst();
+  }
+  return !replaying.isEmpty();
+}
+
+public ClockReport report() {
     Map<TopicPartition, ClockReport.Mark> marks = new HashMap<>();
     lanes.forEach(
         (partition, lane) -> {

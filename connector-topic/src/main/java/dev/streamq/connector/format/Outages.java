@@ -1,0 +1,32 @@
+package dev.streamq.connector.format;
+
+import java.util.List;
+import java.util.regex.Pattern;
+import javax.net.ssl.SSLException;
+import java.net.UnknownHostException;
+import org.apache.flink.util.ExceptionUtils;
+import java.net.SocketException;
+
+import java.net.http.HttpTimeoutException;
+import java.io.InterruptedIOException;
+
+/** Tells a service that is away, such as a schema registry, from input that is wrong. */
+public final class Outages {
+  private static final List<Class<?>> NETWORK =
+      List.of(SocketException.class, InterruptedIOException.class, UnknownHostException.class, SSLException.class, HttpTimeoutException.class);
+
+  /** How Confluent's client ends an error. Only 404xx says that the message names no known schema. */
+  private static final Pattern REGISTRY_TROUBLE = Pattern.compile("(?s).*; error code: (?!404[0-9]{2})-?[0-9]+");
+
+  private Outages() {}
+
+  public static boolean explain(Throwable failure) {
+    return ExceptionUtils.findThrowable(failure, Outages::isSign).isPresent();
+  }
+
+  private static boolean isSign(Throwable cause) {
+    return NETWORK.stream().anyMatch(type -> type.isInstance(cause))
+        || (cause.getClass().getSimpleName().equals("RestClientException")
+            && REGISTRY_TROUBLE.matcher(String.valueOf(cause.getMessage())).matches());
+  }
+}

@@ -1,0 +1,56 @@
+package dev.streamq.flow;
+
+import java.util.function.Consumer;
+import dev.streamq.value.BadValueException;
+import dev.streamq.value.Texts;
+import dev.streamq.plan.Operation;
+import dev.streamq.row.Row;
+import org.jspecify.annotations.Nullable;
+import dev.streamq.function.Evaluator;
+import dev.streamq.connector.sink.TopicLimits;
+import dev.streamq.connector.format.TopicMessage;
+import static java.util.Objects.requireNonNullElse;
+
+/** Turns a row into the key, value and headers of a message that its topic will take. */
+final class MessageStep implements Step {
+  private static final String DOING = "write a message";
+  private static final Object[] NO_HEADERS = {};
+
+  private final Task task;
+  private final TopicLimits limits;
+  private final Evaluator value;
+  private final @Nullable Evaluator key;
+  private final @Nullable Evaluator headers;
+
+  MessageStep(Surroundings around, TopicLimits limits) {
+    Operation.WriteTopic write = (Operation.WriteTopic) around.task().operation();
+    this.task = around.task();
+    this.limits = limits;
+    this.value = Steps.guarded(write.value(), DOING, around);
+    this.key = write.key() == null ? null : Steps.guarded(write.key(), DOING, around);
+    this.headers = write.headers() == null ? null : Steps.guarded(write.headers(), DOING, around);
+  }
+
+  @Override
+  public void process(Row row, Consumer<Row> out) {
+    TopicMessage source = row.message();
+    byte[] valueBytes = (byte[]) value.eval(row);
+    if (valueBytes == null && (source == null || source.value() != null)) {
+      throw task.failure(DOING, row, new BadValueException("Its value is NULL. Filter such rows out, or give a fallback with ??"));
+    }
+    byte[] inherited = source == null ? null : source.key();
+    byte[] keyBytes = key == null ? inherited : (byte[]) key.eval(row);
+    Object[] pairs = headers == null ? headersOf(source) : (Object[]) requireNonNullElse(headers.eval(row), NO_HEADERS);
+    String refusal = limits.refusal(keyBytes, valueBytes, RowMessages.headers(pairs));
+    if (refusal != null) {
+      throw task.failure(DOING, row, new BadValueException(refusal));
+    }
+    out.accept(Row.of(new Object[] {keyBytes, valueBytes, pairs}));
+  }
+
+  private static Object[] headersOf(@Nullable TopicMessage source) {
+    return source == null || source.headers().isEmpty()
+        ? NO_HEADERS
+        : source.headers().stream().map(header -> new Object[] {Texts.bytes(header.name()), header.value()}).toArray();
+  }
+}

@@ -1,0 +1,39 @@
+package dev.streamq.skip;
+
+import org.jspecify.annotations.Nullable;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import java.util.regex.Pattern;
+import org.apache.flink.util.OutputTag;
+import dev.streamq.row.BadRowException;
+import dev.streamq.connector.source.split.SkippedRange;
+import dev.streamq.connector.format.TopicMessage;
+
+/**
+ * A row that goes no further, on its way to the {@link LedgerOperator}.
+ *
+ * @param input an index into the plan's inputs, or {@link #NO_INPUT} for a window's result
+ * @param doing and {@code reason} are those of a {@link BadRowException}
+ * @param message null if its bytes are no longer at hand
+ * @param fatal whether it fails the query, unless it turns out to have been reported before
+ */
+public record Rejection(SkippedRange.Kind kind, int input, int partition, long offset, String doing, String place, String reason,
+    @Nullable TopicMessage message, boolean replayed, boolean fatal) {
+  public static final OutputTag<Rejection> OUTPUT = new OutputTag<>("rejected", TypeInformation.of(Rejection.class));
+
+  static final int NO_INPUT = -1;
+
+  private static final Pattern PARTICULARS = Pattern.compile("\"[^\"]*\"|'[^']*'|[0-9]+");
+
+  BadRowException asException() {
+    return new BadRowException(doing, place, reason);
+  }
+
+  String describe() {
+    return String.valueOf(asException().getMessage());
+  }
+
+  /** Equal for rows that failed in the same way, whatever their values. */
+  int cause() {
+    return (doing + PARTICULARS.matcher(reason).replaceAll("")).hashCode();
+  }
+}
