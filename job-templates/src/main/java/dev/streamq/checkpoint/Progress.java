@@ -1,15 +1,14 @@
 package dev.streamq.checkpoint;
 
-import dev.streamq.skip.SkipRecord;
-import org.jspecify.annotations.Nullable;
-import dev.streamq.window.WindowMark;
-import java.util.TreeMap;
-import dev.streamq.skip.Skip;
-
 import dev.streamq.connector.source.split.PartitionSplit;
+import dev.streamq.skip.Skip;
+import dev.streamq.skip.SkipRecord;
+import dev.streamq.window.WindowMark;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How far a snapshot says the topics were read.
@@ -17,22 +16,40 @@ import java.util.Map;
  * @param reads by the uid of each read
  * @param skips null if the job had no operator that passes rows over
  */
-public record Progress(Snapshot snapshot, Map<String, List<PartitionSplit>> reads, @Nullable SkipRecord skips, List<WindowMark> windows) {
-/** How many offsets a replay has yet to read again. */
-public long replayLeft() {
-  return partitions().stream().mapToLong(split -> split.firstUnseen() - split.nextOffset()).sum();
-}
-
-/** All skipped ranges, by the uid of the operator that holds them. */
-public Map<String, List<Skip>> skipsByHolder() {
-  Map<String, List<Skip>> all = new TreeMap<>();
-  reads.forEach((uid, splits) -> all.put(uid, splits.stream()
-      .flatMap(split -> split.skipped().stream().map(range -> new Skip(split.partition().topic(), split.partition().partition(), range))).toList()));
-  if (skips != null) {
-    all.put(SkipRecord.UID, skips.skips());
+public record Progress(
+    Snapshot snapshot,
+    Map<String, List<PartitionSplit>> reads,
+    @Nullable SkipRecord skips,
+    List<WindowMark> windows) {
+  /** How many offsets a replay has yet to read again. */
+  public long replayLeft() {
+    return partitions().stream().mapToLong(split -> split.firstUnseen() - split.nextOffset()).sum();
   }
-  return all;
-}
+
+  /** All skipped ranges, by the uid of the operator that holds them. */
+  public Map<String, List<Skip>> skipsByHolder() {
+    Map<String, List<Skip>> all = new TreeMap<>();
+    reads.forEach(
+        (uid, splits) ->
+            all.put(
+                uid,
+                splits.stream()
+                    .flatMap(
+                        split ->
+                            split.skipped().stream()
+                                .map(
+                                    range ->
+                                        new Skip(
+                                            split.partition().topic(),
+                                            split.partition().partition(),
+                                            range)))
+                    .toList()));
+    if (skips != null) {
+      all.put(SkipRecord.UID, skips.skips());
+    }
+    return all;
+  }
+
   /** One entry for each partition of each read, in the order of topics and partitions. */
   public List<PartitionSplit> partitions() {
     return reads.values().stream()

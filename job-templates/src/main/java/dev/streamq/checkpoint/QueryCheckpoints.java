@@ -73,7 +73,9 @@ public final class QueryCheckpoints {
    * Throws unless the snapshot's metadata and offsets can be read, and each file that it needs is
    * there in full.
    */
-  public Progress verify(Snapshot snapshot) { Progress progress; Map<Path, Long> files;
+  public Progress verify(Snapshot snapshot) {
+    Progress progress;
+    Map<Path, Long> files;
     try {
       SnapshotReader reader = new SnapshotReader(snapshot);
       progress = reader.progress();
@@ -85,12 +87,16 @@ public final class QueryCheckpoints {
         (file, size) -> {
           if (Directories.status(file).filter(status -> status.getLen() == size).isEmpty()) {
             throw damaged(
-                snapshot.directory(), new IOException(file + " is missing or has the wrong size")); } }); return progress; }
+                snapshot.directory(), new IOException(file + " is missing or has the wrong size"));
+          }
+        });
+    return progress;
+  }
 
-/** For a generation that has had a snapshot. */
-public Progress required(int generation) {
-  return progress(generation).orElseThrow(() -> missing(generation));
-}
+  /** For a generation that has had a snapshot. */
+  public Progress required(int generation) {
+    return progress(generation).orElseThrow(() -> missing(generation));
+  }
 
   public StreamQException missing(int generation) {
     return new StreamQException(

@@ -1,15 +1,14 @@
 package dev.streamq.checkpoint;
 
-import dev.streamq.plan.YqlPlan;
-import dev.streamq.skip.SkipRecord;
-import dev.streamq.window.WindowMark;
-
 import static java.util.stream.Collectors.toMap;
 
 import dev.streamq.connector.source.split.EnumeratorStateSerializer;
 import dev.streamq.connector.source.split.PartitionSplit;
 import dev.streamq.connector.source.split.PartitionSplitSerializer;
 import dev.streamq.plan.TopicRead;
+import dev.streamq.plan.YqlPlan;
+import dev.streamq.skip.SkipRecord;
+import dev.streamq.window.WindowMark;
 import java.io.BufferedInputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
@@ -43,9 +42,10 @@ final class SnapshotReader {
   private static final String READER_STATE = "SourceReaderState";
 
   private final Snapshot snapshot;
-private final Collection<OperatorState> operators;
+  private final Collection<OperatorState> operators;
 
-  SnapshotReader(Snapshot snapshot) throws IOException { this.snapshot = snapshot;
+  SnapshotReader(Snapshot snapshot) throws IOException {
+    this.snapshot = snapshot;
     try (DataInputStream in = open(snapshot.metadata())) {
       operators =
           Checkpoints.loadCheckpointMetadata(
@@ -66,28 +66,31 @@ private final Collection<OperatorState> operators;
   }
 
   Progress progress() throws IOException {
-  Map<String, List<PartitionSplit>> reads = new TreeMap<>();
-  Map<String, WindowMark> windows = new TreeMap<>();
-  SkipRecord skips = null;
-  for (OperatorState operator : operators) {
-    String uid = operator.getOperatorUid().orElse("");
-    if (uid.startsWith(TopicRead.UID_PREFIX)) {
-      List<PartitionSplit> splits = new ArrayList<>(unassigned(operator.getCoordinatorState()));
-      for (byte[] element : list(operator, READER_STATE)) {
-        splits.add(SimpleVersionedSerialization.readVersionAndDeSerialize(new PartitionSplitSerializer(), element));
-      }
-      reads.put(uid, splits);
-    } else if (uid.equals(SkipRecord.UID)) {
-      skips = list(operator, SkipRecord.STATE).stream().map(SkipRecord::of).findFirst().orElse(null);
-    } else if (uid.startsWith(YqlPlan.WINDOW_UID_PREFIX)) {
-      List<byte[]> marks = list(operator, WindowMark.STATE);
-      if (!marks.isEmpty()) {
-        windows.put(uid, WindowMark.of(marks));
+    Map<String, List<PartitionSplit>> reads = new TreeMap<>();
+    Map<String, WindowMark> windows = new TreeMap<>();
+    SkipRecord skips = null;
+    for (OperatorState operator : operators) {
+      String uid = operator.getOperatorUid().orElse("");
+      if (uid.startsWith(TopicRead.UID_PREFIX)) {
+        List<PartitionSplit> splits = new ArrayList<>(unassigned(operator.getCoordinatorState()));
+        for (byte[] element : list(operator, READER_STATE)) {
+          splits.add(
+              SimpleVersionedSerialization.readVersionAndDeSerialize(
+                  new PartitionSplitSerializer(), element));
+        }
+        reads.put(uid, splits);
+      } else if (uid.equals(SkipRecord.UID)) {
+        skips =
+            list(operator, SkipRecord.STATE).stream().map(SkipRecord::of).findFirst().orElse(null);
+      } else if (uid.startsWith(YqlPlan.WINDOW_UID_PREFIX)) {
+        List<byte[]> marks = list(operator, WindowMark.STATE);
+        if (!marks.isEmpty()) {
+          windows.put(uid, WindowMark.of(marks));
+        }
       }
     }
+    return new Progress(snapshot, reads, skips, List.copyOf(windows.values()));
   }
-  return new Progress(snapshot, reads, skips, List.copyOf(windows.values()));
-}
 
   /** The files outside the metadata on which the snapshot depends, with their sizes. */
   Map<Path, Long> files() {
@@ -139,21 +142,23 @@ private final Collection<OperatorState> operators;
   }
 
   /** The elements of an operator's list state of byte arrays, from all of its subtasks. */
-private static List<byte[]> list(OperatorState operator, String name) throws IOException {
-  List<byte[]> elements = new ArrayList<>();
-  for (OperatorSubtaskState subtask : operator.getStates()) {
-    for (OperatorStateHandle handle : subtask.getManagedOperatorState()) {
-      OperatorStateHandle.StateMetaInfo list = handle.getStateNameToPartitionOffsets().get(name);
-      try (FSDataInputStream in = handle.openInputStream()) {
-        for (long offset : list == null ? new long[0] : list.getOffsets()) {
-          in.seek(offset);
-          elements.add(BytePrimitiveArraySerializer.INSTANCE.deserialize(new DataInputViewStreamWrapper(in)));
+  private static List<byte[]> list(OperatorState operator, String name) throws IOException {
+    List<byte[]> elements = new ArrayList<>();
+    for (OperatorSubtaskState subtask : operator.getStates()) {
+      for (OperatorStateHandle handle : subtask.getManagedOperatorState()) {
+        OperatorStateHandle.StateMetaInfo list = handle.getStateNameToPartitionOffsets().get(name);
+        try (FSDataInputStream in = handle.openInputStream()) {
+          for (long offset : list == null ? new long[0] : list.getOffsets()) {
+            in.seek(offset);
+            elements.add(
+                BytePrimitiveArraySerializer.INSTANCE.deserialize(
+                    new DataInputViewStreamWrapper(in)));
+          }
         }
       }
     }
+    return elements;
   }
-  return elements;
-}
 
   private static DataInputStream open(Path file) throws IOException {
     return new DataInputStream(new BufferedInputStream(file.getFileSystem().open(file)));

@@ -1,6 +1,7 @@
 package dev.streamq.cluster;
 
 import dev.streamq.error.Failures;
+import dev.streamq.skip.BadRecords;
 import java.time.Duration;
 import java.util.List;
 import org.apache.flink.runtime.rest.messages.JobExceptionsInfoWithHistory;
@@ -32,7 +33,9 @@ record FailureHistory(JobView.State state, long fetchedAt, List<JobView.Failure>
   }
 
   static JobView.Failure failure(long at, String trace) {
-    return new JobView.Failure(at, Failures.describeTrace(trace), isDamage(trace));
+    String start =
+        trace.contains("errors.RecordTooLargeException") ? BadRecords.TOO_LARGE + " " : "";
+    return new JobView.Failure(at, start + Failures.describeTrace(trace), isDamage(trace));
   }
 
   boolean isCurrentFor(JobView.State now) {

@@ -49,8 +49,7 @@ final class KafkaTablesModule
 
   static KafkaTablesModule forRunning(QueryPlan plan, TopicBindings bindings) {
     return new KafkaTablesModule(
-        bindings::clientProperties,
-        bindings::hook, bindings::transactionalIdPrefix);
+        bindings::clientProperties, bindings::hook, bindings::transactionalIdPrefix);
   }
 
   @Override

@@ -23,7 +23,6 @@ import java.util.function.Consumer;
 import org.apache.flink.api.common.functions.util.ListCollector;
 import org.apache.flink.api.common.serialization.DeserializationSchema;
 import org.apache.flink.metrics.MetricGroup;
-import org.apache.flink.metrics.SimpleCounter;
 import org.apache.flink.metrics.groups.UnregisteredMetricsGroup;
 import org.apache.flink.util.SimpleUserCodeClassLoader;
 import org.apache.flink.util.UserCodeClassLoader;
@@ -122,7 +121,9 @@ public final class LocalRun implements AutoCloseable {
     StoredTable table = scan.decoding().table();
     MessageRows decoder =
         new MessageRows(
-            surroundings.get(node).task(), plan.firstInputOf(read), table == null ? null : TableMessages.of(table, classLoader));
+            surroundings.get(node).task(),
+            plan.firstInputOf(read),
+            table == null ? null : TableMessages.of(table, classLoader));
     decoder.open(new Outside(classLoader));
     List<Row> rows = new ArrayList<>();
     messages.read(

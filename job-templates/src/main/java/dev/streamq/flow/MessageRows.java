@@ -3,11 +3,9 @@ package dev.streamq.flow;
 import static java.util.Objects.requireNonNull;
 
 import dev.streamq.connector.format.MessageDecoder;
-import dev.streamq.connector.format.TopicMessage;
 import dev.streamq.connector.source.time.EventTime;
 import dev.streamq.format.RowFormat;
 import dev.streamq.function.Evaluator;
-import dev.streamq.plan.Expression;
 import dev.streamq.plan.MessageFormat;
 import dev.streamq.plan.Operation;
 import dev.streamq.row.Origin;
@@ -63,7 +61,7 @@ public final class MessageRows implements MessageDecoder<Row> {
     }
     if (scan.time() != null) {
       // Our own clock is believed, however long the message has waited.
-clocked = scan.time().readsClock();
+      clocked = scan.time().readsClock();
       time =
           new Surroundings(task, context.getUserCodeClassLoader().asClassLoader(), null)
               .evaluators()
@@ -82,19 +80,19 @@ clocked = scan.time().readsClock();
   }
 
   @Override
-public Row standIn(ConsumerRecord<byte[], byte[]> message, String reason) {
-  return Row.undecodable(Origin.Message.of(message, firstInput, task.topics()), reason);
-}
+  public Row standIn(ConsumerRecord<byte[], byte[]> message, String reason) {
+    return Row.undecodable(Origin.Message.of(message, firstInput, task.topics()), reason);
+  }
 
-@Override
-public Row replayed(Row row) {
-  return row.asReplayed();
-}
+  @Override
+  public Row replayed(Row row) {
+    return row.asReplayed();
+  }
 
-@Override public void decode(ConsumerRecord<byte[], byte[]> message, Collector<Row> out)
+  @Override
+  public void decode(ConsumerRecord<byte[], byte[]> message, Collector<Row> out)
       throws IOException {
-    Origin origin =
-        Origin.Message.of(message, firstInput, task.topics());
+    Origin origin = Origin.Message.of(message, firstInput, task.topics());
     Consumer<@Nullable Object[]> rows =
         values -> out.collect(timed(new Row(values, Row.NO_TIME, origin), message.timestamp()));
     if (table != null) {
@@ -116,8 +114,6 @@ public Row replayed(Row row) {
     boolean ahead = millis > trusted + MAX_AHEAD_MILLIS;
     return new Row(row.values(), ahead ? Row.FUTURE_TIME : millis, row.origin());
   }
-
-  
 
   /** A WHERE may yet remove the row, so a time that cannot be computed is only a missing one. */
   private static @Nullable Long timeOf(Row row, Evaluator time) {

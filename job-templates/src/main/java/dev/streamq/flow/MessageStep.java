@@ -1,15 +1,16 @@
 package dev.streamq.flow;
 
-import java.util.function.Consumer;
-import dev.streamq.value.BadValueException;
-import dev.streamq.value.Texts;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.streamq.connector.format.TopicMessage;
+import dev.streamq.connector.sink.TopicLimits;
+import dev.streamq.function.Evaluator;
 import dev.streamq.plan.Operation;
 import dev.streamq.row.Row;
+import dev.streamq.value.BadValueException;
+import dev.streamq.value.Texts;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import dev.streamq.function.Evaluator;
-import dev.streamq.connector.sink.TopicLimits;
-import dev.streamq.connector.format.TopicMessage;
-import static java.util.Objects.requireNonNullElse;
 
 /** Turns a row into the key, value and headers of a message that its topic will take. */
 final class MessageStep implements Step {
@@ -36,11 +37,18 @@ final class MessageStep implements Step {
     TopicMessage source = row.message();
     byte[] valueBytes = (byte[]) value.eval(row);
     if (valueBytes == null && (source == null || source.value() != null)) {
-      throw task.failure(DOING, row, new BadValueException("Its value is NULL. Filter such rows out, or give a fallback with ??"));
+      throw task.failure(
+          DOING,
+          row,
+          new BadValueException(
+              "Its value is NULL. Filter such rows out, or give a fallback with ??"));
     }
     byte[] inherited = source == null ? null : source.key();
     byte[] keyBytes = key == null ? inherited : (byte[]) key.eval(row);
-    Object[] pairs = headers == null ? headersOf(source) : (Object[]) requireNonNullElse(headers.eval(row), NO_HEADERS);
+    Object[] pairs =
+        headers == null
+            ? headersOf(source)
+            : (Object[]) requireNonNullElse(headers.eval(row), NO_HEADERS);
     String refusal = limits.refusal(keyBytes, valueBytes, RowMessages.headers(pairs));
     if (refusal != null) {
       throw task.failure(DOING, row, new BadValueException(refusal));
@@ -51,6 +59,8 @@ final class MessageStep implements Step {
   private static Object[] headersOf(@Nullable TopicMessage source) {
     return source == null || source.headers().isEmpty()
         ? NO_HEADERS
-        : source.headers().stream().map(header -> new Object[] {Texts.bytes(header.name()), header.value()}).toArray();
+        : source.headers().stream()
+            .map(header -> new Object[] {Texts.bytes(header.name()), header.value()})
+            .toArray();
   }
 }

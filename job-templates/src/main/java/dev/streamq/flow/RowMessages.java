@@ -1,20 +1,16 @@
 package dev.streamq.flow;
 
-import java.util.List;
-import java.util.ArrayList;
-
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
+
 import dev.streamq.connector.format.MessageEncoder;
 import dev.streamq.connector.format.TopicMessage;
-import dev.streamq.function.Evaluator;
-import dev.streamq.plan.Operation;
 import dev.streamq.row.Row;
-import dev.streamq.value.BadValueException;
 import dev.streamq.value.Texts;
-import org.apache.flink.api.common.serialization.SerializationSchema;
+import java.util.ArrayList;
+import java.util.List;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.jspecify.annotations.Nullable;
+
 /** Hands the sink what a {@link MessageStep} has made. */
 public final class RowMessages implements MessageEncoder<Row> {
   private static final long serialVersionUID = 1L;
@@ -34,8 +30,10 @@ public final class RowMessages implements MessageEncoder<Row> {
   @Override
   public ProducerRecord<byte[], byte[]> encode(String topic, Row row) {
     @Nullable Object[] parts = row.values();
-    ProducerRecord<byte[], byte[]> message = new ProducerRecord<>(topic, (byte[]) parts[0], (byte[]) parts[1]);
-    headers((Object[]) requireNonNull(parts[2])).forEach(header -> message.headers().add(header.name(), header.value()));
+    ProducerRecord<byte[], byte[]> message =
+        new ProducerRecord<>(topic, (byte[]) parts[0], (byte[]) parts[1]);
+    headers((Object[]) requireNonNull(parts[2]))
+        .forEach(header -> message.headers().add(header.name(), header.value()));
     return message;
   }
 }

@@ -1,22 +1,22 @@
 package dev.streamq.flow;
 
-import dev.streamq.skip.Rejection;
-import org.apache.flink.streaming.api.functions.ProcessFunction;
-import dev.streamq.skip.Rejector;
-import org.apache.flink.util.Collector;
-import dev.streamq.plan.StoredTable;
-
 import static java.util.Objects.requireNonNull;
+
 import dev.streamq.plan.Operation;
+import dev.streamq.plan.StoredTable;
 import dev.streamq.row.Row;
+import dev.streamq.skip.Rejection;
+import dev.streamq.skip.Rejector;
 import dev.streamq.table.TableValues;
 import dev.streamq.table.Tables;
 import dev.streamq.value.BadValueException;
 import java.util.function.Function;
 import org.apache.flink.api.common.functions.OpenContext;
-import org.apache.flink.api.common.functions.RichMapFunction;
+import org.apache.flink.streaming.api.functions.ProcessFunction;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.util.Collector;
 import org.jspecify.annotations.Nullable;
+
 /** Converts rows for a catalog table's sink. */
 public final class RowsForTable extends ProcessFunction<Row, RowData> {
   private static final long serialVersionUID = 1L;
@@ -41,14 +41,16 @@ public final class RowsForTable extends ProcessFunction<Row, RowData> {
   }
 
   @Override
-  public void processElement(Row row, ProcessFunction<Row, RowData>.Context context, Collector<RowData> out) {
+  public void processElement(
+      Row row, ProcessFunction<Row, RowData>.Context context, Collector<RowData> out) {
     try {
       if (!row.replayed()) {
         out.collect(requireNonNull(conversion).apply(row.values()));
       }
     } catch (BadValueException e) {
       StoredTable table = ((Operation.WriteTable) task.operation()).table();
-      context.output(Rejection.OUTPUT, rejector.failed(row, doing(table), String.valueOf(e.getMessage())));
+      context.output(
+          Rejection.OUTPUT, rejector.failed(row, doing(table), String.valueOf(e.getMessage())));
     }
   }
 }

@@ -1,25 +1,28 @@
 package dev.streamq.flow;
 
-import java.util.function.Consumer;
-import dev.streamq.skip.Rejection;
-import java.util.List;
-import org.apache.flink.streaming.api.functions.ProcessFunction;
-import dev.streamq.skip.Rejector;
-import dev.streamq.connector.sink.TopicLimits;
-import java.util.ArrayList;
-import dev.streamq.row.BadRowException;
-
 import static java.util.Objects.requireNonNull;
+
+import dev.streamq.connector.sink.TopicLimits;
 import dev.streamq.plan.Operation;
+import dev.streamq.row.BadRowException;
 import dev.streamq.row.Row;
+import dev.streamq.skip.Rejection;
+import dev.streamq.skip.Rejector;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
 import org.apache.flink.api.common.functions.OpenContext;
-import org.apache.flink.api.common.functions.RichFlatMapFunction;
 import org.apache.flink.api.common.functions.RuntimeContext;
 import org.apache.flink.metrics.Counter;
 import org.apache.flink.metrics.SimpleCounter;
+import org.apache.flink.streaming.api.functions.ProcessFunction;
 import org.apache.flink.util.Collector;
 import org.jspecify.annotations.Nullable;
-/** Runs a line of {@link Step}s in Flink. The rows that fail in them leave by {@link Rejection#OUTPUT}. */
+
+/**
+ * Runs a line of {@link Step}s in Flink. The rows that fail in them leave by {@link
+ * Rejection#OUTPUT}.
+ */
 public final class StepFunction extends ProcessFunction<Row, Row> {
   private static final long serialVersionUID = 1L;
 
@@ -54,13 +57,19 @@ public final class StepFunction extends ProcessFunction<Row, Row> {
     Surroundings around = new Surroundings(stage.task(), runtime.getUserCodeClassLoader(), runtime);
     requireNonNull(opened).add(around);
     if (stage.target() != null) {
-      return new MessageStep(around, new TopicLimits(stage.target().properties(), stage.target().topic()));
+      return new MessageStep(
+          around, new TopicLimits(stage.target().properties(), stage.target().topic()));
     }
-    Counter withoutTime = operation instanceof Operation.Window ? runtime.getMetricGroup().counter("rowsWithoutTime") : new SimpleCounter();
-    return Steps.of(around, row -> {
-      withoutTime.inc(row.replayed() ? 0 : 1);
-      reject(rejector.withoutTime(row));
-    });
+    Counter withoutTime =
+        operation instanceof Operation.Window
+            ? runtime.getMetricGroup().counter("rowsWithoutTime")
+            : new SimpleCounter();
+    return Steps.of(
+        around,
+        row -> {
+          withoutTime.inc(row.replayed() ? 0 : 1);
+          reject(rejector.withoutTime(row));
+        });
   }
 
   private Step sieve(Rejector policy) {
@@ -92,7 +101,8 @@ public final class StepFunction extends ProcessFunction<Row, Row> {
   }
 
   @Override
-  public void processElement(Row row, ProcessFunction<Row, Row>.Context context, Collector<Row> out) {
+  public void processElement(
+      Row row, ProcessFunction<Row, Row>.Context context, Collector<Row> out) {
     results = out;
     rejections = context;
     requireNonNull(first).accept(row);

@@ -1,7 +1,5 @@
 package dev.streamq.flow;
 
-import java.util.function.Consumer;
-
 import static java.util.Objects.requireNonNullElse;
 
 import dev.streamq.ast.Quoting;
@@ -16,8 +14,8 @@ import dev.streamq.value.BadValueException;
 import dev.streamq.value.Keys;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
-import org.apache.flink.metrics.Counter;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the {@link Step} of an operation. */
@@ -93,7 +91,8 @@ public final class Steps {
     };
   }
 
-  private static Step intoWindow(Operation.Window window, Surroundings around, Consumer<Row> withoutTime) {
+  private static Step intoWindow(
+      Operation.Window window, Surroundings around, Consumer<Row> withoutTime) {
     Evaluator[] keys = guarded(window.keys().stream(), "compute a key of GROUP BY", around);
     Evaluator[] inputs =
         guarded(

@@ -29,8 +29,7 @@ public record Task(Shipped<Operation> shipped, BitSet used, List<String> topics,
   public static List<Task> of(QueryPlan plan, Instant now) {
     List<YqlPlan.Node> nodes = ((YqlPlan) plan.body()).nodes();
     List<BitSet> used = Usage.of(nodes);
-    List<String> topics =
-        plan.inputTopics();
+    List<String> topics = plan.inputTopics();
     return IntStream.range(0, nodes.size())
         .mapToObj(
             i ->
@@ -47,6 +46,7 @@ public record Task(Shipped<Operation> shipped, BitSet used, List<String> topics,
   }
 
   BadRowException failure(String doing, Row row, BadValueException cause) {
-    return new BadRowException(doing + " for", row.origin().describe(topics), String.valueOf(cause.getMessage()));
+    return new BadRowException(
+        doing + " for", row.origin().describe(topics), String.valueOf(cause.getMessage()));
   }
 }

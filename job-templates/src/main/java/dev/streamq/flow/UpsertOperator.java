@@ -1,35 +1,36 @@
 package dev.streamq.flow;
 
-import java.sql.SQLException;
-import dev.streamq.skip.Rejection;
-import dev.streamq.table.Tables;
-import java.util.List;
-import dev.streamq.row.Row;
-import org.jspecify.annotations.Nullable;
-import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
-import java.util.Map;
-import dev.streamq.table.TableValues;
-import dev.streamq.value.BadValueException;
-import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
-import dev.streamq.table.JdbcUpserts;
-import org.apache.flink.table.data.RowData;
-import dev.streamq.skip.Rejector;
-import dev.streamq.plan.Operation;
-import java.util.function.Function;
-import dev.streamq.plan.StoredTable;
-import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
-import org.apache.flink.util.IOUtils;
-import java.util.ArrayList;
 import static java.util.Objects.requireNonNull;
 
+import dev.streamq.plan.Operation;
+import dev.streamq.plan.StoredTable;
+import dev.streamq.row.Row;
+import dev.streamq.skip.Rejection;
+import dev.streamq.skip.Rejector;
+import dev.streamq.table.JdbcUpserts;
+import dev.streamq.table.TableValues;
+import dev.streamq.table.Tables;
+import dev.streamq.value.BadValueException;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.BoundedOneInput;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.util.IOUtils;
 import org.apache.flink.util.TimeUtils;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Writes rows to a JDBC table in batches. The connector's own sink cannot say which row of a batch
  * the database refused, nor go on without it.
  */
-public final class UpsertOperator extends AbstractStreamOperator<Row> implements OneInputStreamOperator<Row, Row>, BoundedOneInput {
+public final class UpsertOperator extends AbstractStreamOperator<Row>
+    implements OneInputStreamOperator<Row, Row>, BoundedOneInput {
   private static final long serialVersionUID = 1L;
   private static final String MAX_ROWS = "sink.buffer-flush.max-rows";
   private static final String INTERVAL = "sink.buffer-flush.interval";
@@ -62,7 +63,9 @@ public final class UpsertOperator extends AbstractStreamOperator<Row> implements
     batch = new ArrayList<>();
     database = new JdbcUpserts(table, getUserCodeClassloader());
     if (intervalMillis > 0) {
-      var unused = getProcessingTimeService().scheduleWithFixedDelay(now -> flush(), intervalMillis, intervalMillis);
+      var unused =
+          getProcessingTimeService()
+              .scheduleWithFixedDelay(now -> flush(), intervalMillis, intervalMillis);
     }
   }
 
@@ -114,7 +117,13 @@ public final class UpsertOperator extends AbstractStreamOperator<Row> implements
   }
 
   private void reject(Row row, BadValueException cause) {
-    output.collect(Rejection.OUTPUT, new StreamRecord<>(rejector.failed(row, RowsForTable.doing(requireNonNull(table)), String.valueOf(cause.getMessage()))));
+    output.collect(
+        Rejection.OUTPUT,
+        new StreamRecord<>(
+            rejector.failed(
+                row,
+                RowsForTable.doing(requireNonNull(table)),
+                String.valueOf(cause.getMessage()))));
   }
 
   @Override

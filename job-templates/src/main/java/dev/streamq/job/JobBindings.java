@@ -1,36 +1,36 @@
 package dev.streamq.job;
 
-import dev.streamq.replay.Handover;
-import dev.streamq.skip.Rejection;
-import org.apache.flink.api.common.typeinfo.TypeInformation;
-import java.util.List;
-import dev.streamq.skip.DeadLetters;
-import dev.streamq.plan.TopicWrite;
-import dev.streamq.connector.sink.TopicSink;
-import dev.streamq.plan.YqlPlan;
-import dev.streamq.connector.table.ReadHook;
-import org.apache.flink.api.dag.Transformation;
-import dev.streamq.connector.format.MessageEncoder;
-import dev.streamq.plan.OnError;
-import dev.streamq.connector.format.TopicMessage;
-import org.apache.flink.streaming.api.datastream.DataStream;
-import dev.streamq.skip.SkipRecord;
-import java.util.function.Predicate;
-import dev.streamq.skip.SiftedRead;
-import dev.streamq.skip.Rejector;
-import dev.streamq.plan.Operation;
-import dev.streamq.skip.LedgerOperator;
-import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
-import dev.streamq.plan.TopicRead;
-import org.apache.flink.api.connector.sink2.Sink;
-import java.util.ArrayList;
-
 import dev.streamq.connector.config.ReadSettings;
+import dev.streamq.connector.format.MessageEncoder;
+import dev.streamq.connector.format.TopicMessage;
+import dev.streamq.connector.sink.TopicSink;
+import dev.streamq.connector.table.ReadHook;
 import dev.streamq.plan.DataSources;
 import dev.streamq.plan.KafkaCluster;
+import dev.streamq.plan.OnError;
+import dev.streamq.plan.Operation;
 import dev.streamq.plan.TopicBindings;
+import dev.streamq.plan.TopicRead;
+import dev.streamq.plan.TopicWrite;
+import dev.streamq.plan.YqlPlan;
+import dev.streamq.replay.Handover;
+import dev.streamq.skip.DeadLetters;
+import dev.streamq.skip.LedgerOperator;
+import dev.streamq.skip.Rejection;
+import dev.streamq.skip.Rejector;
+import dev.streamq.skip.SiftedRead;
+import dev.streamq.skip.SkipRecord;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.connector.sink2.Sink;
+import org.apache.flink.api.dag.Transformation;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+
 /** Binds one job's reads and writes, and gathers what its operators reject. */
 final class JobBindings implements TopicBindings {
   private final JobSpec spec;
@@ -41,12 +41,15 @@ final class JobBindings implements TopicBindings {
   private final List<DataStream<Rejection>> rejections = new ArrayList<>();
 
   /** The reads for which {@code startsAfresh} is false are left as their tables declare them. */
-  JobBindings(JobSpec spec, DataSources sources, Handover handover, Predicate<TopicRead> startsAfresh) {
+  JobBindings(
+      JobSpec spec, DataSources sources, Handover handover, Predicate<TopicRead> startsAfresh) {
     this.spec = spec;
     this.sources = sources;
     this.handover = handover;
     this.startsAfresh = startsAfresh;
-    this.rejector = new Rejector(spec.options().onError() == OnError.FAIL, spec.passes(), spec.plan().inputTopics());
+    this.rejector =
+        new Rejector(
+            spec.options().onError() == OnError.FAIL, spec.passes(), spec.plan().inputTopics());
   }
 
   Handover handover() {
@@ -101,32 +104,58 @@ final class JobBindings implements TopicBindings {
     return !rejector.fails()
         || !spec.passes().isEmpty()
         || !spec.plan().windowUids().isEmpty()
-        || (spec.plan().body() instanceof YqlPlan body && body.nodes().stream().anyMatch(node -> node.operation() instanceof Operation.Scan scan && scan.decoding().skipsUndecodable()));
+        || (spec.plan().body() instanceof YqlPlan body
+            && body.nodes().stream()
+                .anyMatch(
+                    node ->
+                        node.operation() instanceof Operation.Scan scan
+                            && scan.decoding().skipsUndecodable()));
   }
 
   /** The end of the way that rejections take. Call it once all other operators have been added. */
   Optional<Transformation<?>> ledger() {
-    return rejections.stream().reduce(YqlOperators::union).map(all -> {
-      TopicWrite write = spec.plan().deadLetters(spec.options()).orElse(null);
-      SingleOutputStreamOperator<TopicMessage> letters =
-          all.flatMap(new LedgerOperator(spec.plan().inputTopics(), handover.skips(), write == null ? null : deadLetters(write)), TypeInformation.of(TopicMessage.class))
-              .setParallelism(1).name("Skips").uid(SkipRecord.UID);
-      if (write == null) {
-        return letters.getTransformation();
-      }
-      int index = spec.plan().writes().size();
-      return letters.sinkTo(sink(MessageEncoder.raw(), index)).setParallelism(1).name("Dead letters").uid(sinkUid(index)).getTransformation();
-    });
+    return rejections.stream()
+        .reduce(YqlOperators::union)
+        .map(
+            all -> {
+              TopicWrite write = spec.plan().deadLetters(spec.options()).orElse(null);
+              SingleOutputStreamOperator<TopicMessage> letters =
+                  all.flatMap(
+                          new LedgerOperator(
+                              spec.plan().inputTopics(),
+                              handover.skips(),
+                              write == null ? null : deadLetters(write)),
+                          TypeInformation.of(TopicMessage.class))
+                      .setParallelism(1)
+                      .name("Skips")
+                      .uid(SkipRecord.UID);
+              if (write == null) {
+                return letters.getTransformation();
+              }
+              int index = spec.plan().writes().size();
+              return letters
+                  .sinkTo(sink(MessageEncoder.raw(), index))
+                  .setParallelism(1)
+                  .name("Dead letters")
+                  .uid(sinkUid(index))
+                  .getTransformation();
+            });
   }
 
   <T> Sink<T> sink(MessageEncoder<T> encoder, int index) {
     TopicWrite write = spec.plan().allWrites(spec.options()).get(index);
-    TopicSink<T> sink = TopicSink.builder(encoder).properties(clientProperties(write.cluster())).topic(write.topics().get(0));
+    TopicSink<T> sink =
+        TopicSink.builder(encoder)
+            .properties(clientProperties(write.cluster()))
+            .topic(write.topics().get(0));
     transactionalIdPrefix(index).ifPresent(sink::exactlyOnce);
     return sink.build();
   }
 
-  /** A sink's state names transactions, so it must never reach one on another cluster or with another prefix. */
+  /**
+   * A sink's state names transactions, so it must never reach one on another cluster or with
+   * another prefix.
+   */
   String sinkUid(int index) {
     TopicWrite write = spec.plan().allWrites(spec.options()).get(index);
     String source = write.cluster().dataSource();
@@ -134,7 +163,12 @@ final class JobBindings implements TopicBindings {
   }
 
   private DeadLetters deadLetters(TopicWrite write) {
-    return new DeadLetters(spec.name(), write.topics().get(0), clientProperties(write.cluster()),
-        spec.plan().reads().stream().flatMap(read -> read.topics().stream().map(topic -> clientProperties(read.cluster()))).toList());
+    return new DeadLetters(
+        spec.name(),
+        write.topics().get(0),
+        clientProperties(write.cluster()),
+        spec.plan().reads().stream()
+            .flatMap(read -> read.topics().stream().map(topic -> clientProperties(read.cluster())))
+            .toList());
   }
 }

@@ -1,13 +1,9 @@
 package dev.streamq.job;
 
-import dev.streamq.replay.Handover;
-import java.util.ArrayList;
-import dev.streamq.checkpoint.Progress;
-
 import dev.streamq.checkpoint.Directories;
+import dev.streamq.checkpoint.Progress;
 import dev.streamq.checkpoint.QueryCheckpoints;
 import dev.streamq.checkpoint.Snapshot;
-import dev.streamq.connector.config.Position;
 import dev.streamq.error.StreamQException;
 import dev.streamq.flinksql.FlinkSqlOperators;
 import dev.streamq.flinksql.SessionJars;
@@ -18,12 +14,13 @@ import dev.streamq.plan.QueryOptions;
 import dev.streamq.plan.QueryPlan;
 import dev.streamq.plan.ReadFrom;
 import dev.streamq.plan.Started;
-import dev.streamq.plan.TopicBindings;
 import dev.streamq.plan.YqlPlan;
+import dev.streamq.replay.Handover;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;
 import java.net.URL;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -68,37 +65,46 @@ public final class JobBuilder {
   public BuiltJob build(JobSpec spec, DataSources sources) {
     QueryCheckpoints checkpoints = checkpoints(JobIds.queryId(spec.jobId()));
     int generation = spec.lineage().generation();
-Snapshot own = checkpoints.newest(generation).orElse(null);
-if (own == null) {
-  return assemble(spec, new JobBindings(spec, sources, handover(spec, checkpoints), read -> true), null);
-}
-Progress restored = checkpoints.verify(own);
-// A change that keeps the state may add a read.
-Handover handover = new Handover(spec.plan(), new Lineage(generation, null), restored);
-return assemble(spec, new JobBindings(spec, sources, handover, read -> !restored.reads().containsKey(read.uid())), restored);
-}
+    Snapshot own = checkpoints.newest(generation).orElse(null);
+    if (own == null) {
+      return assemble(
+          spec, new JobBindings(spec, sources, handover(spec, checkpoints), read -> true), null);
+    }
+    Progress restored = checkpoints.verify(own);
+    // A change that keeps the state may add a read.
+    Handover handover = new Handover(spec.plan(), new Lineage(generation, null), restored);
+    return assemble(
+        spec,
+        new JobBindings(spec, sources, handover, read -> !restored.reads().containsKey(read.uid())),
+        restored);
+  }
 
   /** Builds a job only to see that it can be built. Nothing is read or written. */
   public BuiltJob dryRun(QueryPlan plan, QueryOptions options, DataSources sources) {
     JobSpec spec =
-        new JobSpec(NO_JOB, "dry run", plan, options, new Lineage(1, null), Started.NEVER, List.of());
-return assemble(spec, new JobBindings(spec, sources, new Handover(plan, spec.lineage(), null), read -> false), null);
+        new JobSpec(
+            NO_JOB, "dry run", plan, options, new Lineage(1, null), Started.NEVER, List.of());
+    return assemble(
+        spec,
+        new JobBindings(spec, sources, new Handover(plan, spec.lineage(), null), read -> false),
+        null);
   }
 
   private static Handover handover(JobSpec spec, QueryCheckpoints checkpoints) {
-  Started started = spec.started();
-  Lineage lineage = spec.lineage();
-  if (started.generation() == lineage.generation()) {
-    if (started.checkpointed()) {
-      throw checkpoints.missing(started.generation());
+    Started started = spec.started();
+    Lineage lineage = spec.lineage();
+    if (started.generation() == lineage.generation()) {
+      if (started.checkpointed()) {
+        throw checkpoints.missing(started.generation());
+      }
+      return new Handover(spec.plan(), new Lineage(lineage.generation(), ReadFrom.LATEST), null);
     }
-    return new Handover(spec.plan(), new Lineage(lineage.generation(), ReadFrom.LATEST), null);
+    boolean goesOn = lineage.readFrom() == null && started.checkpointed();
+    return new Handover(
+        spec.plan(), lineage, goesOn ? checkpoints.required(started.generation()) : null);
   }
-  boolean goesOn = lineage.readFrom() == null && started.checkpointed();
-  return new Handover(spec.plan(), lineage, goesOn ? checkpoints.required(started.generation()) : null);
-}
 
-private BuiltJob assemble(JobSpec spec, JobBindings bindings, @Nullable Progress restored) {
+  private BuiltJob assemble(JobSpec spec, JobBindings bindings, @Nullable Progress restored) {
     Path directory =
         checkpoints(JobIds.queryId(spec.jobId())).directory(spec.lineage().generation());
     StreamExecutionEnvironment env =
@@ -108,26 +114,36 @@ private BuiltJob assemble(JobSpec spec, JobBindings bindings, @Nullable Progress
     if (!(spec.plan().body() instanceof FlinkSqlPlan body)) {
       SessionJars jars = new SessionJars(((YqlPlan) spec.plan().body()).jars(), classLoader);
       return built(
-          env, spec, bindings, restoredId, () -> new YqlOperators(env, spec, bindings, jars.classLoader()).translate(),
+          env,
+          spec,
+          bindings,
+          restoredId,
+          () -> new YqlOperators(env, spec, bindings, jars.classLoader()).translate(),
           jars::localCopies,
           jars::close);
     }
     FlinkSqlOperators operators = new FlinkSqlOperators(env, body, classLoader);
     return built(
-        env, spec, bindings, restoredId, () -> operators.translate(spec.plan(), body, bindings),
+        env,
+        spec,
+        bindings,
+        restoredId,
+        () -> operators.translate(spec.plan(), body, bindings),
         operators::jars,
         operators::close);
   }
 
   private BuiltJob built(
       StreamExecutionEnvironment env,
-      JobSpec spec, JobBindings bindings, long restoredId,
+      JobSpec spec,
+      JobBindings bindings,
+      long restoredId,
       Supplier<List<Transformation<?>>> translation,
       Supplier<Set<URL>> userJars,
       Runnable release) {
     try {
       List<Transformation<?>> sinks = new ArrayList<>(translation.get());
-bindings.ledger().ifPresent(sinks::add);
+      bindings.ledger().ifPresent(sinks::add);
       return new BuiltJob(
           graph(env, sinks, spec, userJars.get()), restoredId, isBounded(sinks), release);
     } catch (RuntimeException e) {

@@ -1,10 +1,8 @@
 package dev.streamq.job;
 
-import dev.streamq.checkpoint.Progress;
-
 import static java.util.Objects.requireNonNullElse;
 
-import dev.streamq.checkpoint.Snapshot;
+import dev.streamq.checkpoint.Progress;
 import dev.streamq.plan.YqlPlan;
 import java.time.Duration;
 import org.apache.flink.api.common.RuntimeExecutionMode;
@@ -73,8 +71,11 @@ final class JobSettings {
       config.set(
           StateRecoveryOptions.RESTORE_MODE,
           restored.snapshot().isSavepoint() ? RecoveryClaimMode.NO_CLAIM : RecoveryClaimMode.CLAIM);
-      // Reads, sinks and the ledger may go with a change that keeps the state. A sink's transactions have been settled by then.
-config.set(StateRecoveryOptions.SAVEPOINT_IGNORE_UNCLAIMED_STATE, spec.plan().body() instanceof YqlPlan || restored.skips() != null);
+      // Reads, sinks and the ledger may go with a change that keeps the state. A sink's
+      // transactions have been settled by then.
+      config.set(
+          StateRecoveryOptions.SAVEPOINT_IGNORE_UNCLAIMED_STATE,
+          spec.plan().body() instanceof YqlPlan || restored.skips() != null);
     }
     return config;
   }

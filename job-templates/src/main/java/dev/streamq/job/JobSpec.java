@@ -1,14 +1,14 @@
 package dev.streamq.job;
 
-import java.util.List;
-
 import dev.streamq.plan.Lineage;
 import dev.streamq.plan.QueryOptions;
 import dev.streamq.plan.QueryPlan;
 import dev.streamq.plan.Started;
 import dev.streamq.transaction.TransactionIds;
+import java.util.List;
 
-/** All that decides what one job of a query does and where it starts.
+/**
+ * All that decides what one job of a query does and where it starts.
  *
  * @param passes the bad records that it is to skip whatever ON_ERROR says
  */
@@ -18,7 +18,8 @@ public record JobSpec(
     QueryPlan plan,
     QueryOptions options,
     Lineage lineage,
-    Started started, List<String> passes) {
+    Started started,
+    List<String> passes) {
   TransactionIds transactionIds() {
     return new TransactionIds(JobIds.queryId(jobId), lineage.generation());
   }

@@ -2,25 +2,24 @@ package dev.streamq.job;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.streamq.connector.config.ClientProperties;
-import java.util.List;
-import dev.streamq.plan.TopicWrite;
-import dev.streamq.connector.sink.TopicLimits;
-import dev.streamq.plan.OnError;
-
 import dev.streamq.ast.Body;
 import dev.streamq.connector.admin.TopicAdmin;
+import dev.streamq.connector.config.ClientProperties;
+import dev.streamq.connector.sink.TopicLimits;
 import dev.streamq.error.StreamQException;
 import dev.streamq.flinksql.FlinkSqlSession;
 import dev.streamq.plan.DataSources;
 import dev.streamq.plan.FlinkSqlPlan;
 import dev.streamq.plan.KafkaCluster;
+import dev.streamq.plan.OnError;
 import dev.streamq.plan.QueryOptions;
 import dev.streamq.plan.QueryPlan;
+import dev.streamq.plan.TopicWrite;
 import dev.streamq.table.SessionTables;
 import dev.streamq.transaction.TransactionTimeout;
 import dev.streamq.yql.YqlLowering;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
@@ -66,29 +65,36 @@ public final class QueryCompiler {
           "IDLE_ADVANCE works only for YQL's windows. Give IDLE_ADVANCE = OFF, or write the body between DO BEGIN and END DO.");
     }
     checkDeadLetters(plan, options);
-try (BuiltJob job = jobs.dryRun(plan, options, sources)) {
+    try (BuiltJob job = jobs.dryRun(plan, options, sources)) {
       return job.bounded();
     }
   }
 
   private void checkDeadLetters(QueryPlan plan, QueryOptions options) {
-  TopicWrite letters = plan.deadLetters(options).orElse(null);
-  if (letters == null) {
-    if (options.onError() == OnError.DEAD_LETTER) {
-      throw StreamQException.invalid("ON_ERROR = DEAD_LETTER needs a topic. Add DEAD_LETTER_TOPIC = \"name\".");
+    TopicWrite letters = plan.deadLetters(options).orElse(null);
+    if (letters == null) {
+      if (options.onError() == OnError.DEAD_LETTER) {
+        throw StreamQException.invalid(
+            "ON_ERROR = DEAD_LETTER needs a topic. Add DEAD_LETTER_TOPIC = \"name\".");
+      }
+      return;
     }
-    return;
+    if (plan.reads().stream()
+        .anyMatch(
+            read ->
+                read.topics().containsAll(letters.topics())
+                    && addressOf(read.cluster()).equals(addressOf(letters.cluster())))) {
+      throw StreamQException.invalid(
+          "The query reads its own DEAD_LETTER_TOPIC, so a bad message would go round for ever. Name another topic.");
+    }
   }
-  if (plan.reads().stream().anyMatch(read -> read.topics().containsAll(letters.topics()) && addressOf(read.cluster()).equals(addressOf(letters.cluster())))) {
-    throw StreamQException.invalid("The query reads its own DEAD_LETTER_TOPIC, so a bad message would go round for ever. Name another topic.");
+
+  private String addressOf(KafkaCluster cluster) {
+    return requireNonNull(
+        sources.clientProperties(cluster).get(ClientProperties.BOOTSTRAP_SERVERS));
   }
-}
 
-private String addressOf(KafkaCluster cluster) {
-  return requireNonNull(sources.clientProperties(cluster).get(ClientProperties.BOOTSTRAP_SERVERS));
-}
-
-/** Throws unless the brokers answer, have all of the plan's topics and allow its transactions. */
+  /** Throws unless the brokers answer, have all of the plan's topics and allow its transactions. */
   public void checkBrokers(QueryPlan plan, QueryOptions options) {
     checkBrokers(plan, options, cluster -> true);
   }
@@ -101,7 +107,8 @@ private String addressOf(KafkaCluster cluster) {
                 topics
                     .computeIfAbsent(read.cluster(), cluster -> new TreeSet<>())
                     .addAll(read.topics()));
-    plan.allWrites(options).forEach(
+    plan.allWrites(options)
+        .forEach(
             write ->
                 topics
                     .computeIfAbsent(write.cluster(), cluster -> new TreeSet<>())
@@ -111,11 +118,18 @@ private String addressOf(KafkaCluster cluster) {
         (cluster, names) -> {
           try (TopicAdmin admin = sources.admin(cluster)) {
             admin.describe(names);
-plan.deadLetters(options).filter(letters -> letters.cluster().equals(cluster)).map(letters -> letters.topics().get(0)).ifPresent(topic -> {
-  if (new TopicLimits(sources.clientProperties(cluster), topic).refusal(null, null, List.of()) != null) {
-    throw StreamQException.invalid("The DEAD_LETTER_TOPIC is compacted, so it would drop dead letters. Name a topic with cleanup.policy = delete.");
-  }
-});
+            plan.deadLetters(options)
+                .filter(letters -> letters.cluster().equals(cluster))
+                .map(letters -> letters.topics().get(0))
+                .ifPresent(
+                    topic -> {
+                      if (new TopicLimits(sources.clientProperties(cluster), topic)
+                              .refusal(null, null, List.of())
+                          != null) {
+                        throw StreamQException.invalid(
+                            "The DEAD_LETTER_TOPIC is compacted, so it would drop dead letters. Name a topic with cleanup.policy = delete.");
+                      }
+                    });
           }
         });
     plan.transactionalClusters(options).stream()

@@ -1,30 +1,22 @@
 package dev.streamq.job;
 
-import java.util.stream.Stream;
-import java.util.BitSet;
-import dev.streamq.flow.Stage;
-import dev.streamq.flinksql.StockSinks;
-import org.apache.flink.table.data.RowData;
-import dev.streamq.window.WindowMark;
-import dev.streamq.window.WindowRole;
-import dev.streamq.flow.UpsertOperator;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.streamq.connector.config.ReadSettings;
-import dev.streamq.connector.sink.TopicSink;
 import dev.streamq.connector.source.TopicSource;
 import dev.streamq.connector.source.time.EventTime;
 import dev.streamq.flinksql.KafkaTable;
+import dev.streamq.flinksql.StockSinks;
 import dev.streamq.flow.MessageRows;
 import dev.streamq.flow.RowMessages;
 import dev.streamq.flow.RowsForTable;
+import dev.streamq.flow.Stage;
 import dev.streamq.flow.StepFunction;
 import dev.streamq.flow.Task;
+import dev.streamq.flow.UpsertOperator;
 import dev.streamq.plan.FlinkKeys;
 import dev.streamq.plan.Operation;
 import dev.streamq.plan.StoredTable;
-import dev.streamq.plan.TopicBindings;
 import dev.streamq.plan.TopicRead;
 import dev.streamq.plan.TopicWrite;
 import dev.streamq.plan.YqlPlan;
@@ -33,15 +25,19 @@ import dev.streamq.row.RowInformation;
 import dev.streamq.table.TableMessages;
 import dev.streamq.table.Tables;
 import dev.streamq.window.HopWindows;
+import dev.streamq.window.WindowMark;
 import dev.streamq.window.WindowOperator;
+import dev.streamq.window.WindowRole;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.functions.Partitioner;
 import org.apache.flink.api.common.typeinfo.BasicTypeInfo;
@@ -49,40 +45,38 @@ import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.api.java.functions.KeySelector;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.DataStreamSink;
-import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.table.data.RowData;
 
 /** Turns a YQL plan into DataStream operators. */
 final class YqlOperators {
   /** Stateless nodes that follow one another on a stream, and have no operator yet. */
-private record Line(DataStream<Row> start, List<Stage> stages) {
-  Line then(Stage stage) {
-    return new Line(start, Stream.concat(stages.stream(), Stream.of(stage)).toList());
+  private record Line(DataStream<Row> start, List<Stage> stages) {
+    Line then(Stage stage) {
+      return new Line(start, Stream.concat(stages.stream(), Stream.of(stage)).toList());
+    }
   }
-}
 
-private final StreamExecutionEnvironment env;
+  private final StreamExecutionEnvironment env;
   private final JobSpec spec;
   private final JobBindings bindings;
   private final ClassLoader classLoader;
   private final List<YqlPlan.Node> nodes;
   private final List<Task> tasks;
   private final BitSet feedingWindows;
-private final Map<Integer, WindowRole> roles;
-private final Map<Integer, Line> lines = new HashMap<>();
+  private final Map<Integer, WindowRole> roles;
+  private final Map<Integer, Line> lines = new HashMap<>();
 
   YqlOperators(
-      StreamExecutionEnvironment env,
-      JobSpec spec,
-      JobBindings bindings, ClassLoader classLoader) {
+      StreamExecutionEnvironment env, JobSpec spec, JobBindings bindings, ClassLoader classLoader) {
     this.env = env;
     this.spec = spec;
     this.bindings = bindings;
     this.classLoader = classLoader;
     this.nodes = ((YqlPlan) spec.plan().body()).nodes();
     this.tasks = Task.of(spec.plan(), Instant.now());
-this.feedingWindows = ((YqlPlan) spec.plan().body()).feedingWindows();
-this.roles = WindowRole.allOf(spec.plan());
+    this.feedingWindows = ((YqlPlan) spec.plan().body()).feedingWindows();
+    this.roles = WindowRole.allOf(spec.plan());
   }
 
   /** Returns the sinks. */
@@ -94,61 +88,80 @@ this.roles = WindowRole.allOf(spec.plan());
         sinks.add(toTopic(i, write).getTransformation());
       } else if (operation instanceof Operation.WriteTable write) {
         sinks.add(toTable(i, write));
-} else {
-  Line line = rows(i, operation);
-  lines.put(i, consumersOf(i) == 1 ? line : lineOn(run(line)));
-} } return sinks; }
-
-private long consumersOf(int node) {
-  return nodes.stream().flatMap(other -> other.inputs().stream()).filter(input -> input == node).count();
-}
-
-private static Line lineOn(DataStream<Row> stream) {
-  return new Line(stream, List.of());
-}
-
-private Line input(int node) {
-  List<Line> inputs = nodes.get(node).inputs().stream().map(input -> requireNonNull(lines.get(input))).toList();
-  return inputs.size() == 1 ? inputs.get(0) : lineOn(inputs.stream().map(this::run).reduce(YqlOperators::union).orElseThrow());
-}
-
-/** One operator for the whole line, since each needs buffers and a thread for its rejections. */
-private DataStream<Row> run(Line line) {
-  if (line.stages().isEmpty()) {
-    return line.start();
+      } else {
+        Line line = rows(i, operation);
+        lines.put(i, consumersOf(i) == 1 ? line : lineOn(run(line)));
+      }
+    }
+    return sinks;
   }
-  return bindings.rejecting(line.start().process(new StepFunction(line.stages(), bindings.rejector()), RowInformation.INSTANCE).name("Steps"));
-}
 
-@SuppressWarnings("unchecked") // Flink's method takes an array of streams.
-static <T> DataStream<T> union(DataStream<T> one, DataStream<T> other) {
-  return one.union(other);
-}
+  private long consumersOf(int node) {
+    return nodes.stream()
+        .flatMap(other -> other.inputs().stream())
+        .filter(input -> input == node)
+        .count();
+  }
 
-private Line rows(int node, Operation operation) {
-  Stage stage = new Stage(tasks.get(node), feedingWindows.get(node), null);
-  if (operation instanceof Operation.Scan scan) {
-    return lineOn(scan(node, scan)).then(stage);
+  private static Line lineOn(DataStream<Row> stream) {
+    return new Line(stream, List.of());
   }
-  if (operation instanceof Operation.Union) {
-    return input(node);
-  }
-  if (operation instanceof Operation.Join join) {
-    Tables.checkLookup(join.table(), join.lookup() == null ? List.of() : join.lookup().columns(), classLoader);
-  }
-  Line stepped = input(node).then(stage);
-  if (!(operation instanceof Operation.Window window)) {
-    return stepped;
-  }
-  long heap = env.getConfiguration().get(FlinkKeys.WINDOW_CACHE).getBytes();
-  WindowMark mark = new WindowMark(requireNonNull(roles.get(node)), bindings.handover().cutOf(node));
-  return lineOn(bindings.rejecting(run(stepped)
-      .keyBy(HopWindows::keyOf, BasicTypeInfo.STRING_TYPE_INFO)
-      .transform("Window", RowInformation.INSTANCE, new WindowOperator(window, mark, bindings.rejector(), heap))
-      .uid(nodes.get(node).uid())));
-}
 
-private DataStream<Row> scan(int node, Operation.Scan scan) {
+  private Line input(int node) {
+    List<Line> inputs =
+        nodes.get(node).inputs().stream().map(input -> requireNonNull(lines.get(input))).toList();
+    return inputs.size() == 1
+        ? inputs.get(0)
+        : lineOn(inputs.stream().map(this::run).reduce(YqlOperators::union).orElseThrow());
+  }
+
+  /** One operator for the whole line, since each needs buffers and a thread for its rejections. */
+  private DataStream<Row> run(Line line) {
+    if (line.stages().isEmpty()) {
+      return line.start();
+    }
+    return bindings.rejecting(
+        line.start()
+            .process(new StepFunction(line.stages(), bindings.rejector()), RowInformation.INSTANCE)
+            .name("Steps"));
+  }
+
+  @SuppressWarnings("unchecked") // Flink's method takes an array of streams.
+  static <T> DataStream<T> union(DataStream<T> one, DataStream<T> other) {
+    return one.union(other);
+  }
+
+  private Line rows(int node, Operation operation) {
+    Stage stage = new Stage(tasks.get(node), feedingWindows.get(node), null);
+    if (operation instanceof Operation.Scan scan) {
+      return lineOn(scan(node, scan)).then(stage);
+    }
+    if (operation instanceof Operation.Union) {
+      return input(node);
+    }
+    if (operation instanceof Operation.Join join) {
+      Tables.checkLookup(
+          join.table(), join.lookup() == null ? List.of() : join.lookup().columns(), classLoader);
+    }
+    Line stepped = input(node).then(stage);
+    if (!(operation instanceof Operation.Window window)) {
+      return stepped;
+    }
+    long heap = env.getConfiguration().get(FlinkKeys.WINDOW_CACHE).getBytes();
+    WindowMark mark =
+        new WindowMark(requireNonNull(roles.get(node)), bindings.handover().cutOf(node));
+    return lineOn(
+        bindings.rejecting(
+            run(stepped)
+                .keyBy(HopWindows::keyOf, BasicTypeInfo.STRING_TYPE_INFO)
+                .transform(
+                    "Window",
+                    RowInformation.INSTANCE,
+                    new WindowOperator(window, mark, bindings.rejector(), heap))
+                .uid(nodes.get(node).uid())));
+  }
+
+  private DataStream<Row> scan(int node, Operation.Scan scan) {
     int index = spec.plan().indexOfRead(nodes.get(node));
     TopicRead read = spec.plan().reads().get(index);
     Map<String, String> properties = bindings.clientProperties(read.cluster());
@@ -179,11 +192,18 @@ private DataStream<Row> scan(int node, Operation.Scan scan) {
   private DataStreamSink<Row> toTopic(int node, Operation.WriteTopic operation) {
     TopicWrite write = spec.plan().writes().get(operation.write());
     String topic = write.topics().get(0);
-    Stage message = new Stage(tasks.get(node), false, new Stage.Target(topic, bindings.clientProperties(write.cluster())));
-return run(input(node).then(message)).sinkTo(bindings.sink(new RowMessages(), operation.write())).name(topic).uid(bindings.sinkUid(operation.write()));
-}
+    Stage message =
+        new Stage(
+            tasks.get(node),
+            false,
+            new Stage.Target(topic, bindings.clientProperties(write.cluster())));
+    return run(input(node).then(message))
+        .sinkTo(bindings.sink(new RowMessages(), operation.write()))
+        .name(topic)
+        .uid(bindings.sinkUid(operation.write()));
+  }
 
-private Transformation<?> toTable(int node, Operation.WriteTable operation) {
+  private Transformation<?> toTable(int node, Operation.WriteTable operation) {
     StoredTable table = operation.table();
     DataStream<Row> rows = run(input(node));
     if (env.getParallelism() > 1 && !table.primaryKey().isEmpty()) {
@@ -198,14 +218,31 @@ private Transformation<?> toTable(int node, Operation.WriteTable operation) {
                           IntStream.of(key).mapToObj(i -> row.values()[i]).toArray()));
     }
     Integer write = operation.write();
-String uid = write == null ? requireNonNull(nodes.get(node).uid()) : bindings.sinkUid(write);
-if (StockSinks.isJdbc(table.options())) {
-  requireNonNull(Tables.sink(table, table.options(), classLoader));
-  return bindings.rejecting(rows.transform(table.name(), RowInformation.INSTANCE, new UpsertOperator(tasks.get(node), bindings.rejector())).uid(uid)).getTransformation();
-}
-Map<String, String> options = write == null ? table.options()
-    : new KafkaTable(table.options()).forWriting(bindings.clientProperties(spec.plan().writes().get(write).cluster()), bindings.transactionalIdPrefix(write).orElse(null));
-DataStream<RowData> converted = bindings.rejecting(rows.process(new RowsForTable(tasks.get(node), bindings.rejector()), Tables.typeInformation(table)).name("To " + table.name()));
-return Tables.write(converted, table, options, uid, classLoader).getTransformation();
+    String uid = write == null ? requireNonNull(nodes.get(node).uid()) : bindings.sinkUid(write);
+    if (StockSinks.isJdbc(table.options())) {
+      requireNonNull(Tables.sink(table, table.options(), classLoader));
+      return bindings
+          .rejecting(
+              rows.transform(
+                      table.name(),
+                      RowInformation.INSTANCE,
+                      new UpsertOperator(tasks.get(node), bindings.rejector()))
+                  .uid(uid))
+          .getTransformation();
+    }
+    Map<String, String> options =
+        write == null
+            ? table.options()
+            : new KafkaTable(table.options())
+                .forWriting(
+                    bindings.clientProperties(spec.plan().writes().get(write).cluster()),
+                    bindings.transactionalIdPrefix(write).orElse(null));
+    DataStream<RowData> converted =
+        bindings.rejecting(
+            rows.process(
+                    new RowsForTable(tasks.get(node), bindings.rejector()),
+                    Tables.typeInformation(table))
+                .name("To " + table.name()));
+    return Tables.write(converted, table, options, uid, classLoader).getTransformation();
   }
 }

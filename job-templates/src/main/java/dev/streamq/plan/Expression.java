@@ -104,11 +104,12 @@ public sealed interface Expression {
   }
 
   /** Whether its value depends on when it is computed. */
-default boolean readsClock() {
-  return (this instanceof Call call && call.function().startsWith("CurrentUtc")) || children().stream().anyMatch(Expression::readsClock);
-}
+  default boolean readsClock() {
+    return (this instanceof Call call && call.function().startsWith("CurrentUtc"))
+        || children().stream().anyMatch(Expression::readsClock);
+  }
 
-/** The indexes of the columns that it reads. */
+  /** The indexes of the columns that it reads. */
   default BitSet columns() {
     BitSet read = new BitSet();
     if (this instanceof Column column) {

@@ -17,35 +17,37 @@ import org.jspecify.annotations.Nullable;
  * @param lasting those that stay with the query; the others apply to this statement alone
  * @param outputFrom in milliseconds
  */
-public record GivenOptions(QueryOptions lasting, @Nullable ReadFrom readFrom, @Nullable Long outputFrom, boolean force) {
+public record GivenOptions(
+    QueryOptions lasting, @Nullable ReadFrom readFrom, @Nullable Long outputFrom, boolean force) {
   private static final int MAX_PARALLELISM = 32_768;
   private static final Duration MIN_INTERVAL = Duration.ofMillis(10);
   private static final Duration MAX_INTERVAL = Duration.ofDays(365);
   private static final String KNOWN =
       "RUN, CHECKPOINT_INTERVAL, PARALLELISM, READ_FROM, STREAMING_DISPOSITION, OUTPUT_FROM, DELIVERY_GUARANTEE,"
-+ " IDLE_ADVANCE, ON_ERROR, DEAD_LETTER_TOPIC, ON_DATA_LOSS, FORCE and Flink's keys in quotes";
+          + " IDLE_ADVANCE, ON_ERROR, DEAD_LETTER_TOPIC, ON_DATA_LOSS, FORCE and Flink's keys in quotes";
 
   public GivenOptions(QueryOptions lasting, @Nullable ReadFrom readFrom, boolean force) {
-  this(lasting, readFrom, null, force);
-}
+    this(lasting, readFrom, null, force);
+  }
 
-/** Whether the statement says where the query is to begin. */
-public boolean movesStart() {
-  return readFrom != null || outputFrom != null;
-}
+  /** Whether the statement says where the query is to begin. */
+  public boolean movesStart() {
+    return readFrom != null || outputFrom != null;
+  }
 
-public GivenOptions forced() {
-  return new GivenOptions(lasting, readFrom, outputFrom, true);
-}
+  public GivenOptions forced() {
+    return new GivenOptions(lasting, readFrom, outputFrom, true);
+  }
 
-public static GivenOptions of(List<Option> options, Instant now) {
+  public static GivenOptions of(List<Option> options, Instant now) {
     Map<String, String> values = new HashMap<>();
     Option start = null;
-    Long outputFrom = null; boolean force = false;
+    Long outputFrom = null;
+    boolean force = false;
     for (Option option : options) {
       switch (option.key()) {
         case "OUTPUT_FROM" -> outputFrom = option.timestamp().plusNanos(999_999).toEpochMilli();
-case "FORCE" -> force = option.flag();
+        case "FORCE" -> force = option.flag();
         case "WATERMARK_LATE_EVENTS_POLICY" -> option.choice("DROP");
         case "READ_FROM", "STREAMING_DISPOSITION" -> {
           if (start != null) {
@@ -58,10 +60,11 @@ case "FORCE" -> force = option.flag();
       }
     }
     GivenOptions given = withStart(new QueryOptions(values), start, force, now);
-return new GivenOptions(given.lasting(), given.readFrom(), outputFrom, given.force());
-}
+    return new GivenOptions(given.lasting(), given.readFrom(), outputFrom, given.force());
+  }
 
-private static GivenOptions withStart(QueryOptions lasting, @Nullable Option start, boolean force, Instant now) {
+  private static GivenOptions withStart(
+      QueryOptions lasting, @Nullable Option start, boolean force, Instant now) {
     if (start == null) {
       return new GivenOptions(lasting, null, force);
     }
@@ -91,9 +94,9 @@ private static GivenOptions withStart(QueryOptions lasting, @Nullable Option sta
               ? QueryOptions.OFF
               : option.duration(MIN_INTERVAL, MAX_INTERVAL).toString();
       case QueryOptions.ON_ERROR -> option.choice("FAIL", "SKIP", "DEAD_LETTER");
-case QueryOptions.ON_DATA_LOSS -> option.choice("CONTINUE", "FAIL");
-case QueryOptions.DEAD_LETTER_TOPIC -> option.text();
-case Guarantee.OPTION -> Guarantee.of(option).name().toLowerCase(Locale.ROOT);
+      case QueryOptions.ON_DATA_LOSS -> option.choice("CONTINUE", "FAIL");
+      case QueryOptions.DEAD_LETTER_TOPIC -> option.text();
+      case Guarantee.OPTION -> Guarantee.of(option).name().toLowerCase(Locale.ROOT);
       default -> {
         if (!option.key().contains(".")) {
           throw option.unknown(KNOWN);

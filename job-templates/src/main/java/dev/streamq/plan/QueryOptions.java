@@ -1,7 +1,5 @@
 package dev.streamq.plan;
 
-import java.util.Set;
-
 import dev.streamq.ast.Quoting;
 import java.time.Duration;
 import java.util.Collections;
@@ -10,6 +8,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 
 /**
@@ -25,9 +24,9 @@ public record QueryOptions(Map<String, String> values) {
   static final String PARALLELISM = "PARALLELISM";
   static final String IDLE_ADVANCE = "IDLE_ADVANCE";
   static final String ON_ERROR = "ON_ERROR";
-static final String ON_DATA_LOSS = "ON_DATA_LOSS";
-static final String DEAD_LETTER_TOPIC = "DEAD_LETTER_TOPIC";
-static final String OFF = "OFF";
+  static final String ON_DATA_LOSS = "ON_DATA_LOSS";
+  static final String DEAD_LETTER_TOPIC = "DEAD_LETTER_TOPIC";
+  static final String OFF = "OFF";
 
   private static final int FORMAT_VERSION = 1;
 
@@ -60,18 +59,18 @@ static final String OFF = "OFF";
   }
 
   public OnError onError() {
-  return OnError.valueOf(values.getOrDefault(ON_ERROR, "FAIL"));
-}
+    return OnError.valueOf(values.getOrDefault(ON_ERROR, "FAIL"));
+  }
 
-public boolean failsOnDataLoss() {
-  return "FAIL".equals(values.get(ON_DATA_LOSS));
-}
+  public boolean failsOnDataLoss() {
+    return "FAIL".equals(values.get(ON_DATA_LOSS));
+  }
 
-public Optional<String> deadLetterTopic() {
-  return Optional.ofNullable(values.get(DEAD_LETTER_TOPIC));
-}
+  public Optional<String> deadLetterTopic() {
+    return Optional.ofNullable(values.get(DEAD_LETTER_TOPIC));
+  }
 
-public Guarantee guarantee() {
+  public Guarantee guarantee() {
     return Guarantee.valueOf(
         values.getOrDefault(Guarantee.OPTION, "at_least_once").toUpperCase(Locale.ROOT));
   }
@@ -87,7 +86,8 @@ public Guarantee guarantee() {
     merged.putAll(changes.values);
     // So that starting a query which already runs is no change.
     merged.remove(RUN, "TRUE");
-    merged.remove(IDLE_ADVANCE, OFF); merged.remove(DEAD_LETTER_TOPIC, "");
+    merged.remove(IDLE_ADVANCE, OFF);
+    merged.remove(DEAD_LETTER_TOPIC, "");
     return new QueryOptions(merged);
   }
 

@@ -43,49 +43,54 @@ public record QueryPlan(
   }
 
   /**
- * Whether a checkpoint of {@code other} restores into this plan, each piece into the operator that
- * wrote it. With windows, all of this plan's must be there, and reads and writes may come and go.
- */
-public boolean fitsStateOf(QueryPlan other) {
-  if (body instanceof YqlPlan own && other.body instanceof YqlPlan theirs) {
-    if (!own.readsLike(theirs)) {
-      return false;
+   * Whether a checkpoint of {@code other} restores into this plan, each piece into the operator
+   * that wrote it. With windows, all of this plan's must be there, and reads and writes may come
+   * and go.
+   */
+  public boolean fitsStateOf(QueryPlan other) {
+    if (body instanceof YqlPlan own && other.body instanceof YqlPlan theirs) {
+      if (!own.readsLike(theirs)) {
+        return false;
+      }
+      if (!own.windowUids().isEmpty()) {
+        return checkpointsDisabled == other.checkpointsDisabled
+            && theirs.windowUids().containsAll(own.windowUids());
+      }
     }
-    if (!own.windowUids().isEmpty()) {
-      return checkpointsDisabled == other.checkpointsDisabled && theirs.windowUids().containsAll(own.windowUids());
-    }
+    return stateIdentity().equals(other.stateIdentity());
   }
-  return stateIdentity().equals(other.stateIdentity());
-}
 
-/** Of a YQL body's windows. */
-public List<String> windowUids() {
-  return body instanceof YqlPlan yql ? yql.windowUids() : List.of();
-}
+  /** Of a YQL body's windows. */
+  public List<String> windowUids() {
+    return body instanceof YqlPlan yql ? yql.windowUids() : List.of();
+  }
 
-/** The topics of all reads, one read after the other. A row's origin is an index into them. */
-public List<String> inputTopics() {
-  return reads.stream().flatMap(read -> read.topics().stream()).toList();
-}
+  /** The topics of all reads, one read after the other. A row's origin is an index into them. */
+  public List<String> inputTopics() {
+    return reads.stream().flatMap(read -> read.topics().stream()).toList();
+  }
 
-public int firstInputOf(int read) {
-  return reads.stream().limit(read).mapToInt(earlier -> earlier.topics().size()).sum();
-}
+  public int firstInputOf(int read) {
+    return reads.stream().limit(read).mapToInt(earlier -> earlier.topics().size()).sum();
+  }
 
-/** A name before the first dot is a data source if the plan uses one of that name. */
-public Optional<TopicWrite> deadLetters(QueryOptions options) {
-  return options.deadLetterTopic().map(name -> {
-    String[] parts = name.split("\\.", 2);
-    return parts.length == 2 && dataSources().contains(parts[0])
-        ? new TopicWrite(KafkaCluster.of(parts[0]), List.of(parts[1]), null)
-        : new TopicWrite(KafkaCluster.of(null), List.of(name), null);
-  });
-}
+  /** A name before the first dot is a data source if the plan uses one of that name. */
+  public Optional<TopicWrite> deadLetters(QueryOptions options) {
+    return options
+        .deadLetterTopic()
+        .map(
+            name -> {
+              String[] parts = name.split("\\.", 2);
+              return parts.length == 2 && dataSources().contains(parts[0])
+                  ? new TopicWrite(KafkaCluster.of(parts[0]), List.of(parts[1]), null)
+                  : new TopicWrite(KafkaCluster.of(null), List.of(name), null);
+            });
+  }
 
-/** The plan's own writes, and then that of the dead letters. */
-public List<TopicWrite> allWrites(QueryOptions options) {
-  return Stream.concat(writes.stream(), deadLetters(options).stream()).toList();
-}
+  /** The plan's own writes, and then that of the dead letters. */
+  public List<TopicWrite> allWrites(QueryOptions options) {
+    return Stream.concat(writes.stream(), deadLetters(options).stream()).toList();
+  }
 
   /** The index of the read that a scan decodes. */
   public int indexOfRead(YqlPlan.Node scan) {
@@ -101,7 +106,8 @@ public List<TopicWrite> allWrites(QueryOptions options) {
 
   /** The clusters on which a job of this plan opens transactions. */
   public List<KafkaCluster> transactionalClusters(QueryOptions options) {
-    return allWrites(options).stream().filter(write -> write.isExactlyOnce(options))
+    return allWrites(options).stream()
+        .filter(write -> write.isExactlyOnce(options))
         .map(TopicWrite::cluster)
         .distinct()
         .toList();

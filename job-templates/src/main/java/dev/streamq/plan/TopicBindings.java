@@ -1,8 +1,7 @@
 package dev.streamq.plan;
 
-import dev.streamq.connector.table.ReadHook;
-
 import dev.streamq.connector.config.ReadSettings;
+import dev.streamq.connector.table.ReadHook;
 import java.util.Map;
 import java.util.Optional;
 
@@ -14,8 +13,8 @@ public interface TopicBindings {
   ReadSettings bindRead(int read, ReadSettings declared);
 
   /** Makes the operators of a Flink SQL plan's read of that index. */
-ReadHook hook(int read);
+  ReadHook hook(int read);
 
-/** Empty if the plan's write of that index uses no transactions. */
+  /** Empty if the plan's write of that index uses no transactions. */
   Optional<String> transactionalIdPrefix(int write);
 }

@@ -32,11 +32,11 @@ public record TopicRead(String uid, KafkaCluster cluster, List<String> topics) {
   }
 
   /** Whether two uids name the same topics of the same data source. */
-public static boolean areSiblings(String uid, String other) {
-  return other.startsWith(uid.substring(0, uid.lastIndexOf(':') + 1));
-}
+  public static boolean areSiblings(String uid, String other) {
+    return other.startsWith(uid.substring(0, uid.lastIndexOf(':') + 1));
+  }
 
-private static String sourcePrefix(KafkaCluster cluster) {
+  private static String sourcePrefix(KafkaCluster cluster) {
     return UID_PREFIX
         + URLEncoder.encode(requireNonNullElse(cluster.dataSource(), ""), UTF_8)
         + ":";

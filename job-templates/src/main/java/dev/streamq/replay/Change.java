@@ -12,8 +12,8 @@ public record Change(Verdict verdict, String reason, Lineage lineage) {
   /** Throws if state would be lost without {@code force}. */
   public void requireAccepted(boolean force) {
     if (verdict == Verdict.NEEDS_FORCE && !force) {
-      throw new StreamQException(StreamQException.Code.CONFLICT, reason + " To accept that, add the option FORCE = TRUE.");
+      throw new StreamQException(
+          StreamQException.Code.CONFLICT, reason + " To accept that, add the option FORCE = TRUE.");
     }
-    
   }
 }

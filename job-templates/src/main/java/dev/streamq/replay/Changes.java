@@ -1,30 +1,34 @@
 package dev.streamq.replay;
 
-import dev.streamq.plan.DataSources;
-import dev.streamq.plan.GivenOptions;
-import java.time.Instant;
-import java.util.Optional;
-import dev.streamq.plan.ReadFrom;
-import java.util.List;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.streamq.checkpoint.Progress;
 import dev.streamq.connector.config.ReadSettings;
 import dev.streamq.error.StreamQException;
-import dev.streamq.plan.Operation;
-import dev.streamq.checkpoint.Progress;
-import dev.streamq.plan.Started;
+import dev.streamq.plan.DataSources;
+import dev.streamq.plan.GivenOptions;
 import dev.streamq.plan.Lineage;
-import org.jspecify.annotations.Nullable;
-import java.util.function.Supplier;
+import dev.streamq.plan.Operation;
 import dev.streamq.plan.QueryPlan;
+import dev.streamq.plan.ReadFrom;
+import dev.streamq.plan.Started;
 import dev.streamq.plan.YqlPlan;
 import dev.streamq.window.WindowRole;
-import static java.util.Objects.requireNonNullElse;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Gives the verdict on a change. It changes nothing. */
 public final class Changes {
   private final DataSources sources;
   private final Supplier<Progress> snapshot;
 
-  /** {@code snapshot} gives the newest one of the query, and is asked only if windows must be rebuilt. */
+  /**
+   * {@code snapshot} gives the newest one of the query, and is asked only if windows must be
+   * rebuilt.
+   */
   public Changes(DataSources sources, Supplier<Progress> snapshot) {
     this.sources = sources;
     this.snapshot = snapshot;
@@ -35,18 +39,22 @@ public final class Changes {
     return starting(generation, plan, given.readFrom(), given.outputFrom());
   }
 
-  private static Lineage starting(int generation, QueryPlan plan, @Nullable ReadFrom readFrom, @Nullable Long outputFrom) {
+  private static Lineage starting(
+      int generation, QueryPlan plan, @Nullable ReadFrom readFrom, @Nullable Long outputFrom) {
     if (outputFrom == null) {
       return new Lineage(generation, readFrom);
     }
     if (plan.checkpointsDisabled()) {
-      throw StreamQException.invalid("OUTPUT_FROM needs checkpoints. Remove it, or PRAGMA ydb.DisableCheckpoints.");
+      throw StreamQException.invalid(
+          "OUTPUT_FROM needs checkpoints. Remove it, or PRAGMA ydb.DisableCheckpoints.");
     }
     if (plan.stateHolders().isEmpty()) {
-      return new Lineage(generation, requireNonNullElse(readFrom, ReadFrom.at(Instant.ofEpochMilli(outputFrom))));
+      return new Lineage(
+          generation, requireNonNullElse(readFrom, ReadFrom.at(Instant.ofEpochMilli(outputFrom))));
     }
     if (!canRebuild(plan)) {
-      throw StreamQException.invalid("OUTPUT_FROM works only for YQL's windows, over a time that is in the messages. Use READ_FROM.");
+      throw StreamQException.invalid(
+          "OUTPUT_FROM works only for YQL's windows, over a time that is in the messages. Use READ_FROM.");
     }
     return new Lineage(generation, readFrom, true, outputFrom);
   }
@@ -54,7 +62,12 @@ public final class Changes {
   private static boolean canRebuild(QueryPlan plan) {
     return plan.body() instanceof YqlPlan body
         && !plan.windowUids().isEmpty()
-        && body.nodes().stream().noneMatch(node -> node.operation() instanceof Operation.Scan scan && scan.time() != null && scan.time().readsClock());
+        && body.nodes().stream()
+            .noneMatch(
+                node ->
+                    node.operation() instanceof Operation.Scan scan
+                        && scan.time() != null
+                        && scan.time().readsClock());
   }
 
   /**
@@ -63,79 +76,131 @@ public final class Changes {
    * @param from null if the stored plan cannot be read
    * @param generation the number to use if the state cannot stay as it is
    */
-  public Change assess(Lineage current, Started started, @Nullable QueryPlan from, QueryPlan to, GivenOptions given, int generation) {
+  public Change assess(
+      Lineage current,
+      Started started,
+      @Nullable QueryPlan from,
+      QueryPlan to,
+      GivenOptions given,
+      int generation) {
     boolean applied = started.generation() == current.generation();
     boolean hasState = applied && started.checkpointed();
     if (!given.movesStart() && from != null && to.fitsStateOf(from)) {
       return kept(current, hasState, from, to);
     }
     // A start that was given while the query was stopped is still to come.
-    Lineage next = given.movesStart() || applied ? fresh(generation, to, given) : starting(generation, to, current.readFrom(), current.outputFrom());
+    Lineage next =
+        given.movesStart() || applied
+            ? fresh(generation, to, given)
+            : starting(generation, to, current.readFrom(), current.outputFrom());
     Optional<String> loss = hasState ? certainLoss(from, to, next) : Optional.empty();
     if (loss.isPresent()) {
       return Change.losing(loss.get(), next);
     }
-    if (started.checkpointed() && next.readFrom() == null && canRebuild(to) && !to.checkpointsDisabled()) {
+    if (started.checkpointed()
+        && next.readFrom() == null
+        && canRebuild(to)
+        && !to.checkpointsDisabled()) {
       return rebuilt(next, hasState, from, to);
     }
-    return next.replays() ? replayed(to, next, null) : new Change(Verdict.KEEP_STATE, withoutState(started, next), next);
+    return next.replays()
+        ? replayed(to, next, null)
+        : new Change(Verdict.KEEP_STATE, withoutState(started, next), next);
   }
 
   private static Change kept(Lineage current, boolean hasState, QueryPlan from, QueryPlan to) {
-    List<WindowRole> removed = WindowRole.allOf(from).values().stream().filter(role -> !to.windowUids().contains(role.uid())).toList();
+    List<WindowRole> removed =
+        WindowRole.allOf(from).values().stream()
+            .filter(role -> !to.windowUids().contains(role.uid()))
+            .toList();
     if (hasState && !removed.isEmpty()) {
       return Change.losing(Succession.describeRemoved(removed), current);
     }
-    String reason = to.windowUids().isEmpty() ? "The plan computes the same, so its offsets and any state are kept." : "All that feeds each window is the same, so the offsets and the open windows are kept.";
+    String reason =
+        to.windowUids().isEmpty()
+            ? "The plan computes the same, so its offsets and any state are kept."
+            : "All that feeds each window is the same, so the offsets and the open windows are kept.";
     return new Change(Verdict.KEEP_STATE, reason, current);
   }
 
-  private static Optional<String> certainLoss(@Nullable QueryPlan from, QueryPlan to, Lineage next) {
+  private static Optional<String> certainLoss(
+      @Nullable QueryPlan from, QueryPlan to, Lineage next) {
     if (from == null) {
       return Optional.of("the stored plan cannot be read, so its state fits no other");
     }
     if (to.checkpointsDisabled()) {
-      return Optional.of("without checkpoints the query keeps nothing, not even offsets, over a restart");
+      return Optional.of(
+          "without checkpoints the query keeps nothing, not even offsets, over a restart");
     }
     String holders = String.join(", ", from.stateHolders());
-    if (holders.isEmpty() || (next.readFrom() == null && from.body() instanceof YqlPlan && canRebuild(to))) {
+    if (holders.isEmpty()
+        || (next.readFrom() == null && from.body() instanceof YqlPlan && canRebuild(to))) {
       return Optional.empty();
     }
     if (next.readFrom() != null) {
       return Optional.of("READ_FROM empties the state of " + holders);
     }
-    return Optional.of("the plan differs, so the offsets can be kept but not the state of " + holders
-        + (from.body() instanceof YqlPlan && !to.windowUids().isEmpty() ? ". Windows by the time of arrival cannot be rebuilt" : ""));
+    return Optional.of(
+        "the plan differs, so the offsets can be kept but not the state of "
+            + holders
+            + (from.body() instanceof YqlPlan && !to.windowUids().isEmpty()
+                ? ". Windows by the time of arrival cannot be rebuilt"
+                : ""));
   }
 
   private static String withoutState(Started started, Lineage next) {
     if (next.readFrom() != null) {
       return "The query has no state to lose. It starts over with " + next.readFrom().sql() + ".";
     }
-    return started.checkpointed() ? "The query has no state but its offsets, which are kept." : "The query has no state.";
+    return started.checkpointed()
+        ? "The query has no state but its offsets, which are kept."
+        : "The query has no state.";
   }
 
   private Change rebuilt(Lineage next, boolean hasState, @Nullable QueryPlan from, QueryPlan to) {
     Progress earlier = snapshot.get();
-    if (earlier.windows().isEmpty() && !next.replays() && (from == null || !from.stateHolders().isEmpty())) {
+    if (earlier.windows().isEmpty()
+        && !next.replays()
+        && (from == null || !from.stateHolders().isEmpty())) {
       return hasState
-          ? Change.losing("the checkpoint does not say which windows have closed, as an earlier release wrote it. Let the query run once as it is", next)
-          : new Change(Verdict.KEEP_STATE, "The offsets are kept. The windows have not begun yet.", next);
+          ? Change.losing(
+              "the checkpoint does not say which windows have closed, as an earlier release wrote it. Let the query run once as it is",
+              next)
+          : new Change(
+              Verdict.KEEP_STATE, "The offsets are kept. The windows have not begun yet.", next);
     }
     return replayed(to, new Lineage(next.generation(), null, true, next.outputFrom()), earlier);
   }
 
   private Change replayed(QueryPlan plan, Lineage next, @Nullable Progress earlier) {
     Handover handover = new Handover(plan, next, earlier);
-    plan.reads().forEach(read -> handover.start(read, ReadSettings.of(read.topics(), sources.clientProperties(read.cluster()))));
+    plan.reads()
+        .forEach(
+            read ->
+                handover.start(
+                    read,
+                    ReadSettings.of(read.topics(), sources.clientProperties(read.cluster()))));
     if (!handover.losses().isEmpty()) {
       return Change.losing(String.join("; ", handover.losses()), next);
     }
     Long outputFrom = next.outputFrom();
-    String which = outputFrom != null
-        ? "The windows that end at or after " + Instant.ofEpochMilli(outputFrom) + " are written, each complete."
-        : handover.cutTime().map(cut -> "The windows differ. Those that end after about " + cut + " come from the new body, complete.")
-            .orElse("The windows differ, and none has closed so far. All come from the new body, back to where the query began to read.");
-    return new Change(Verdict.REPLAY, which + " About " + handover.messagesReadAgain() + " messages will be read again.", next);
+    String which =
+        outputFrom != null
+            ? "The windows that end at or after "
+                + Instant.ofEpochMilli(outputFrom)
+                + " are written, each complete."
+            : handover
+                .cutTime()
+                .map(
+                    cut ->
+                        "The windows differ. Those that end after about "
+                            + cut
+                            + " come from the new body, complete.")
+                .orElse(
+                    "The windows differ, and none has closed so far. All come from the new body, back to where the query began to read.");
+    return new Change(
+        Verdict.REPLAY,
+        which + " About " + handover.messagesReadAgain() + " messages will be read again.",
+        next);
   }
 }

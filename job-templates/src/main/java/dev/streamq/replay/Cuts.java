@@ -2,18 +2,21 @@ package dev.streamq.replay;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.function.IntFunction;
-import dev.streamq.window.Cut;
-import java.util.OptionalLong;
-import java.time.Instant;
-import java.util.Optional;
-import java.util.HashMap;
-import dev.streamq.plan.YqlPlan;
 import dev.streamq.plan.Operation;
-import java.util.Map;
+import dev.streamq.plan.YqlPlan;
+import dev.streamq.window.Cut;
+import java.time.Instant;
 import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.function.IntFunction;
 
-/** The cut of each window of a plan, and from which event time on each node's rows are needed for them. */
+/**
+ * The cut of each window of a plan, and from which event time on each node's rows are needed for
+ * them.
+ */
 final class Cuts {
   private static final long NOT_NEEDED = Long.MAX_VALUE;
 
@@ -31,7 +34,10 @@ final class Cuts {
         // A later window needs this one's results again, though they have been written.
         long floor = Math.min(cut.least(), from == Cut.NEVER ? from : from - 1);
         cuts.put(i, cut.withFloor(floor));
-        from = floor == Cut.NEVER ? floor : (Math.floorDiv(floor, window.hop()) + 1) * window.hop() - window.length();
+        from =
+            floor == Cut.NEVER
+                ? floor
+                : (Math.floorDiv(floor, window.hop()) + 1) * window.hop() - window.length();
       }
       for (int input : node.inputs()) {
         needed[input] = Math.min(needed[input], from);
@@ -48,6 +54,10 @@ final class Cuts {
   }
 
   Optional<Instant> earliest() {
-    return cuts.values().stream().map(Cut::least).filter(time -> time != Cut.NEVER).min(Long::compare).map(Instant::ofEpochMilli);
+    return cuts.values().stream()
+        .map(Cut::least)
+        .filter(time -> time != Cut.NEVER)
+        .min(Long::compare)
+        .map(Instant::ofEpochMilli);
   }
 }

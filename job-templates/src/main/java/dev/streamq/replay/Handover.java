@@ -1,41 +1,45 @@
 package dev.streamq.replay;
 
-import dev.streamq.window.Cut;
-import java.time.Instant;
-import java.util.stream.Stream;
-import java.util.Optional;
-import java.util.List;
-import dev.streamq.connector.config.ReadSettings;
-import java.util.function.BinaryOperator;
-import java.util.HashMap;
-import dev.streamq.checkpoint.Progress;
-import dev.streamq.connector.source.split.SkippedRange;
-import org.apache.kafka.common.TopicPartition;
-import dev.streamq.connector.source.split.PartitionSplit;
-import java.util.Set;
-import org.jspecify.annotations.Nullable;
-import dev.streamq.plan.QueryPlan;
-import dev.streamq.plan.YqlPlan;
-import java.util.Map;
-import dev.streamq.skip.SkipRecord;
-import dev.streamq.connector.admin.TopicAdmin;
-import java.util.Comparator;
-import dev.streamq.plan.Expression;
-import java.util.stream.IntStream;
-import dev.streamq.plan.Operation;
-import dev.streamq.plan.Lineage;
-import dev.streamq.plan.TopicRead;
-import dev.streamq.connector.admin.TopicInfo;
-import dev.streamq.window.WindowRole;
-import java.util.ArrayList;
-import dev.streamq.connector.config.ReadHistory;
-import java.util.OptionalInt;
-import dev.streamq.connector.config.Position;
-import static java.util.stream.Collectors.toSet;
-import static java.util.stream.Collectors.toMap;
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
 
-/** How the first job of a generation takes over from the last snapshot of the one before, if there is one. */
+import dev.streamq.checkpoint.Progress;
+import dev.streamq.connector.admin.TopicAdmin;
+import dev.streamq.connector.admin.TopicInfo;
+import dev.streamq.connector.config.Position;
+import dev.streamq.connector.config.ReadHistory;
+import dev.streamq.connector.config.ReadSettings;
+import dev.streamq.connector.source.split.PartitionSplit;
+import dev.streamq.connector.source.split.SkippedRange;
+import dev.streamq.plan.Expression;
+import dev.streamq.plan.Lineage;
+import dev.streamq.plan.Operation;
+import dev.streamq.plan.QueryPlan;
+import dev.streamq.plan.TopicRead;
+import dev.streamq.plan.YqlPlan;
+import dev.streamq.skip.SkipRecord;
+import dev.streamq.window.Cut;
+import dev.streamq.window.WindowRole;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.function.BinaryOperator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How the first job of a generation takes over from the last snapshot of the one before, if there
+ * is one.
+ */
 public final class Handover {
   private static final Set<String> WRITE_TIMES = Set.of("__ydb_write_time", "__ydb_create_time");
 
@@ -61,9 +65,16 @@ public final class Handover {
       return;
     }
     Map<Integer, WindowRole> roles = WindowRole.allOf(plan);
-    Succession succession = new Succession(roles.values(), earlier == null ? List.of() : earlier.windows());
+    Succession succession =
+        new Succession(roles.values(), earlier == null ? List.of() : earlier.windows());
     Long outputFrom = lineage.outputFrom();
-    cuts = new Cuts((YqlPlan) plan.body(), node -> outputFrom == null ? succession.cutOf(requireNonNull(roles.get(node))) : Cut.at(outputFrom - 1, Cut.NEVER));
+    cuts =
+        new Cuts(
+            (YqlPlan) plan.body(),
+            node ->
+                outputFrom == null
+                    ? succession.cutOf(requireNonNull(roles.get(node)))
+                    : Cut.at(outputFrom - 1, Cut.NEVER));
     if (!succession.removed().isEmpty()) {
       losses.add(Succession.describeRemoved(succession.removed()));
     }
@@ -74,7 +85,9 @@ public final class Handover {
   }
 
   public SkipRecord skips() {
-    return earlier == null || earlier.skips() == null ? SkipRecord.EMPTY : earlier.skips().handedOver();
+    return earlier == null || earlier.skips() == null
+        ? SkipRecord.EMPTY
+        : earlier.skips().handedOver();
   }
 
   /** What the windows will lack, as far as the reads have been started. */
@@ -100,14 +113,23 @@ public final class Handover {
       List<TopicInfo> topics = admin.describe(declared.topics());
       for (TopicInfo topic : topics) {
         List<Left> known = known(topic, read);
-        topicIds.put(topic.name(), known.stream().map(left -> left.split().topicId()).filter(id -> !id.equals(topic.id())).findFirst().orElse(topic.id()));
-        Map<TopicPartition, Left> partitions = known.isEmpty() ? unread(admin, topic, declared) : lowest(topic, known);
-        Map<TopicPartition, Resumption> resumptions = need == null ? carried(partitions, read) : replayed(admin, topic, partitions, need);
-        resumptions.forEach((partition, resumption) -> {
-          offsets.put(partition, resumption.offset());
-          histories.put(partition, resumption.history());
-          messagesReadAgain += resumption.messagesReadAgain();
-        });
+        topicIds.put(
+            topic.name(),
+            known.stream()
+                .map(left -> left.split().topicId())
+                .filter(id -> !id.equals(topic.id()))
+                .findFirst()
+                .orElse(topic.id()));
+        Map<TopicPartition, Left> partitions =
+            known.isEmpty() ? unread(admin, topic, declared) : lowest(topic, known);
+        Map<TopicPartition, Resumption> resumptions =
+            need == null ? carried(partitions, read) : replayed(admin, topic, partitions, need);
+        resumptions.forEach(
+            (partition, resumption) -> {
+              offsets.put(partition, resumption.offset());
+              histories.put(partition, resumption.history());
+              messagesReadAgain += resumption.messagesReadAgain();
+            });
       }
     }
     return declared.withStart(new Position.Offsets(offsets, topicIds)).withHistories(histories);
@@ -118,39 +140,75 @@ public final class Handover {
     if (cuts == null || node.isEmpty() || lineage.readFrom() != null) {
       return null;
     }
-    return new Need((Operation.Scan) ((YqlPlan) plan.body()).nodes().get(node.getAsInt()).operation(), cuts.neededFrom(node.getAsInt()).orElse(Cut.NEVER));
+    return new Need(
+        (Operation.Scan) ((YqlPlan) plan.body()).nodes().get(node.getAsInt()).operation(),
+        cuts.neededFrom(node.getAsInt()).orElse(Cut.NEVER));
   }
 
   private OptionalInt timedScanOf(TopicRead read) {
     List<YqlPlan.Node> nodes = plan.body() instanceof YqlPlan body ? body.nodes() : List.of();
     return IntStream.range(0, nodes.size())
-        .filter(i -> read.uid().equals(nodes.get(i).uid()) && ((Operation.Scan) nodes.get(i).operation()).time() != null)
+        .filter(
+            i ->
+                read.uid().equals(nodes.get(i).uid())
+                    && ((Operation.Scan) nodes.get(i).operation()).time() != null)
         .findFirst();
   }
 
-  /** Those of every earlier read of the topic, unless a replay leaves the topic's reads as they were. */
+  /**
+   * Those of every earlier read of the topic, unless a replay leaves the topic's reads as they
+   * were.
+   */
   private List<Left> known(TopicInfo topic, TopicRead read) {
     Map<String, List<PartitionSplit>> reads = earlier == null ? Map.of() : earlier.reads();
-    Set<String> siblings = plan.reads().stream().map(TopicRead::uid).filter(uid -> TopicRead.areSiblings(read.uid(), uid)).collect(toSet());
-    List<Left> all = reads.entrySet().stream()
-        .flatMap(old -> old.getValue().stream().map(split -> new Left(old.getKey(), split)))
-        .filter(left -> left.split().partition().topic().equals(topic.name()) && (left.split().topicId().equals(topic.id()) || read.sharesSourceWith(left.readUid())))
-        .toList();
-    boolean sameReads = cuts != null && siblings.equals(all.stream().map(Left::readUid).collect(toSet()));
-    return sameReads ? all.stream().filter(left -> left.readUid().equals(read.uid())).toList() : all;
+    Set<String> siblings =
+        plan.reads().stream()
+            .map(TopicRead::uid)
+            .filter(uid -> TopicRead.areSiblings(read.uid(), uid))
+            .collect(toSet());
+    List<Left> all =
+        reads.entrySet().stream()
+            .flatMap(old -> old.getValue().stream().map(split -> new Left(old.getKey(), split)))
+            .filter(
+                left ->
+                    left.split().partition().topic().equals(topic.name())
+                        && (left.split().topicId().equals(topic.id())
+                            || read.sharesSourceWith(left.readUid())))
+            .toList();
+    boolean sameReads =
+        cuts != null && siblings.equals(all.stream().map(Left::readUid).collect(toSet()));
+    return sameReads
+        ? all.stream().filter(left -> left.readUid().equals(read.uid())).toList()
+        : all;
   }
 
-  /** Which of several reads became this one cannot be known, and the lowest offsets lose nothing. */
+  /**
+   * Which of several reads became this one cannot be known, and the lowest offsets lose nothing.
+   */
   private static Map<TopicPartition, Left> lowest(TopicInfo topic, List<Left> known) {
-    Map<TopicPartition, Left> partitions = known.stream().collect(toMap(left -> left.split().partition(), left -> left, BinaryOperator.minBy(Comparator.comparingLong(left -> left.split().firstUnseen())), HashMap::new));
+    Map<TopicPartition, Left> partitions =
+        known.stream()
+            .collect(
+                toMap(
+                    left -> left.split().partition(),
+                    left -> left,
+                    BinaryOperator.minBy(
+                        Comparator.comparingLong(left -> left.split().firstUnseen())),
+                    HashMap::new));
     // A partition added since is read from 0, so that anything it has already lost is reported.
-    topic.partitions().forEach(partition -> partitions.putIfAbsent(partition, nothingRead(partition, topic, 0)));
+    topic
+        .partitions()
+        .forEach(partition -> partitions.putIfAbsent(partition, nothingRead(partition, topic, 0)));
     return partitions;
   }
 
-  private Map<TopicPartition, Left> unread(TopicAdmin admin, TopicInfo topic, ReadSettings declared) {
+  private Map<TopicPartition, Left> unread(
+      TopicAdmin admin, TopicInfo topic, ReadSettings declared) {
     Position start = lineage.readFrom() == null ? declared.start() : lineage.readFrom().position();
-    return admin.resolve(List.of(topic), start).offsets().entrySet().stream().collect(toMap(Map.Entry::getKey, entry -> nothingRead(entry.getKey(), topic, entry.getValue())));
+    return admin.resolve(List.of(topic), start).offsets().entrySet().stream()
+        .collect(
+            toMap(
+                Map.Entry::getKey, entry -> nothingRead(entry.getKey(), topic, entry.getValue())));
   }
 
   private static Left nothingRead(TopicPartition partition, TopicInfo topic, long offset) {
@@ -158,33 +216,56 @@ public final class Handover {
   }
 
   /** Windows that are not rebuilt begin here, and so does all that a later replay can count on. */
-  private Map<TopicPartition, Resumption> carried(Map<TopicPartition, Left> partitions, TopicRead read) {
+  private Map<TopicPartition, Resumption> carried(
+      Map<TopicPartition, Left> partitions, TopicRead read) {
     boolean timed = timedScanOf(read).isPresent();
-    return partitions.entrySet().stream().collect(toMap(Map.Entry::getKey, entry -> {
-      Resumption next = Resumption.after(entry.getValue().split());
-      return timed ? new Resumption(next.offset(), ReadHistory.beginningAt(next.offset())) : next;
-    }));
+    return partitions.entrySet().stream()
+        .collect(
+            toMap(
+                Map.Entry::getKey,
+                entry -> {
+                  Resumption next = Resumption.after(entry.getValue().split());
+                  return timed
+                      ? new Resumption(next.offset(), ReadHistory.beginningAt(next.offset()))
+                      : next;
+                }));
   }
 
-  private Map<TopicPartition, Resumption> replayed(TopicAdmin admin, TopicInfo topic, Map<TopicPartition, Left> partitions, Need need) {
+  private Map<TopicPartition, Resumption> replayed(
+      TopicAdmin admin, TopicInfo topic, Map<TopicPartition, Left> partitions, Need need) {
     Map<TopicPartition, Long> oldest = admin.resolve(List.of(topic), Position.earliest()).offsets();
-    boolean byWriteTime = need.scan().time() instanceof Expression.Call call && WRITE_TIMES.contains(call.function());
-    Map<TopicPartition, Long> first = byWriteTime && lineage.outputFrom() != null ? admin.resolve(List.of(topic), new Position.AtTime(need.time())).offsets() : oldest;
+    boolean byWriteTime =
+        need.scan().time() instanceof Expression.Call call && WRITE_TIMES.contains(call.function());
+    Map<TopicPartition, Long> first =
+        byWriteTime && lineage.outputFrom() != null
+            ? admin.resolve(List.of(topic), new Position.AtTime(need.time())).offsets()
+            : oldest;
     Map<TopicPartition, Resumption> resumptions = new HashMap<>();
     for (Left left : partitions.values()) {
       PartitionSplit split = left.split();
       TopicPartition partition = split.partition();
       if (!split.topicId().equals(topic.id())) {
-        lose("the topic " + topic.name() + " was created again, so the messages of the open windows are gone");
+        lose(
+            "the topic "
+                + topic.name()
+                + " was created again, so the messages of the open windows are gone");
         resumptions.put(partition, Resumption.after(split));
         continue;
       }
       boolean indexed = isIndexedFor(need.scan(), left);
-      Resumption back = indexed ? Resumption.before(need.time(), split) : Resumption.fromOrigin(split);
+      Resumption back =
+          indexed ? Resumption.before(need.time(), split) : Resumption.fromOrigin(split);
       long retained = requireNonNull(oldest.get(partition));
       // OUTPUT_FROM may reach back before the query's own beginning.
-      boolean beyondIndex = lineage.outputFrom() != null && back.history().markedTime() == Long.MIN_VALUE && (!indexed || back.offset() >= retained);
-      resumptions.put(partition, beyondIndex ? beginningAt(requireNonNull(first.get(partition)), split) : checked(back, split, retained));
+      boolean beyondIndex =
+          lineage.outputFrom() != null
+              && back.history().markedTime() == Long.MIN_VALUE
+              && (!indexed || back.offset() >= retained);
+      resumptions.put(
+          partition,
+          beyondIndex
+              ? beginningAt(requireNonNull(first.get(partition)), split)
+              : checked(back, split, retained));
     }
     return resumptions;
   }
@@ -198,11 +279,21 @@ public final class Handover {
   private Resumption checked(Resumption back, PartitionSplit split, long retained) {
     String place = split.partition().topic() + " partition " + split.partition().partition();
     if (back.offset() == ReadHistory.UNKNOWN) {
-      lose("an earlier release began to read " + place + ", and did not record where. With OUTPUT_FROM the windows can be rebuilt");
+      lose(
+          "an earlier release began to read "
+              + place
+              + ", and did not record where. With OUTPUT_FROM the windows can be rebuilt");
       return beginningAt(retained, split);
     }
     if (back.offset() < Math.min(retained, split.firstUnseen())) {
-      lose("retention has removed offsets " + back.offset() + " to " + (Math.min(retained, split.firstUnseen()) - 1) + " of " + place + ", which the windows may need");
+      lose(
+          "retention has removed offsets "
+              + back.offset()
+              + " to "
+              + (Math.min(retained, split.firstUnseen()) - 1)
+              + " of "
+              + place
+              + ", which the windows may need");
     }
     return back;
   }
@@ -213,16 +304,27 @@ public final class Handover {
     }
   }
 
-  /** The index holds if the time is found in the same way, and no message counts now that could not be decoded then. */
+  /**
+   * The index holds if the time is found in the same way, and no message counts now that could not
+   * be decoded then.
+   */
   private boolean isIndexedFor(Operation.Scan scan, Left left) {
     if (earlier == null) {
       return false;
     }
     WindowRole.Clock now = WindowRole.Clock.of(scan);
     SkipRecord skipped = skips();
-    boolean allDecoded = skipped.earlier().stream().noneMatch(skip -> skip.range().kind() == SkippedRange.Kind.UNDECODABLE && left.split().partition().topic().equals(skip.topic()));
+    boolean allDecoded =
+        skipped.earlier().stream()
+            .noneMatch(
+                skip ->
+                    skip.range().kind() == SkippedRange.Kind.UNDECODABLE
+                        && left.split().partition().topic().equals(skip.topic()));
     return earlier.windows().stream()
         .flatMap(window -> Stream.ofNullable(window.role().clocks().get(left.readUid())))
-        .anyMatch(then -> then.time().equals(now.time()) && (allDecoded || now.columns().containsAll(then.columns())));
+        .anyMatch(
+            then ->
+                then.time().equals(now.time())
+                    && (allDecoded || now.columns().containsAll(then.columns())));
   }
 }

@@ -1,11 +1,13 @@
 package dev.streamq.replay;
 
-import java.util.stream.Stream;
-import java.util.List;
 import dev.streamq.connector.config.ReadHistory;
 import dev.streamq.connector.source.split.PartitionSplit;
+import java.util.List;
+import java.util.stream.Stream;
 
-/** Where one partition's read begins in a new generation, and what it knows of the messages before. */
+/**
+ * Where one partition's read begins in a new generation, and what it knows of the messages before.
+ */
 record Resumption(long offset, ReadHistory history) {
   /** Goes on with the first message that no read has had. */
   static Resumption after(PartitionSplit split) {
@@ -14,18 +16,27 @@ record Resumption(long offset, ReadHistory history) {
 
   /** Goes back to where the query began. */
   static Resumption fromOrigin(PartitionSplit split) {
-    return new Resumption(split.history().origin(), new ReadHistory(split.history().origin(), split.firstUnseen(), List.of()));
+    return new Resumption(
+        split.history().origin(),
+        new ReadHistory(split.history().origin(), split.firstUnseen(), List.of()));
   }
 
-  /** Goes back as little as the split's index allows, so as to see every message with at least that time. */
+  /**
+   * Goes back as little as the split's index allows, so as to see every message with at least that
+   * time.
+   */
   static Resumption before(long time, PartitionSplit split) {
     List<ReadHistory.Mark> marks =
-        Stream.concat(split.history().marks().stream().filter(mark -> mark.offset() < split.nextOffset()), Stream.of(new ReadHistory.Mark(split.nextOffset(), split.eventTime())))
+        Stream.concat(
+                split.history().marks().stream().filter(mark -> mark.offset() < split.nextOffset()),
+                Stream.of(new ReadHistory.Mark(split.nextOffset(), split.eventTime())))
             .takeWhile(mark -> mark.time() < time || mark.time() == Long.MIN_VALUE)
             .toList();
     return marks.isEmpty()
         ? fromOrigin(split)
-        : new Resumption(marks.get(marks.size() - 1).offset(), new ReadHistory(split.history().origin(), split.firstUnseen(), marks));
+        : new Resumption(
+            marks.get(marks.size() - 1).offset(),
+            new ReadHistory(split.history().origin(), split.firstUnseen(), marks));
   }
 
   long messagesReadAgain() {

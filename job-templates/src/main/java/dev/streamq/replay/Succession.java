@@ -1,18 +1,19 @@
 package dev.streamq.replay;
 
-import dev.streamq.window.Cut;
-import java.util.Comparator;
-import java.util.Collection;
-import java.util.List;
-import java.util.Collections;
-import java.util.function.BiPredicate;
-import java.util.HashMap;
-import dev.streamq.window.WindowRole;
-import java.util.Map;
-import java.util.ArrayList;
-import java.time.Duration;
-import dev.streamq.window.WindowMark;
 import static java.util.stream.Collectors.joining;
+
+import dev.streamq.window.Cut;
+import dev.streamq.window.WindowMark;
+import dev.streamq.window.WindowRole;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiPredicate;
 
 /** Pairs the windows of a new plan with those of a snapshot, and so finds the cut of each. */
 final class Succession {
@@ -20,7 +21,8 @@ final class Succession {
   private static final List<BiPredicate<WindowRole, WindowRole>> SIGNS =
       List.of(
           (now, old) -> now.uid().equals(old.uid()),
-          (now, old) -> sharesTarget(now, old) && now.depth() == old.depth() && now.length() == old.length(),
+          (now, old) ->
+              sharesTarget(now, old) && now.depth() == old.depth() && now.length() == old.length(),
           (now, old) -> sharesTarget(now, old) && now.depth() == old.depth(),
           (now, old) -> now.depth() == old.depth(),
           (now, old) -> true);
@@ -35,19 +37,29 @@ final class Succession {
     for (BiPredicate<WindowRole, WindowRole> sign : SIGNS) {
       for (WindowRole role : roles) {
         unclaimed.stream()
-            .filter(old -> !predecessors.containsKey(role.uid()) && sharesTopic(role, old.role()) && sign.test(role, old.role()))
+            .filter(
+                old ->
+                    !predecessors.containsKey(role.uid())
+                        && sharesTopic(role, old.role())
+                        && sign.test(role, old.role()))
             .findFirst()
-            .ifPresent(old -> {
-              predecessors.put(role.uid(), old);
-              unclaimed.remove(old);
-            });
+            .ifPresent(
+                old -> {
+                  predecessors.put(role.uid(), old);
+                  unclaimed.remove(old);
+                });
       }
     }
   }
 
   static String describeRemoved(List<WindowRole> removed) {
     return "nothing takes the place of its windows of "
-        + removed.stream().map(role -> Duration.ofMillis(role.length()) + " over " + String.join(", ", role.topics())).distinct().collect(joining(", and of "))
+        + removed.stream()
+            .map(
+                role ->
+                    Duration.ofMillis(role.length()) + " over " + String.join(", ", role.topics()))
+            .distinct()
+            .collect(joining(", and of "))
         + ", so those that are open would never be written";
   }
 
@@ -61,7 +73,11 @@ final class Succession {
     if (old != null) {
       return old.role().keys().equals(role.keys()) ? old.cut() : old.cut().flattened();
     }
-    return earlier.stream().filter(other -> sharesTopic(role, other.role())).map(other -> other.cut().flattened()).min(Comparator.comparingLong(Cut::least)).orElse(Cut.NONE);
+    return earlier.stream()
+        .filter(other -> sharesTopic(role, other.role()))
+        .map(other -> other.cut().flattened())
+        .min(Comparator.comparingLong(Cut::least))
+        .orElse(Cut.NONE);
   }
 
   private static boolean sharesTopic(WindowRole now, WindowRole old) {

@@ -1,4 +1,6 @@
-/** What a change does to a query's state, and how a new generation takes over from the one before. */
+/**
+ * What a change does to a query's state, and how a new generation takes over from the one before.
+ */
 @NullMarked
 package dev.streamq.replay;
 

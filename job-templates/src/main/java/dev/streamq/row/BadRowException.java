@@ -1,6 +1,5 @@
 package dev.streamq.row;
 
-import dev.streamq.value.BadValueException;
 /** A row that cannot be decoded, computed or written. Says where it came from. */
 public final class BadRowException extends RuntimeException {
   private static final long serialVersionUID = 1L;
@@ -10,7 +9,11 @@ public final class BadRowException extends RuntimeException {
 
   /** {@code doing} is such as "compute the column `x` for". */
   public BadRowException(String doing, String origin, String reason) {
-    super("Cannot " + doing + " " + origin + ": " + reason + (reason.endsWith(".") ? "" : "."), null, false, false);
+    super(
+        "Cannot " + doing + " " + origin + ": " + reason + (reason.endsWith(".") ? "" : "."),
+        null,
+        false,
+        false);
     this.doing = doing;
     this.reason = reason;
   }

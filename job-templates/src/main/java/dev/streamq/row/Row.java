@@ -1,10 +1,11 @@
 package dev.streamq.row;
 
-import dev.streamq.value.Texts;
 import static java.util.Objects.requireNonNull;
 
 import dev.streamq.connector.format.TopicMessage;
+import dev.streamq.value.Texts;
 import org.jspecify.annotations.Nullable;
+
 /**
  * One row. It is never changed, so operators may share it.
  *

@@ -43,7 +43,9 @@ public final class RowSerializer extends TypeSerializer<Row> {
       StringValue.writeString(window.key(), out);
       out.writeLong(window.endMillis());
     } else {
-      out.writeByte(NONE); } out.writeBoolean(row.replayed());
+      out.writeByte(NONE);
+    }
+    out.writeBoolean(row.replayed());
   }
 
   /** Of the value it keeps only whether there is one: that tells a tombstone. */
@@ -80,7 +82,8 @@ public final class RowSerializer extends TypeSerializer<Row> {
     int input = (int) ValueCodec.readLong(in);
     int partition = (int) ValueCodec.readLong(in);
     long offset = in.readLong();
-    return new Origin.Message(input, partition, offset, tag == PLACE ? null : readMessage(partition, offset, in));
+    return new Origin.Message(
+        input, partition, offset, tag == PLACE ? null : readMessage(partition, offset, in));
   }
 
   private static TopicMessage readMessage(int partition, long offset, DataInputView in)

@@ -1,14 +1,13 @@
 package dev.streamq.run;
 
-import dev.streamq.replay.Change;
-import dev.streamq.replay.Changes;
-
 import dev.streamq.job.JobIds;
 import dev.streamq.plan.GivenOptions;
 import dev.streamq.plan.KafkaCluster;
 import dev.streamq.plan.Lineage;
 import dev.streamq.plan.QueryPlan;
 import dev.streamq.plan.Started;
+import dev.streamq.replay.Change;
+import dev.streamq.replay.Changes;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -44,16 +43,24 @@ record Manifest(
 
   /** For the next job; throws if that would lose state and is not forced. */
   Manifest next(GivenOptions given, boolean force, QueryPlan newPlan, Changes changes) {
-    // The same script is run again and again, so its READ_FROM and OUTPUT_FROM count only until the query has
+    // The same script is run again and again, so its READ_FROM and OUTPUT_FROM count only until the
+    // query has
     // started.
     Lineage newLineage;
-if (startedPlan == null) {
-  newLineage = Changes.fresh(attempt + 1, newPlan, given);
-} else {
-  Change change = changes.assess(new Lineage(started.generation(), null), started, QueryPlan.fromJson(startedPlan), newPlan, new GivenOptions(given.lasting(), null, force), attempt + 1);
-  change.requireAccepted(force);
-  newLineage = change.lineage();
-}
+    if (startedPlan == null) {
+      newLineage = Changes.fresh(attempt + 1, newPlan, given);
+    } else {
+      Change change =
+          changes.assess(
+              new Lineage(started.generation(), null),
+              started,
+              QueryPlan.fromJson(startedPlan),
+              newPlan,
+              new GivenOptions(given.lasting(), null, force),
+              attempt + 1);
+      change.requireAccepted(force);
+      newLineage = change.lineage();
+    }
     return new Manifest(
         queryId,
         name,

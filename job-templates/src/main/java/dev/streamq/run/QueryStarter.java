@@ -1,7 +1,5 @@
 package dev.streamq.run;
 
-import dev.streamq.replay.Changes;
-
 import dev.streamq.ast.QueryStatement;
 import dev.streamq.ast.Quoting;
 import dev.streamq.checkpoint.QueryCheckpoints;
@@ -16,6 +14,7 @@ import dev.streamq.plan.DataSources;
 import dev.streamq.plan.GivenOptions;
 import dev.streamq.plan.KafkaCluster;
 import dev.streamq.plan.QueryPlan;
+import dev.streamq.replay.Changes;
 import dev.streamq.transaction.TransactionIds;
 import dev.streamq.transaction.Transactions;
 import java.io.PrintStream;
@@ -63,7 +62,13 @@ final class QueryStarter {
     try (BuiltJob job =
         jobs.build(
             new JobSpec(
-                next.jobId(), next.name(), plan, given.lasting(), next.lineage(), next.started(), List.of()),
+                next.jobId(),
+                next.name(),
+                plan,
+                given.lasting(),
+                next.lineage(),
+                next.started(),
+                List.of()),
             sources)) {
       store.save(next);
       // Asked again: another command may have been about to submit. If it does so later still, it
@@ -102,10 +107,15 @@ final class QueryStarter {
   }
 
   private Manifest after(Manifest last, GivenOptions given, boolean force, QueryPlan plan) {
-  return last.next(given, force, plan, new Changes(sources, () -> jobs.checkpoints(last.queryId()).required(last.started().generation())));
-}
+    return last.next(
+        given,
+        force,
+        plan,
+        new Changes(
+            sources, () -> jobs.checkpoints(last.queryId()).required(last.started().generation())));
+  }
 
-private void requireNoLiveJob(String name, @Nullable Manifest last) {
+  private void requireNoLiveJob(String name, @Nullable Manifest last) {
     if (last != null && !last.name().equals(name)) {
       throw StreamQException.invalid(
           "The state directory belongs to the query "

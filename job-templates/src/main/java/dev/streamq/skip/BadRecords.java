@@ -1,16 +1,21 @@
 package dev.streamq.skip;
 
-import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.List;
-import static java.util.Objects.requireNonNullElse;
+import org.jspecify.annotations.Nullable;
 
 /** Finds the bad record in a job's failure, of which other processes see only the text. */
 public final class BadRecords {
   private static final Pattern FAILURE =
-      Pattern.compile("(?s)Cannot (?:decode|.*? for) (the message at offset [0-9]+ of topic '[^']+', partition [0-9]+|the window that ends at .*)");
+      Pattern.compile(
+          "(?s)Cannot (?:decode|.*? for) (the message at offset [0-9]+ of topic '[^']+', partition [0-9]+|the window that ends at .*)");
+
+  /** Stands for a refusal that came from Kafka itself, and so names no record. */
+  public static final String TOO_LARGE = "A message is too large for its topic.";
 
   private BadRecords() {}
 

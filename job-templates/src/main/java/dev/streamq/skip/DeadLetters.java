@@ -1,21 +1,22 @@
 package dev.streamq.skip;
 
-import java.util.stream.Stream;
-import java.util.List;
-import java.util.HashMap;
-import java.util.ArrayList;
-import dev.streamq.connector.source.split.SkippedRange;
-import org.apache.kafka.common.TopicPartition;
-import org.jspecify.annotations.Nullable;
-import java.io.Serializable;
-import dev.streamq.connector.sink.TopicLimits;
-import java.util.Map;
-import org.apache.flink.util.IOUtils;
-import dev.streamq.connector.format.TopicMessage;
-import java.util.Arrays;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+
+import dev.streamq.connector.format.TopicMessage;
+import dev.streamq.connector.sink.TopicLimits;
+import dev.streamq.connector.source.split.SkippedRange;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.flink.util.IOUtils;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
 /** Makes the dead letter of a rejection. Only one thread may use it. */
 public final class DeadLetters implements Serializable, AutoCloseable {
@@ -30,7 +31,11 @@ public final class DeadLetters implements Serializable, AutoCloseable {
   private transient @Nullable Map<Map<String, String>, MessageFetcher> fetchers;
 
   /** {@code inputProperties} has the client properties of each of the plan's inputs. */
-  public DeadLetters(String query, String target, Map<String, String> targetProperties, List<Map<String, String>> inputProperties) {
+  public DeadLetters(
+      String query,
+      String target,
+      Map<String, String> targetProperties,
+      List<Map<String, String>> inputProperties) {
     this.query = query;
     this.target = target;
     this.targetProperties = targetProperties;
@@ -42,16 +47,31 @@ public final class DeadLetters implements Serializable, AutoCloseable {
     List<TopicMessage.MessageHeader> own = new ArrayList<>(List.of(header("query", query)));
     TopicMessage original = rejection.message();
     if (topic != null) {
-      own.addAll(List.of(header("topic", topic), header("partition", rejection.partition()), header("offset", rejection.offset())));
+      own.addAll(
+          List.of(
+              header("topic", topic),
+              header("partition", rejection.partition()),
+              header("offset", rejection.offset())));
       original = original == null ? fetch(topic, rejection) : original;
     }
     own.add(header("error", SkippedRange.shortened(rejection.describe())));
     if (original == null) {
-      own.add(header("missing", topic == null ? "a window's result has no message" : "the topic no longer holds the message"));
+      own.add(
+          header(
+              "missing",
+              topic == null
+                  ? "a window's result has no message"
+                  : "the topic no longer holds the message"));
       return letter(null, new byte[0], own);
     }
-    List<TopicMessage.MessageHeader> all = Stream.concat(original.headers().stream().filter(header -> !header.name().startsWith(PREFIX)), own.stream()).toList();
-    return fits(original.key(), original.value(), all) ? letter(original.key(), original.value(), all) : truncated(original, own);
+    List<TopicMessage.MessageHeader> all =
+        Stream.concat(
+                original.headers().stream().filter(header -> !header.name().startsWith(PREFIX)),
+                own.stream())
+            .toList();
+    return fits(original.key(), original.value(), all)
+        ? letter(original.key(), original.value(), all)
+        : truncated(original, own);
   }
 
   /** Halves the longer of key and value until the topic takes them. */
@@ -69,7 +89,8 @@ public final class DeadLetters implements Serializable, AutoCloseable {
     return letter(key, value, headers);
   }
 
-  private boolean fits(byte @Nullable [] key, byte @Nullable [] value, List<TopicMessage.MessageHeader> headers) {
+  private boolean fits(
+      byte @Nullable [] key, byte @Nullable [] value, List<TopicMessage.MessageHeader> headers) {
     if (limits == null) {
       limits = new TopicLimits(targetProperties, target);
     }
@@ -80,10 +101,13 @@ public final class DeadLetters implements Serializable, AutoCloseable {
     if (fetchers == null) {
       fetchers = new HashMap<>();
     }
-    return fetchers.computeIfAbsent(inputProperties.get(rejection.input()), MessageFetcher::new).fetch(new TopicPartition(topic, rejection.partition()), rejection.offset());
+    return fetchers
+        .computeIfAbsent(inputProperties.get(rejection.input()), MessageFetcher::new)
+        .fetch(new TopicPartition(topic, rejection.partition()), rejection.offset());
   }
 
-  private TopicMessage letter(byte @Nullable [] key, byte @Nullable [] value, List<TopicMessage.MessageHeader> headers) {
+  private TopicMessage letter(
+      byte @Nullable [] key, byte @Nullable [] value, List<TopicMessage.MessageHeader> headers) {
     return new TopicMessage(target, 0, 0, 0, key, value, headers);
   }
 

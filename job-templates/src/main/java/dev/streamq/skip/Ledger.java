@@ -1,13 +1,13 @@
 package dev.streamq.skip;
 
-import java.util.List;
-import dev.streamq.connector.source.split.SkippedRanges;
 import dev.streamq.connector.source.split.SkippedRange;
+import dev.streamq.connector.source.split.SkippedRanges;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import java.util.LinkedHashSet;
-import java.util.LinkedHashMap;
-import java.util.Map;
 
 /** The account of what a job's operators pass over, in bounded room. */
 final class Ledger {
@@ -26,14 +26,24 @@ final class Ledger {
     stored.earlier().forEach(skip -> add(earlier, skip));
     causes = new LinkedHashSet<>(stored.causes());
     ownCauses = new LinkedHashSet<>(stored.ownCauses());
-    nextResult = stored.skips().stream().filter(skip -> skip.topic() == null).mapToLong(skip -> skip.range().lastOffset()).max().orElse(0);
+    nextResult =
+        stored.skips().stream()
+            .filter(skip -> skip.topic() == null)
+            .mapToLong(skip -> skip.range().lastOffset())
+            .max()
+            .orElse(0);
   }
 
   void add(@Nullable String topic, Rejection rejection, long now) {
     // Results have no offsets. With a gap between their numbers, each keeps its own reason.
     nextResult += topic == null ? 2 : 0;
     long offset = topic == null ? nextResult : rejection.offset();
-    add(skips, new Skip(topic, rejection.partition(), new SkippedRange(rejection.kind(), offset, offset, 1, now, rejection.describe())));
+    add(
+        skips,
+        new Skip(
+            topic,
+            rejection.partition(),
+            new SkippedRange(rejection.kind(), offset, offset, 1, now, rejection.describe())));
     if (rejection.kind() != SkippedRange.Kind.LATE && ownCauses.size() < MAX_CAUSES) {
       ownCauses.add(rejection.cause());
     }
@@ -51,7 +61,12 @@ final class Ledger {
     boolean familiar = causes.contains(rejection.cause());
     return topic == null
         ? familiar
-        : ranges.list().stream().anyMatch(range -> range.contains(rejection.offset()) && (familiar || range.count() == range.lastOffset() - range.firstOffset() + 1));
+        : ranges.list().stream()
+            .anyMatch(
+                range ->
+                    range.contains(rejection.offset())
+                        && (familiar
+                            || range.count() == range.lastOffset() - range.firstOffset() + 1));
   }
 
   SkipRecord stored() {
@@ -59,12 +74,18 @@ final class Ledger {
   }
 
   private static void add(Map<Place, SkippedRanges> into, Skip skip) {
-    into.computeIfAbsent(new Place(skip.topic(), skip.partition()), place -> new SkippedRanges()).add(skip.range());
+    into.computeIfAbsent(new Place(skip.topic(), skip.partition()), place -> new SkippedRanges())
+        .add(skip.range());
   }
 
   private static List<Skip> list(Map<Place, SkippedRanges> ranges) {
     return ranges.entrySet().stream()
-        .flatMap(entry -> entry.getValue().list().stream().map(range -> new Skip(entry.getKey().topic(), entry.getKey().partition(), range)))
+        .flatMap(
+            entry ->
+                entry.getValue().list().stream()
+                    .map(
+                        range ->
+                            new Skip(entry.getKey().topic(), entry.getKey().partition(), range)))
         .toList();
   }
 }

@@ -1,29 +1,34 @@
 package dev.streamq.skip;
 
-import org.apache.flink.metrics.Counter;
-import java.util.List;
-import org.apache.flink.runtime.state.FunctionInitializationContext;
-import dev.streamq.connector.source.split.SkippedRange;
-import java.util.Set;
-import org.jspecify.annotations.Nullable;
-import org.apache.flink.api.common.state.ListStateDescriptor;
-import org.apache.flink.runtime.state.FunctionSnapshotContext;
-import dev.streamq.plan.Shipped;
-import dev.streamq.connector.format.TopicMessage;
-import org.slf4j.LoggerFactory;
-import org.apache.flink.api.common.state.ListState;
-import java.util.Iterator;
-import org.apache.flink.util.Collector;
-import java.util.LinkedHashSet;
-import org.slf4j.Logger;
-import org.apache.flink.api.common.functions.RichFlatMapFunction;
-import org.apache.flink.streaming.api.checkpoint.CheckpointedFunction;
-import org.apache.flink.util.IOUtils;
-import org.apache.flink.api.common.typeinfo.PrimitiveArrayTypeInfo;
 import static java.util.Objects.requireNonNull;
 
-/** Takes all of a job's rejections: it keeps their ranges in its state, logs and counts them, and emits the dead letters. */
-public final class LedgerOperator extends RichFlatMapFunction<Rejection, TopicMessage> implements CheckpointedFunction {
+import dev.streamq.connector.format.TopicMessage;
+import dev.streamq.connector.source.split.SkippedRange;
+import dev.streamq.plan.Shipped;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.apache.flink.api.common.functions.RichFlatMapFunction;
+import org.apache.flink.api.common.state.ListState;
+import org.apache.flink.api.common.state.ListStateDescriptor;
+import org.apache.flink.api.common.typeinfo.PrimitiveArrayTypeInfo;
+import org.apache.flink.metrics.Counter;
+import org.apache.flink.runtime.state.FunctionInitializationContext;
+import org.apache.flink.runtime.state.FunctionSnapshotContext;
+import org.apache.flink.streaming.api.checkpoint.CheckpointedFunction;
+import org.apache.flink.util.Collector;
+import org.apache.flink.util.IOUtils;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Takes all of a job's rejections: it keeps their ranges in its state, logs and counts them, and
+ * emits the dead letters.
+ */
+public final class LedgerOperator extends RichFlatMapFunction<Rejection, TopicMessage>
+    implements CheckpointedFunction {
   private static final long serialVersionUID = 1L;
   private static final Logger LOG = LoggerFactory.getLogger(LedgerOperator.class);
 
@@ -45,7 +50,10 @@ public final class LedgerOperator extends RichFlatMapFunction<Rejection, TopicMe
   private transient @Nullable Counter late;
   private transient boolean changed;
 
-  /** {@code initial} counts only without a checkpoint. {@code letters} is null if the query has no topic for them. */
+  /**
+   * {@code initial} counts only without a checkpoint. {@code letters} is null if the query has no
+   * topic for them.
+   */
   public LedgerOperator(List<String> topics, SkipRecord initial, @Nullable DeadLetters letters) {
     this.topics = topics;
     this.initial = Shipped.of(initial, SkipRecord.class);
@@ -54,7 +62,12 @@ public final class LedgerOperator extends RichFlatMapFunction<Rejection, TopicMe
 
   @Override
   public void initializeState(FunctionInitializationContext context) throws Exception {
-    state = context.getOperatorStateStore().getListState(new ListStateDescriptor<>(SkipRecord.STATE, PrimitiveArrayTypeInfo.BYTE_PRIMITIVE_ARRAY_TYPE_INFO));
+    state =
+        context
+            .getOperatorStateStore()
+            .getListState(
+                new ListStateDescriptor<>(
+                    SkipRecord.STATE, PrimitiveArrayTypeInfo.BYTE_PRIMITIVE_ARRAY_TYPE_INFO));
     Iterator<byte[]> stored = state.get().iterator();
     changed = !stored.hasNext();
     ledger = new Ledger(changed ? initial.get() : SkipRecord.of(stored.next()));
@@ -77,7 +90,10 @@ public final class LedgerOperator extends RichFlatMapFunction<Rejection, TopicMe
     boolean firstOfMessage = true;
     if (topic != null) {
       firstOfKind = remember(new Message(topic, rejection.partition(), rejection.offset(), isLate));
-      firstOfMessage = firstOfKind && !requireNonNull(recent).contains(new Message(topic, rejection.partition(), rejection.offset(), !isLate));
+      firstOfMessage =
+          firstOfKind
+              && !requireNonNull(recent)
+                  .contains(new Message(topic, rejection.partition(), rejection.offset(), !isLate));
     }
     if (firstOfKind || isLate) {
       requireNonNull(ledger).add(topic, rejection, System.currentTimeMillis());

@@ -2,23 +2,26 @@ package dev.streamq.skip;
 
 import dev.streamq.connector.admin.TopicAdmin;
 import dev.streamq.connector.config.ClientProperties;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import java.util.Iterator;
-import java.util.List;
-import dev.streamq.error.StreamQException;
-import org.apache.kafka.clients.consumer.CloseOptions;
-import org.apache.kafka.common.TopicPartition;
-import java.util.Properties;
-import org.jspecify.annotations.Nullable;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
-import java.util.LinkedHashMap;
-import org.apache.kafka.clients.consumer.ConsumerConfig;
-import java.util.Map;
-import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
-import java.time.Duration;
 import dev.streamq.connector.format.TopicMessage;
+import dev.streamq.error.StreamQException;
+import java.time.Duration;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import org.apache.kafka.clients.consumer.CloseOptions;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
-/** Fetches single messages by their offsets. It keeps what came with them, since rejections come in runs. */
+/**
+ * Fetches single messages by their offsets. It keeps what came with them, since rejections come in
+ * runs.
+ */
 final class MessageFetcher implements AutoCloseable {
   private static final Duration POLL = Duration.ofMillis(100);
   private static final long KEPT_BYTES = 16 << 20;
@@ -37,10 +40,13 @@ final class MessageFetcher implements AutoCloseable {
     consumer = new KafkaConsumer<>(config);
   }
 
-  /** Null if retention or compaction has removed the message. Throws if the broker does not answer. */
+  /**
+   * Null if retention or compaction has removed the message. Throws if the broker does not answer.
+   */
   @Nullable TopicMessage fetch(TopicPartition partition, long offset) {
     Place place = new Place(partition, offset);
-    ConsumerRecord<byte[], byte[]> message = kept.containsKey(place) ? kept.get(place) : poll(partition, offset);
+    ConsumerRecord<byte[], byte[]> message =
+        kept.containsKey(place) ? kept.get(place) : poll(partition, offset);
     return message == null ? null : TopicMessage.of(message);
   }
 
@@ -62,12 +68,18 @@ final class MessageFetcher implements AutoCloseable {
     } catch (OffsetOutOfRangeException e) {
       return null;
     }
-    throw new StreamQException(StreamQException.Code.UNAVAILABLE, "Kafka does not answer for " + partition + ", whose message a dead letter needs. Check the broker.");
+    throw new StreamQException(
+        StreamQException.Code.UNAVAILABLE,
+        "Kafka does not answer for "
+            + partition
+            + ", whose message a dead letter needs. Check the broker.");
   }
 
   private void keep(Place place, ConsumerRecord<byte[], byte[]> message) {
     keptBytes += kept.put(place, message) == null ? weight(message) : 0;
-    for (Iterator<ConsumerRecord<byte[], byte[]>> eldest = kept.values().iterator(); keptBytes > KEPT_BYTES; eldest.remove()) {
+    for (Iterator<ConsumerRecord<byte[], byte[]>> eldest = kept.values().iterator();
+        keptBytes > KEPT_BYTES;
+        eldest.remove()) {
       keptBytes -= weight(eldest.next());
     }
   }

@@ -1,12 +1,12 @@
 package dev.streamq.skip;
 
-import org.jspecify.annotations.Nullable;
-import org.apache.flink.api.common.typeinfo.TypeInformation;
-import java.util.regex.Pattern;
-import org.apache.flink.util.OutputTag;
-import dev.streamq.row.BadRowException;
-import dev.streamq.connector.source.split.SkippedRange;
 import dev.streamq.connector.format.TopicMessage;
+import dev.streamq.connector.source.split.SkippedRange;
+import dev.streamq.row.BadRowException;
+import java.util.regex.Pattern;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.util.OutputTag;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A row that goes no further, on its way to the {@link LedgerOperator}.
@@ -16,9 +16,19 @@ import dev.streamq.connector.format.TopicMessage;
  * @param message null if its bytes are no longer at hand
  * @param fatal whether it fails the query, unless it turns out to have been reported before
  */
-public record Rejection(SkippedRange.Kind kind, int input, int partition, long offset, String doing, String place, String reason,
-    @Nullable TopicMessage message, boolean replayed, boolean fatal) {
-  public static final OutputTag<Rejection> OUTPUT = new OutputTag<>("rejected", TypeInformation.of(Rejection.class));
+public record Rejection(
+    SkippedRange.Kind kind,
+    int input,
+    int partition,
+    long offset,
+    String doing,
+    String place,
+    String reason,
+    @Nullable TopicMessage message,
+    boolean replayed,
+    boolean fatal) {
+  public static final OutputTag<Rejection> OUTPUT =
+      new OutputTag<>("rejected", TypeInformation.of(Rejection.class));
 
   static final int NO_INPUT = -1;
 

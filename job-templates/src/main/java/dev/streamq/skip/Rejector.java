@@ -1,12 +1,12 @@
 package dev.streamq.skip;
 
-import java.time.Instant;
-import java.io.Serializable;
-import dev.streamq.row.Origin;
-import java.util.List;
-import dev.streamq.connector.source.split.SkippedRange;
-import dev.streamq.row.Row;
 import dev.streamq.connector.format.TopicMessage;
+import dev.streamq.connector.source.split.SkippedRange;
+import dev.streamq.row.Origin;
+import dev.streamq.row.Row;
+import java.io.Serializable;
+import java.time.Instant;
+import java.util.List;
 
 /**
  * Applies ON_ERROR where a row fails.
@@ -14,7 +14,8 @@ import dev.streamq.connector.format.TopicMessage;
  * @param passes the bad records that SKIP BAD RECORD has named
  * @param topics the topic of each of the plan's inputs
  */
-public record Rejector(boolean fails, List<String> passes, List<String> topics) implements Serializable {
+public record Rejector(boolean fails, List<String> passes, List<String> topics)
+    implements Serializable {
   public Rejector skipping() {
     return new Rejector(false, passes, topics);
   }
@@ -30,16 +31,32 @@ public record Rejector(boolean fails, List<String> passes, List<String> topics) 
   }
 
   public Rejection withoutTime(Row row) {
-    String reason = row.time() == Row.NO_TIME ? "its time is NULL" : "its time is over 5 minutes ahead of its write time";
+    String reason =
+        row.time() == Row.NO_TIME
+            ? "its time is NULL"
+            : "its time is over 5 minutes ahead of its write time";
     return of(SkippedRange.Kind.BAD_ROW, row, "find a window for", reason, false);
   }
 
   public Rejection late(Row row) {
-    return of(SkippedRange.Kind.LATE, row, "count", "it is late: its time is " + Instant.ofEpochMilli(row.time()) + ", and all of its windows have closed", false);
+    return of(
+        SkippedRange.Kind.LATE,
+        row,
+        "count",
+        "it is late: its time is "
+            + Instant.ofEpochMilli(row.time())
+            + ", and all of its windows have closed",
+        false);
   }
 
   private Rejection judged(SkippedRange.Kind kind, Row row, String doing, String reason) {
-    Rejection rejection = of(kind, row, doing, reason, fails && !BadRecords.isAmong(row.origin().describe(topics), passes));
+    Rejection rejection =
+        of(
+            kind,
+            row,
+            doing,
+            reason,
+            fails && !BadRecords.isAmong(row.origin().describe(topics), passes));
     // Only the ledger knows whether a replayed row was passed over before.
     if (rejection.fatal() && !row.replayed()) {
       throw rejection.asException();
@@ -47,15 +64,27 @@ public record Rejector(boolean fails, List<String> passes, List<String> topics) 
     return rejection;
   }
 
-  private Rejection of(SkippedRange.Kind kind, Row row, String doing, String reason, boolean fatal) {
+  private Rejection of(
+      SkippedRange.Kind kind, Row row, String doing, String reason, boolean fatal) {
     String place = row.origin().describe(topics);
     String why = SkippedRange.shortened(reason);
     if (!(row.origin() instanceof Origin.Message source)) {
-      return new Rejection(kind, Rejection.NO_INPUT, 0, 0, doing, place, why, null, row.replayed(), fatal);
+      return new Rejection(
+          kind, Rejection.NO_INPUT, 0, 0, doing, place, why, null, row.replayed(), fatal);
     }
     TopicMessage message = source.message();
     // Between tasks a row carries an empty value in place of its message's.
     boolean whole = message != null && (message.value() == null || message.value().length > 0);
-    return new Rejection(kind, source.input(), source.partition(), source.offset(), doing, place, why, whole ? message : null, row.replayed(), fatal);
+    return new Rejection(
+        kind,
+        source.input(),
+        source.partition(),
+        source.offset(),
+        doing,
+        place,
+        why,
+        whole ? message : null,
+        row.replayed(),
+        fatal);
   }
 }

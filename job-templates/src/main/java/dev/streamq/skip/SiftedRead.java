@@ -1,45 +1,51 @@
 package dev.streamq.skip;
 
-import dev.streamq.connector.format.MessageDecoder;
-import org.apache.flink.api.common.typeinfo.Types;
-import dev.streamq.row.Origin;
-import java.util.List;
+import static java.util.Objects.requireNonNull;
+
 import dev.streamq.connector.config.ReadSettings;
-import org.apache.flink.api.common.typeinfo.TypeInformation;
-import org.apache.flink.streaming.api.functions.ProcessFunction;
-import dev.streamq.row.Row;
-import org.apache.flink.api.common.functions.util.ListCollector;
-import org.apache.flink.api.common.serialization.DeserializationSchema;
+import dev.streamq.connector.format.MessageDecoder;
 import dev.streamq.connector.table.ReadHook;
-import org.apache.flink.types.Either;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.flink.api.common.eventtime.WatermarkStrategy;
-import org.apache.flink.table.data.RowData;
-import org.apache.flink.util.Collector;
-import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import dev.streamq.row.Origin;
+import dev.streamq.row.Row;
 import dev.streamq.row.RowInformation;
 import java.io.IOException;
 import java.util.ArrayList;
-import static java.util.Objects.requireNonNull;
-
-import org.apache.flink.api.common.eventtime.WatermarkGeneratorSupplier;
-import org.apache.flink.api.common.eventtime.TimestampAssignerSupplier;
-import org.apache.flink.api.common.eventtime.WatermarkGenerator;
-import org.apache.flink.api.common.eventtime.WatermarkOutput;
+import java.util.List;
 import org.apache.flink.api.common.eventtime.TimestampAssigner;
+import org.apache.flink.api.common.eventtime.TimestampAssignerSupplier;
 import org.apache.flink.api.common.eventtime.WatermarkAlignmentParams;
+import org.apache.flink.api.common.eventtime.WatermarkGenerator;
+import org.apache.flink.api.common.eventtime.WatermarkGeneratorSupplier;
+import org.apache.flink.api.common.eventtime.WatermarkOutput;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.api.common.functions.util.ListCollector;
+import org.apache.flink.api.common.serialization.DeserializationSchema;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.apache.flink.streaming.api.functions.ProcessFunction;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.types.Either;
+import org.apache.flink.util.Collector;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 
 /** Reads a Flink SQL table so that its undecodable messages leave by {@link Rejection#OUTPUT}. */
 public final class SiftedRead {
   private SiftedRead() {}
 
   /** {@code firstInput} is the index of the read's first topic among the plan's inputs. */
-  public static SingleOutputStreamOperator<RowData> of(ReadHook.Read read, ReadSettings settings, String uid, int firstInput, Rejector rejector) {
-    return read.open(settings, new Decoder(read.decoder(), firstInput, rejector.topics()), new Time(read.watermarks()), uid)
+  public static SingleOutputStreamOperator<RowData> of(
+      ReadHook.Read read, ReadSettings settings, String uid, int firstInput, Rejector rejector) {
+    return read.open(
+            settings,
+            new Decoder(read.decoder(), firstInput, rejector.topics()),
+            new Time(read.watermarks()),
+            uid)
         .process(new Sieve(rejector), read.decoder().getProducedType());
   }
 
-  private record Decoder(MessageDecoder<RowData> table, int firstInput, List<String> topics) implements MessageDecoder<Either<Row, RowData>> {
+  private record Decoder(MessageDecoder<RowData> table, int firstInput, List<String> topics)
+      implements MessageDecoder<Either<Row, RowData>> {
     @Override
     public void open(DeserializationSchema.InitializationContext context) throws Exception {
       table.open(context);
@@ -51,7 +57,8 @@ public final class SiftedRead {
     }
 
     @Override
-    public void decode(ConsumerRecord<byte[], byte[]> message, Collector<Either<Row, RowData>> out) throws IOException {
+    public void decode(ConsumerRecord<byte[], byte[]> message, Collector<Either<Row, RowData>> out)
+        throws IOException {
       List<RowData> rows = new ArrayList<>(1);
       table.decode(message, new ListCollector<>(rows));
       rows.forEach(row -> out.collect(Either.Right(row)));
@@ -68,9 +75,11 @@ public final class SiftedRead {
     }
   }
 
-  private record Time(WatermarkStrategy<RowData> table) implements WatermarkStrategy<Either<Row, RowData>> {
+  private record Time(WatermarkStrategy<RowData> table)
+      implements WatermarkStrategy<Either<Row, RowData>> {
     @Override
-    public WatermarkGenerator<Either<Row, RowData>> createWatermarkGenerator(WatermarkGeneratorSupplier.Context context) {
+    public WatermarkGenerator<Either<Row, RowData>> createWatermarkGenerator(
+        WatermarkGeneratorSupplier.Context context) {
       WatermarkGenerator<RowData> generator = table.createWatermarkGenerator(context);
       return new WatermarkGenerator<>() {
         @Override
@@ -88,9 +97,11 @@ public final class SiftedRead {
     }
 
     @Override
-    public TimestampAssigner<Either<Row, RowData>> createTimestampAssigner(TimestampAssignerSupplier.Context context) {
+    public TimestampAssigner<Either<Row, RowData>> createTimestampAssigner(
+        TimestampAssignerSupplier.Context context) {
       TimestampAssigner<RowData> assigner = table.createTimestampAssigner(context);
-      return (element, written) -> element.isRight() ? assigner.extractTimestamp(element.right(), written) : written;
+      return (element, written) ->
+          element.isRight() ? assigner.extractTimestamp(element.right(), written) : written;
     }
 
     @Override
@@ -109,11 +120,16 @@ public final class SiftedRead {
     }
 
     @Override
-    public void processElement(Either<Row, RowData> element, ProcessFunction<Either<Row, RowData>, RowData>.Context context, Collector<RowData> out) {
+    public void processElement(
+        Either<Row, RowData> element,
+        ProcessFunction<Either<Row, RowData>, RowData>.Context context,
+        Collector<RowData> out) {
       if (element.isRight()) {
         out.collect(element.right());
       } else {
-        context.output(Rejection.OUTPUT, rejector.undecodable(element.left(), requireNonNull(element.left().whyUndecodable())));
+        context.output(
+            Rejection.OUTPUT,
+            rejector.undecodable(element.left(), requireNonNull(element.left().whyUndecodable())));
       }
     }
   }

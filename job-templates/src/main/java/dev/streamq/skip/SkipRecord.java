@@ -1,10 +1,11 @@
 package dev.streamq.skip;
 
-import java.util.stream.Stream;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.streamq.connector.source.split.SkippedRange;
 import dev.streamq.plan.StoredJson;
 import java.util.List;
-import dev.streamq.connector.source.split.SkippedRange;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.stream.Stream;
 
 /**
  * A {@link Ledger} as checkpoints store it.
@@ -14,7 +15,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
  * @param causes the ways in which those failed, as hashes
  * @param ownCauses the same for this generation
  */
-public record SkipRecord(List<Skip> skips, List<Skip> earlier, List<Integer> causes, List<Integer> ownCauses) {
+public record SkipRecord(
+    List<Skip> skips, List<Skip> earlier, List<Integer> causes, List<Integer> ownCauses) {
   public static final String UID = "skips";
   public static final String STATE = "ledger";
   public static final SkipRecord EMPTY = new SkipRecord(List.of(), List.of(), List.of(), List.of());
@@ -22,7 +24,8 @@ public record SkipRecord(List<Skip> skips, List<Skip> earlier, List<Integer> cau
   private static final int FORMAT_VERSION = 1;
 
   public static SkipRecord of(byte[] stored) {
-    return StoredJson.readVersioned(new String(stored, UTF_8), SkipRecord.class, FORMAT_VERSION, "the skipped ranges");
+    return StoredJson.readVersioned(
+        new String(stored, UTF_8), SkipRecord.class, FORMAT_VERSION, "the skipped ranges");
   }
 
   byte[] toBytes() {
@@ -33,8 +36,13 @@ public record SkipRecord(List<Skip> skips, List<Skip> earlier, List<Integer> cau
   public SkipRecord handedOver() {
     return new SkipRecord(
         List.of(),
-        Stream.concat(earlier.stream(), skips.stream()).filter(skip -> skip.range().kind() != SkippedRange.Kind.LATE).toList(),
-        Stream.concat(ownCauses.stream(), causes.stream()).distinct().limit(Ledger.MAX_CAUSES).toList(),
+        Stream.concat(earlier.stream(), skips.stream())
+            .filter(skip -> skip.range().kind() != SkippedRange.Kind.LATE)
+            .toList(),
+        Stream.concat(ownCauses.stream(), causes.stream())
+            .distinct()
+            .limit(Ledger.MAX_CAUSES)
+            .toList(),
         List.of());
   }
 }

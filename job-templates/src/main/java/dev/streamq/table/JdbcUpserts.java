@@ -1,47 +1,65 @@
 package dev.streamq.table;
 
-import java.sql.SQLException;
-import dev.streamq.value.BadValueException;
-import java.util.Optional;
-import java.util.List;
-import dev.streamq.error.StreamQException;
-import org.apache.flink.table.data.RowData;
-import dev.streamq.plan.StoredTable;
-import java.util.Map;
-import org.apache.flink.table.types.logical.RowType;
-import static java.util.Objects.requireNonNullElse;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
-import org.apache.flink.connector.jdbc.core.database.dialect.JdbcDialectConverter;
+import dev.streamq.error.StreamQException;
+import dev.streamq.plan.StoredTable;
+import dev.streamq.value.BadValueException;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import org.apache.flink.connector.jdbc.JdbcConnectionOptions;
+import org.apache.flink.connector.jdbc.core.database.JdbcFactoryLoader;
+import org.apache.flink.connector.jdbc.core.database.dialect.JdbcDialect;
+import org.apache.flink.connector.jdbc.core.database.dialect.JdbcDialectConverter;
 import org.apache.flink.connector.jdbc.datasource.connections.SimpleJdbcConnectionProvider;
 import org.apache.flink.connector.jdbc.statement.FieldNamedPreparedStatement;
-import org.apache.flink.connector.jdbc.core.database.dialect.JdbcDialect;
-import org.apache.flink.connector.jdbc.core.database.JdbcFactoryLoader;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.types.logical.RowType;
 
 /** The one place that uses the JDBC connector's dialects and connections directly. */
 public final class JdbcUpserts implements AutoCloseable {
-  /** The SQLSTATE classes of a key that comes twice in one statement, bad data, broken constraints and exceeded limits. */
+  /**
+   * The SQLSTATE classes of a key that comes twice in one statement, bad data, broken constraints
+   * and exceeded limits.
+   */
   private static final List<String> REFUSALS = List.of("21", "22", "23", "54");
 
   private final String[] columns;
   private final String upsert;
-  
+
   private final JdbcDialectConverter converter;
   private final SimpleJdbcConnectionProvider connections;
 
-  public JdbcUpserts(StoredTable table, ClassLoader classLoader) throws SQLException, ClassNotFoundException {
+  public JdbcUpserts(StoredTable table, ClassLoader classLoader)
+      throws SQLException, ClassNotFoundException {
     Map<String, String> options = table.options();
     String url = requireNonNull(options.get("url"));
-    JdbcDialect dialect = JdbcFactoryLoader.loadDialect(url, classLoader, options.get("compatible-mode"));
+    JdbcDialect dialect =
+        JdbcFactoryLoader.loadDialect(url, classLoader, options.get("compatible-mode"));
     RowType type = Tables.rowType(table);
     columns = table.columns().toArray(String[]::new);
-    
-    upsert = dialect.getUpsertStatement(requireNonNull(options.get("table-name")), columns, table.primaryKey().toArray(String[]::new))
-        .orElseThrow(() -> StreamQException.invalid(dialect.dialectName() + " has no upsert statement. Write the body in Flink SQL."));
+
+    upsert =
+        dialect
+            .getUpsertStatement(
+                requireNonNull(options.get("table-name")),
+                columns,
+                table.primaryKey().toArray(String[]::new))
+            .orElseThrow(
+                () ->
+                    StreamQException.invalid(
+                        dialect.dialectName()
+                            + " has no upsert statement. Write the body in Flink SQL."));
     converter = dialect.getRowConverter(type);
-    var settings = new JdbcConnectionOptions.JdbcConnectionOptionsBuilder().withUrl(dialect.appendDefaultUrlProperties(url));
-    Optional.ofNullable(options.get("driver")).or(dialect::defaultDriverName).ifPresent(settings::withDriverName);
+    var settings =
+        new JdbcConnectionOptions.JdbcConnectionOptionsBuilder()
+            .withUrl(dialect.appendDefaultUrlProperties(url));
+    Optional.ofNullable(options.get("driver"))
+        .or(dialect::defaultDriverName)
+        .ifPresent(settings::withDriverName);
     Optional.ofNullable(options.get("username")).ifPresent(settings::withUsername);
     Optional.ofNullable(options.get("password")).ifPresent(settings::withPassword);
     connections = new SimpleJdbcConnectionProvider(settings.build());
@@ -49,7 +67,9 @@ public final class JdbcUpserts implements AutoCloseable {
   }
 
   private void writeOnce(List<RowData> rows) throws SQLException {
-    try (FieldNamedPreparedStatement statement = FieldNamedPreparedStatement.prepareStatement(connections.getConnection(), upsert, columns)) {
+    try (FieldNamedPreparedStatement statement =
+        FieldNamedPreparedStatement.prepareStatement(
+            connections.getConnection(), upsert, columns)) {
       for (RowData row : rows) {
         converter.toExternal(row, statement).addBatch();
       }

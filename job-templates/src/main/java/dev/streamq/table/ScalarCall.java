@@ -1,11 +1,10 @@
 package dev.streamq.table;
 
-import dev.streamq.connector.format.Outages;
-
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import dev.streamq.connector.format.Outages;
 import dev.streamq.error.Failures;
 import dev.streamq.error.StreamQException;
 import dev.streamq.function.Coercions;
@@ -129,10 +128,16 @@ public final class ScalarCall implements AutoCloseable {
       Object value = eval.invoke(function, arguments);
       return value == null ? null : result.out().apply(value);
     } catch (ReflectiveOperationException e) {
-if (Outages.explain(e)) {
-  throw new StreamQException(StreamQException.Code.UNAVAILABLE, "A service that the function " + function.getClass().getName() + " needs does not answer: " + e.getCause(), e);
-}
-throw new BadValueException(
+      if (Outages.explain(e)) {
+        throw new StreamQException(
+            StreamQException.Code.UNAVAILABLE,
+            "A service that the function "
+                + function.getClass().getName()
+                + " needs does not answer: "
+                + e.getCause(),
+            e);
+      }
+      throw new BadValueException(
           "The function "
               + function.getClass().getName()
               + " threw "

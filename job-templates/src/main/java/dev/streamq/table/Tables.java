@@ -1,7 +1,5 @@
 package dev.streamq.table;
 
-import org.apache.flink.api.common.typeinfo.TypeInformation;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.streamq.error.StreamQException;
@@ -10,7 +8,7 @@ import dev.streamq.plan.StoredTable;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.apache.flink.api.common.functions.MapFunction;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.DataStreamSink;
@@ -93,18 +91,31 @@ public final class Tables {
   }
 
   /** Throws unless the connector takes the options. It connects to nothing. */
-public static DynamicTableSink sink(StoredTable table, Map<String, String> options, ClassLoader classLoader) {
-  return FactoryUtil.createDynamicTableSink(null, identifier(table), resolved(table, options), Map.of(), new Configuration(), classLoader, true);
-}
+  public static DynamicTableSink sink(
+      StoredTable table, Map<String, String> options, ClassLoader classLoader) {
+    return FactoryUtil.createDynamicTableSink(
+        null,
+        identifier(table),
+        resolved(table, options),
+        Map.of(),
+        new Configuration(),
+        classLoader,
+        true);
+  }
 
-public static TypeInformation<RowData> typeInformation(StoredTable table) {
-  return InternalTypeInfo.of(rowType(table));
-}
+  public static TypeInformation<RowData> typeInformation(StoredTable table) {
+    return InternalTypeInfo.of(rowType(table));
+  }
 
-/** The sink's state goes under {@code uid}. */
-public static DataStreamSink<?> write(DataStream<RowData> converted, StoredTable table, Map<String, String> options, String uid, ClassLoader classLoader) {
-DynamicTableSink sink = sink(table, options, classLoader);
-SinkRuntimeProviderContext context = new SinkRuntimeProviderContext(false);
+  /** The sink's state goes under {@code uid}. */
+  public static DataStreamSink<?> write(
+      DataStream<RowData> converted,
+      StoredTable table,
+      Map<String, String> options,
+      String uid,
+      ClassLoader classLoader) {
+    DynamicTableSink sink = sink(table, options, classLoader);
+    SinkRuntimeProviderContext context = new SinkRuntimeProviderContext(false);
     DynamicTableSink.SinkRuntimeProvider provider =
         StockSinks.guard(sink, options).getSinkRuntimeProvider(context);
     if (provider instanceof SinkV2Provider plain) {

@@ -2,11 +2,11 @@ package dev.streamq.window;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.NavigableMap;
-import java.util.List;
 import java.util.Collections;
-import java.util.TreeMap;
+import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 
 /**
  * Which of a window's results an earlier job has written. Times are in milliseconds.
@@ -31,7 +31,11 @@ public record Cut(NavigableMap<Integer, Long> written, int groupCount, long floo
   public static Cut of(List<Cut> parts) {
     NavigableMap<Integer, Long> written = new TreeMap<>();
     parts.forEach(part -> written.putAll(part.written));
-    return new Cut(written, parts.get(0).groupCount, parts.stream().mapToLong(Cut::floor).min().orElseThrow(), parts.stream().mapToLong(Cut::closed).min().orElseThrow());
+    return new Cut(
+        written,
+        parts.get(0).groupCount,
+        parts.stream().mapToLong(Cut::floor).min().orElseThrow(),
+        parts.stream().mapToLong(Cut::closed).min().orElseThrow());
   }
 
   public long least() {

@@ -113,17 +113,17 @@ public final class HopWindows {
   }
 
   /** The end of the last window that has closed in the group, or {@link Cut#NEVER}. */
-long closedUpTo(int group) {
-  long last = Math.max(closed, storedClosed[group - firstGroup]);
-  return last == NONE_CLOSED ? Cut.NEVER : last * shape.hop();
-}
+  long closedUpTo(int group) {
+    long last = Math.max(closed, storedClosed[group - firstGroup]);
+    return last == NONE_CLOSED ? Cut.NEVER : last * shape.hop();
+  }
 
-/** The end of the last window that a row of that time counts in. */
-long lastEnd(long time) {
-  return (Math.floorDiv(time, shape.hop()) + hopsPerWindow) * shape.hop();
-}
+  /** The end of the last window that a row of that time counts in. */
+  long lastEnd(long time) {
+    return (Math.floorDiv(time, shape.hop()) + hopsPerWindow) * shape.hop();
+  }
 
-public long cachedBytes() {
+  public long cachedBytes() {
     return cache.weight();
   }
 

@@ -1,10 +1,14 @@
 package dev.streamq.window;
 
-import dev.streamq.plan.StoredJson;
-import java.util.List;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-/** What a checkpoint says of a window outside its keyed state, so that it can be read without RocksDB. */
+import dev.streamq.plan.StoredJson;
+import java.util.List;
+
+/**
+ * What a checkpoint says of a window outside its keyed state, so that it can be read without
+ * RocksDB.
+ */
 public record WindowMark(WindowRole role, Cut cut) {
   public static final String STATE = "marks";
 
@@ -12,8 +16,18 @@ public record WindowMark(WindowRole role, Cut cut) {
 
   /** From what each subtask stored. */
   public static WindowMark of(List<byte[]> stored) {
-    List<WindowMark> parts = stored.stream().map(bytes -> StoredJson.readVersioned(new String(bytes, UTF_8), WindowMark.class, FORMAT_VERSION, "a window's cut")).toList();
-    return new WindowMark(parts.get(0).role(), Cut.of(parts.stream().map(WindowMark::cut).toList()));
+    List<WindowMark> parts =
+        stored.stream()
+            .map(
+                bytes ->
+                    StoredJson.readVersioned(
+                        new String(bytes, UTF_8),
+                        WindowMark.class,
+                        FORMAT_VERSION,
+                        "a window's cut"))
+            .toList();
+    return new WindowMark(
+        parts.get(0).role(), Cut.of(parts.stream().map(WindowMark::cut).toList()));
   }
 
   byte[] toBytes() {

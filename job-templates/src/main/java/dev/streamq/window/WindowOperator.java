@@ -1,29 +1,34 @@
 package dev.streamq.window;
 
-import org.apache.flink.api.common.state.ListState;
-import dev.streamq.skip.Rejection;
-import dev.streamq.row.Origin;
-import org.apache.flink.metrics.Counter;
-import java.util.TreeMap;
-import dev.streamq.skip.Rejector;
-import org.apache.flink.api.common.typeinfo.PrimitiveArrayTypeInfo;
-import java.util.NavigableMap;
-import org.apache.flink.runtime.state.StateInitializationContext;
-import org.apache.flink.api.common.state.ListStateDescriptor;
-import java.util.ArrayList;
-
 import static java.util.Objects.requireNonNull;
+
 import dev.streamq.plan.Operation;
 import dev.streamq.plan.Shipped;
+import dev.streamq.row.Origin;
 import dev.streamq.row.Row;
+import dev.streamq.skip.Rejection;
+import dev.streamq.skip.Rejector;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import org.apache.flink.api.common.state.ListState;
+import org.apache.flink.api.common.state.ListStateDescriptor;
+import org.apache.flink.api.common.typeinfo.PrimitiveArrayTypeInfo;
+import org.apache.flink.metrics.Counter;
+import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.jspecify.annotations.Nullable;
-/** Runs {@link HopWindows} in Flink, on rows that are keyed by {@link HopWindows#keyOf}, behind a {@link Cut}. */
-public final class WindowOperator extends AbstractStreamOperator<Row> implements OneInputStreamOperator<Row, Row> {
+
+/**
+ * Runs {@link HopWindows} in Flink, on rows that are keyed by {@link HopWindows#keyOf}, behind a
+ * {@link Cut}.
+ */
+public final class WindowOperator extends AbstractStreamOperator<Row>
+    implements OneInputStreamOperator<Row, Row> {
   private static final long serialVersionUID = 1L;
 
   private final Shipped<Operation.Window> shape;
@@ -38,7 +43,8 @@ public final class WindowOperator extends AbstractStreamOperator<Row> implements
   private transient @Nullable Counter late;
 
   /** The cut of {@code initial} counts only without a checkpoint. */
-  public WindowOperator(Operation.Window shape, WindowMark initial, Rejector rejector, long heapBytes) {
+  public WindowOperator(
+      Operation.Window shape, WindowMark initial, Rejector rejector, long heapBytes) {
     this.shape = Shipped.of(shape, Operation.Window.class);
     this.initial = Shipped.of(initial, WindowMark.class);
     this.rejector = rejector;
@@ -47,7 +53,12 @@ public final class WindowOperator extends AbstractStreamOperator<Row> implements
 
   @Override
   public void initializeState(StateInitializationContext context) throws Exception {
-    marks = context.getOperatorStateStore().getUnionListState(new ListStateDescriptor<>(WindowMark.STATE, PrimitiveArrayTypeInfo.BYTE_PRIMITIVE_ARRAY_TYPE_INFO));
+    marks =
+        context
+            .getOperatorStateStore()
+            .getUnionListState(
+                new ListStateDescriptor<>(
+                    WindowMark.STATE, PrimitiveArrayTypeInfo.BYTE_PRIMITIVE_ARRAY_TYPE_INFO));
     List<byte[]> stored = new ArrayList<>();
     marks.get().forEach(stored::add);
     role = initial.get().role();
@@ -87,13 +98,19 @@ public final class WindowOperator extends AbstractStreamOperator<Row> implements
   private void emit(Row result, StreamRecord<Row> carrier) {
     Cut earlier = requireNonNull(cut);
     if (result.time() > earlier.floor()) {
-      int group = earlier.written().size() == 1 ? earlier.written().firstKey() : requireNonNull(store).groupOf(((Origin.Window) result.origin()).key());
-      output.collect(carrier.replace(result.time() <= earlier.writtenIn(group) ? result.asReplayed() : result));
+      int group =
+          earlier.written().size() == 1
+              ? earlier.written().firstKey()
+              : requireNonNull(store).groupOf(((Origin.Window) result.origin()).key());
+      output.collect(
+          carrier.replace(
+              result.time() <= earlier.writtenIn(group) ? result.asReplayed() : result));
     }
   }
 
   @Override
-  public void processWatermark(org.apache.flink.streaming.api.watermark.Watermark mark) throws Exception {
+  public void processWatermark(org.apache.flink.streaming.api.watermark.Watermark mark)
+      throws Exception {
     long watermark = requireNonNull(windows).advance(mark.getTimestamp());
     output.emitWatermark(new org.apache.flink.streaming.api.watermark.Watermark(watermark));
   }

@@ -1,25 +1,26 @@
 package dev.streamq.window;
 
-import java.util.stream.Stream;
-import dev.streamq.value.Texts;
-import java.util.List;
-import java.util.TreeMap;
-import java.util.Objects;
-import dev.streamq.plan.Expression;
-import java.util.stream.IntStream;
-import dev.streamq.plan.Operation;
-import java.util.UUID;
-import java.util.NavigableMap;
-import java.util.Set;
-import dev.streamq.value.Type;
-import dev.streamq.plan.TopicRead;
-import dev.streamq.plan.StoredJson;
-import dev.streamq.plan.QueryPlan;
-import dev.streamq.plan.YqlPlan;
-import java.util.Map;
-import dev.streamq.plan.MessageFormat;
-import java.util.TreeSet;
 import static java.util.Objects.requireNonNull;
+
+import dev.streamq.plan.Expression;
+import dev.streamq.plan.MessageFormat;
+import dev.streamq.plan.Operation;
+import dev.streamq.plan.QueryPlan;
+import dev.streamq.plan.StoredJson;
+import dev.streamq.plan.TopicRead;
+import dev.streamq.plan.YqlPlan;
+import dev.streamq.value.Texts;
+import dev.streamq.value.Type;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.UUID;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * A window's place in its plan, by which a later plan finds the window that it succeeds.
@@ -28,7 +29,14 @@ import static java.util.Objects.requireNonNull;
  * @param keys equal for two windows only if the same rows get the same keys
  * @param clocks how each read that feeds it tells the time, by the read's uid
  */
-public record WindowRole(String uid, int depth, long length, String keys, List<String> topics, List<String> targets, Map<String, Clock> clocks) {
+public record WindowRole(
+    String uid,
+    int depth,
+    long length,
+    String keys,
+    List<String> topics,
+    List<String> targets,
+    Map<String, Clock> clocks) {
   /**
    * How a read finds a message's event time.
    *
@@ -38,12 +46,27 @@ public record WindowRole(String uid, int depth, long length, String keys, List<S
   public record Clock(String time, List<String> columns) {
     public static Clock of(Operation.Scan scan) {
       Operation.Decoding how = scan.decoding();
-      List<String> columns = IntStream.range(0, how.schema().items().size()).mapToObj(i -> how.schema().names().get(i) + " " + StoredJson.write(how.schema().item(i))).toList();
+      List<String> columns =
+          IntStream.range(0, how.schema().items().size())
+              .mapToObj(
+                  i -> how.schema().names().get(i) + " " + StoredJson.write(how.schema().item(i)))
+              .toList();
       // Only this format finds its columns by their places.
-      Expression time = how.format() == MessageFormat.CSV
-          ? requireNonNull(scan.time())
-          : requireNonNull(scan.time()).over(columns.stream().<Expression>map(column -> new Expression.Constant(Type.STRING, column)).toList());
-      return new Clock(hash(List.of(String.valueOf(how.table() == null ? how.format() : how.table().path()), how.delimiter(), time)), columns);
+      Expression time =
+          how.format() == MessageFormat.CSV
+              ? requireNonNull(scan.time())
+              : requireNonNull(scan.time())
+                  .over(
+                      columns.stream()
+                          .<Expression>map(column -> new Expression.Constant(Type.STRING, column))
+                          .toList());
+      return new Clock(
+          hash(
+              List.of(
+                  String.valueOf(how.table() == null ? how.format() : how.table().path()),
+                  how.delimiter(),
+                  time)),
+          columns);
     }
   }
 
@@ -60,7 +83,12 @@ public record WindowRole(String uid, int depth, long length, String keys, List<S
     return roles;
   }
 
-  private static WindowRole of(QueryPlan plan, YqlPlan body, int node, Operation.Window window, Map<Integer, WindowRole> earlier) {
+  private static WindowRole of(
+      QueryPlan plan,
+      YqlPlan body,
+      int node,
+      Operation.Window window,
+      Map<Integer, WindowRole> earlier) {
     List<Integer> before = body.upstreamOf(node).stream().filter(i -> i != node).boxed().toList();
     Set<String> topics = new TreeSet<>();
     Map<String, Clock> clocks = new TreeMap<>();
@@ -73,11 +101,23 @@ public record WindowRole(String uid, int depth, long length, String keys, List<S
     }
     return new WindowRole(
         requireNonNull(body.nodes().get(node).uid()),
-        1 + before.stream().map(earlier::get).filter(Objects::nonNull).mapToInt(WindowRole::depth).max().orElse(0),
+        1
+            + before.stream()
+                .map(earlier::get)
+                .filter(Objects::nonNull)
+                .mapToInt(WindowRole::depth)
+                .max()
+                .orElse(0),
         window.length(),
-        hash(List.of(window.keys(), before.stream().map(i -> body.nodes().get(i).operation()).toList())),
+        hash(
+            List.of(
+                window.keys(), before.stream().map(i -> body.nodes().get(i).operation()).toList())),
         List.copyOf(topics),
-        IntStream.range(node, body.nodes().size()).filter(i -> body.upstreamOf(i).get(node)).boxed().flatMap(i -> targetOf(plan, body.nodes().get(i).operation())).toList(),
+        IntStream.range(node, body.nodes().size())
+            .filter(i -> body.upstreamOf(i).get(node))
+            .boxed()
+            .flatMap(i -> targetOf(plan, body.nodes().get(i).operation()))
+            .toList(),
         clocks);
   }
 
@@ -85,7 +125,9 @@ public record WindowRole(String uid, int depth, long length, String keys, List<S
     if (operation instanceof Operation.WriteTopic write) {
       return plan.writes().get(write.write()).topics().stream();
     }
-    return operation instanceof Operation.WriteTable write ? Stream.of(write.table().name()) : Stream.empty();
+    return operation instanceof Operation.WriteTable write
+        ? Stream.of(write.table().name())
+        : Stream.empty();
   }
 
   private static String hash(Object value) {

@@ -1,7 +1,5 @@
 package dev.streamq.yql;
 
-import java.util.Comparator;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.streamq.plan.Operation;
@@ -15,6 +13,7 @@ import dev.streamq.value.Texts;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -38,7 +37,7 @@ final class PlanAssembly {
 
   private final Map<Draft, String> readUids = new HashMap<>();
 
-private PlanAssembly() {}
+  private PlanAssembly() {}
 
   static QueryPlan assemble(Compilation compilation, List<Draft> outputs, List<TopicWrite> writes) {
     Set<Draft> needed = Collections.newSetFromMap(new IdentityHashMap<>());
@@ -52,12 +51,22 @@ private PlanAssembly() {}
     drafts.retainAll(needed);
     PlanAssembly plan = new PlanAssembly();
     Map<Draft, Draft> shared = plan.shareScans(drafts);
-    // Reads that feed windows are numbered first, so that another read of a topic changes no window's uid.
-plan.scans.stream().sorted(Comparator.comparing(scan -> scan.time == null)).forEach(scan -> {
-  Draft.Read read = requireNonNull(scan.read);
-  plan.readUids.put(scan, plan.reads.get(TopicRead.append(plan.reads, read.cluster(), read.topics())).uid());
-});
-for (Draft draft : drafts) { Draft first = draft.watermarks.isEmpty() ? shared.getOrDefault(draft, draft) : draft.inputs.get(0);
+    // Reads that feed windows are numbered first, so that another read of a topic changes no
+    // window's uid.
+    plan.scans.stream()
+        .sorted(Comparator.comparing(scan -> scan.time == null))
+        .forEach(
+            scan -> {
+              Draft.Read read = requireNonNull(scan.read);
+              plan.readUids.put(
+                  scan,
+                  plan.reads
+                      .get(TopicRead.append(plan.reads, read.cluster(), read.topics()))
+                      .uid());
+            });
+    for (Draft draft : drafts) {
+      Draft first =
+          draft.watermarks.isEmpty() ? shared.getOrDefault(draft, draft) : draft.inputs.get(0);
       plan.indexes.put(
           draft, first.equals(draft) ? plan.add(draft) : requireNonNull(plan.indexes.get(first)));
     }
@@ -113,7 +122,11 @@ for (Draft draft : drafts) { Draft first = draft.watermarks.isEmpty() ? shared.g
                 + StoredJson.write(meaning(operation))
                 + inputs.stream().map(fingerprints::get).toList());
     if (operation instanceof Operation.Window window) {
-      uid = YqlPlan.WINDOW_UID_PREFIX + fingerprint + ":" + Collections.frequency(fingerprints, fingerprint);
+      uid =
+          YqlPlan.WINDOW_UID_PREFIX
+              + fingerprint
+              + ":"
+              + Collections.frequency(fingerprints, fingerprint);
       stateHolders.add("its windows of " + Duration.ofMillis(window.length()));
     } else if (operation instanceof Operation.WriteTable write && write.write() == null) {
       uid = "upsert:" + String.join(".", write.table().path());

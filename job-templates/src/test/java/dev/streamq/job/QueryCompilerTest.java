@@ -1,12 +1,8 @@
 package dev.streamq.job;
 
-import dev.streamq.replay.Changes;
-import dev.streamq.replay.Change;
-
-import static org.assertj.core.api.Assertions.fail;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.fail;
 import static org.assertj.core.api.Assertions.tuple;
 
 import dev.streamq.ast.QueryStatement;
@@ -23,6 +19,8 @@ import dev.streamq.plan.QueryPlan;
 import dev.streamq.plan.ReadFrom;
 import dev.streamq.plan.Started;
 import dev.streamq.plan.TopicRead;
+import dev.streamq.replay.Change;
+import dev.streamq.replay.Changes;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -106,14 +104,16 @@ class QueryCompilerTest {
 
     assertThat(after(new Lineage(1, ReadFrom.EARLIEST), RAN, filter, compile(COUNT)))
         .isEqualTo(new Lineage(2, null));
-    assertThat(
-            after(new Lineage(1, ReadFrom.EARLIEST), Started.NEVER, compile(COUNT), filter))
+    assertThat(after(new Lineage(1, ReadFrom.EARLIEST), Started.NEVER, compile(COUNT), filter))
         .isEqualTo(new Lineage(2, ReadFrom.EARLIEST));
     assertThatThrownBy(
             () ->
-                after(new Lineage(1, null), RAN, filter,
-                        compile(
-                            "DO BEGIN PRAGMA ydb.DisableCheckpoints; INSERT INTO x SELECT * FROM y END DO")))
+                after(
+                    new Lineage(1, null),
+                    RAN,
+                    filter,
+                    compile(
+                        "DO BEGIN PRAGMA ydb.DisableCheckpoints; INSERT INTO x SELECT * FROM y END DO")))
         .hasMessageContaining("FORCE");
   }
 
@@ -165,9 +165,13 @@ class QueryCompilerTest {
         session);
   }
 
-private static Lineage after(Lineage current, Started started, QueryPlan from, QueryPlan to) {
-  Change change = new Changes(new DataSources(null, name -> Optional.empty()), () -> fail("No snapshot is needed")).assess(current, started, from, to, NO_OPTIONS, 2);
-  change.requireAccepted(false);
-  return change.lineage();
-}
+  private static Lineage after(Lineage current, Started started, QueryPlan from, QueryPlan to) {
+    Change change =
+        new Changes(
+                new DataSources(null, name -> Optional.empty()),
+                () -> fail("No snapshot is needed"))
+            .assess(current, started, from, to, NO_OPTIONS, 2);
+    change.requireAccepted(false);
+    return change.lineage();
+  }
 }

@@ -1,14 +1,11 @@
 package dev.streamq.run;
 
-import dev.streamq.plan.DataSources;
-import dev.streamq.replay.Changes;
-
-import static org.assertj.core.api.Assertions.fail;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.fail;
 
 import dev.streamq.checkpoint.Directories;
+import dev.streamq.plan.DataSources;
 import dev.streamq.plan.GivenOptions;
 import dev.streamq.plan.KafkaCluster;
 import dev.streamq.plan.Lineage;
@@ -18,6 +15,7 @@ import dev.streamq.plan.ReadFrom;
 import dev.streamq.plan.Started;
 import dev.streamq.plan.TopicWrite;
 import dev.streamq.plan.YqlPlan;
+import dev.streamq.replay.Changes;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -68,13 +66,16 @@ class ManifestStoreTest {
   @Test
   void goingBackAfterAChangeThatNeverStartedKeepsTheState() {
     GivenOptions given = new GivenOptions(QueryOptions.DEFAULTS, null, false);
-    Changes changes = new Changes(new DataSources(null, name -> Optional.empty()), () -> fail("No snapshot is needed"));
-QueryPlan original = plan("a");
+    Changes changes =
+        new Changes(
+            new DataSources(null, name -> Optional.empty()), () -> fail("No snapshot is needed"));
+    QueryPlan original = plan("a");
     Manifest failedChange =
         Manifest.first("q", given, original).afterStart(true).next(given, true, plan("b"), changes);
 
     assertThat(failedChange.lineage().generation()).isEqualTo(2);
-    assertThat(failedChange.next(given, false, original, changes).lineage().generation()).isEqualTo(1);
+    assertThat(failedChange.next(given, false, original, changes).lineage().generation())
+        .isEqualTo(1);
   }
 
   @Test

@@ -1,9 +1,9 @@
 package dev.streamq.query;
 
 import dev.streamq.connector.source.split.SkippedRange;
-import org.jspecify.annotations.Nullable;
-import java.util.Set;
 import dev.streamq.skip.Skip;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A row of SHOW STREAMING QUERY EVENTS. The registry stores the names of the kinds.
@@ -11,7 +11,15 @@ import dev.streamq.skip.Skip;
  * @param at in epoch milliseconds, when the first of those that it counts happened
  * @param count null where it cannot be known
  */
-public record Event(long at, Kind kind, @Nullable String topic, @Nullable Integer partition, @Nullable Long firstOffset, @Nullable Long lastOffset, @Nullable Long count, String message) {
+public record Event(
+    long at,
+    Kind kind,
+    @Nullable String topic,
+    @Nullable Integer partition,
+    @Nullable Long firstOffset,
+    @Nullable Long lastOffset,
+    @Nullable Long count,
+    String message) {
   /** What happened. */
   public enum Kind {
     CREATED,
@@ -38,26 +46,40 @@ public record Event(long at, Kind kind, @Nullable String topic, @Nullable Intege
 
   public static Event of(Skip skip) {
     SkippedRange range = skip.range();
-    Kind kind = switch (range.kind()) {
-      case EXPIRED, TOPIC_RECREATED, TRUNCATED -> Kind.DATA_LOSS;
-      case UNDECODABLE, BAD_ROW -> Kind.BAD_RECORD;
-      case LATE -> Kind.LATE;
-      case TOMBSTONE -> Kind.TOMBSTONE;
-    };
+    Kind kind =
+        switch (range.kind()) {
+          case EXPIRED, TOPIC_RECREATED, TRUNCATED -> Kind.DATA_LOSS;
+          case UNDECODABLE, BAD_ROW -> Kind.BAD_RECORD;
+          case LATE -> Kind.LATE;
+          case TOMBSTONE -> Kind.TOMBSTONE;
+        };
     if (skip.topic() == null) {
-      return new Event(range.atMillis(), kind, null, null, null, null, range.count(), describe(range));
+      return new Event(
+          range.atMillis(), kind, null, null, null, null, range.count(), describe(range));
     }
     Long last = range.kind() == SkippedRange.Kind.TOPIC_RECREATED ? null : range.lastOffset();
-    return new Event(range.atMillis(), kind, skip.topic(), skip.partition(), range.firstOffset(), last, range.count() == 0 ? null : range.count(), describe(range));
+    return new Event(
+        range.atMillis(),
+        kind,
+        skip.topic(),
+        skip.partition(),
+        range.firstOffset(),
+        last,
+        range.count() == 0 ? null : range.count(),
+        describe(range));
   }
 
   private static String describe(SkippedRange range) {
     return switch (range.kind()) {
       case EXPIRED -> "These offsets expired before they were read.";
-      case TOPIC_RECREATED -> "The topic was created again, and whatever the old one held from this offset on is gone.";
-      case TRUNCATED -> "The broker's log was cut back, and no longer holds the same messages at these offsets.";
+      case TOPIC_RECREATED ->
+          "The topic was created again, and whatever the old one held from this offset on is gone.";
+      case TRUNCATED ->
+          "The broker's log was cut back, and no longer holds the same messages at these offsets.";
       case TOMBSTONE -> "Tombstones, which the format cannot express.";
-      case UNDECODABLE, BAD_ROW, LATE -> (range.count() > 1 ? "The first: " : "") + (range.reason().isEmpty() ? "It could not be decoded." : range.reason());
+      case UNDECODABLE, BAD_ROW, LATE ->
+          (range.count() > 1 ? "The first: " : "")
+              + (range.reason().isEmpty() ? "It could not be decoded." : range.reason());
     };
   }
 }

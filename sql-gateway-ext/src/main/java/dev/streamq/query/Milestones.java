@@ -1,9 +1,9 @@
 package dev.streamq.query;
 
-import org.jspecify.annotations.Nullable;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;
-import java.util.ArrayList;
+import org.jspecify.annotations.Nullable;
 
 /** The events that a change of a query's record stands for. */
 public final class Milestones {
@@ -11,19 +11,25 @@ public final class Milestones {
 
   public static List<Event> between(Query before, Query after, long now) {
     List<Event> events = new ArrayList<>();
-    BiConsumer<Event.Kind, String> add = (kind, message) -> events.add(Event.of(now, kind, message));
+    BiConsumer<Event.Kind, String> add =
+        (kind, message) -> events.add(Event.of(now, kind, message));
     ofJob(before.job(), after, add);
     String error = after.lastError();
     if (after.haltReason() == Halt.Reason.FAILED && before.haltReason() == null) {
       add.accept(Event.Kind.FAILED, String.valueOf(error));
-    } else if (error != null && (after.restarts() > before.restarts() || !error.equals(before.lastError()))) {
+    } else if (error != null
+        && (after.restarts() > before.restarts() || !error.equals(before.lastError()))) {
       add.accept(Event.Kind.FAILURE, error);
     }
     if (before.rejection() != null && after.revision().number() < before.revision().number()) {
-      add.accept(Event.Kind.UNDONE, "Revision " + before.revision().number() + " could not start. " + before.rejection());
+      add.accept(
+          Event.Kind.UNDONE,
+          "Revision " + before.revision().number() + " could not start. " + before.rejection());
     }
     if (!after.passes().equals(before.passes())) {
-      add.accept(Event.Kind.CHANGED, "SKIP BAD RECORD passes over " + after.passes().get(after.passes().size() - 1) + ".");
+      add.accept(
+          Event.Kind.CHANGED,
+          "SKIP BAD RECORD passes over " + after.passes().get(after.passes().size() - 1) + ".");
     }
     if (after.possibleLoss() != null && !after.possibleLoss().equals(before.possibleLoss())) {
       add.accept(Event.Kind.OUTPUT_LOSS, after.possibleLoss());
@@ -37,12 +43,25 @@ public final class Milestones {
       return;
     }
     if (job != null && job.phase() == Job.Phase.RUNNING && was.phase() != Job.Phase.RUNNING) {
-      add.accept(Event.Kind.STARTED, "The job " + job.id() + " runs revision " + job.revision().number()
-          + (job.restoredSnapshot() == 0 ? "." : ", from checkpoint " + job.restoredSnapshot() + "."));
+      add.accept(
+          Event.Kind.STARTED,
+          "The job "
+              + job.id()
+              + " runs revision "
+              + job.revision().number()
+              + (job.restoredSnapshot() == 0
+                  ? "."
+                  : ", from checkpoint " + job.restoredSnapshot() + "."));
     } else if (job == null && after.haltReason() == Halt.Reason.COMPLETED) {
       add.accept(Event.Kind.COMPLETED, "The job " + was.id() + " has read all of its input.");
     } else if (job == null && was.isEnding() && after.haltReason() == null) {
-      add.accept(Event.Kind.STOPPED, "The job " + was.id() + (was.phase() == Job.Phase.STOPPING ? " has stopped after a last snapshot." : " was cancelled."));
+      add.accept(
+          Event.Kind.STOPPED,
+          "The job "
+              + was.id()
+              + (was.phase() == Job.Phase.STOPPING
+                  ? " has stopped after a last snapshot."
+                  : " was cancelled."));
     }
   }
 }

@@ -1,8 +1,7 @@
 package dev.streamq.query;
 
-import static java.util.Objects.requireNonNullElse;
-
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.streamq.plan.Lineage;
 import dev.streamq.plan.Started;
@@ -41,7 +40,9 @@ public record Query(
     int failures,
     long retryAt,
     @Nullable String lastError,
-    @Nullable String possibleLoss, List<String> passes) { /** Whether the query has been dropped. */
+    @Nullable String possibleLoss,
+    List<String> passes) {
+  /** Whether the query has been dropped. */
   public enum Fate {
     KEPT,
     DROPPING,
@@ -53,8 +54,8 @@ public record Query(
     requireNonNull(fate, "fate");
     requireNonNull(revision, "revision");
     requireNonNull(started, "started");
-// Version 1 of the record has none.
-passes = List.copyOf(requireNonNullElse(passes, List.of()));
+    // Version 1 of the record has none.
+    passes = List.copyOf(requireNonNullElse(passes, List.of()));
   }
 
   public static Query create(String id, String name, Revision first) {
@@ -82,7 +83,8 @@ passes = List.copyOf(requireNonNullElse(passes, List.of()));
   private static Query blank(
       String id, String name, long version, Revision revision, Started started) {
     return new Query(
-        id, name, version, Fate.KEPT, revision, null, null, 0, started, 0, null, null, null, 0, 0, 0, null, null, List.of());
+        id, name, version, Fate.KEPT, revision, null, null, 0, started, 0, null, null, null, 0, 0,
+        0, null, null, List.of());
   }
 
   /**
@@ -122,7 +124,8 @@ passes = List.copyOf(requireNonNullElse(passes, List.of()));
         next.failures,
         next.retryAt,
         next.lastError,
-        next.possibleLoss, next.passes);
+        next.possibleLoss,
+        next.passes);
   }
 
   /** A record while it is being edited. */
@@ -145,7 +148,8 @@ passes = List.copyOf(requireNonNullElse(passes, List.of()));
 
     public List<String> passes;
 
-private Draft(Query query) { passes = query.passes;
+    private Draft(Query query) {
+      passes = query.passes;
       fate = query.fate;
       revision = query.revision;
       settled = query.settled;

@@ -42,7 +42,7 @@ public final class FlinkWorkshop implements Workshop {
   @Override
   public Workshop.Launch build(Query query, String jobId) {
     Definition definition = registry.definition(query);
-BuiltJob job =
+    BuiltJob job =
         jobs.build(
             new JobSpec(
                 jobId,
@@ -50,7 +50,8 @@ BuiltJob job =
                 definition.plan(),
                 definition.options(),
                 query.revision().lineage(),
-                query.started(), query.passes()),
+                query.started(),
+                query.passes()),
             sources);
     return new Workshop.Launch() {
       @Override
@@ -151,19 +152,22 @@ BuiltJob job =
         .findFirst();
   }
 
-  @Override public void absorbSkips(Query query) {
-  int generation = query.started().generation();
-  try {
-    jobs.checkpoints(query.id()).progress(generation).ifPresent(progress -> registry.events().absorb(query.id(), generation, progress));
-  } catch (StreamQException e) {
-    if (e.code() != StreamQException.Code.UNREADABLE) {
-      throw e;
+  @Override
+  public void absorbSkips(Query query) {
+    int generation = query.started().generation();
+    try {
+      jobs.checkpoints(query.id())
+          .progress(generation)
+          .ifPresent(progress -> registry.events().absorb(query.id(), generation, progress));
+    } catch (StreamQException e) {
+      if (e.code() != StreamQException.Code.UNREADABLE) {
+        throw e;
+      }
+      LOG.warn("Cannot read what query {} has skipped: {}", query.id(), e.getMessage());
     }
-    LOG.warn("Cannot read what query {} has skipped: {}", query.id(), e.getMessage());
   }
-}
 
-private Transactions transactions(KafkaCluster kafka, String queryId, int generation) {
+  private Transactions transactions(KafkaCluster kafka, String queryId, int generation) {
     return new Transactions(
         sources.clientProperties(kafka), new TransactionIds(queryId, generation));
   }

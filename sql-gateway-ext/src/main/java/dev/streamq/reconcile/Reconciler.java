@@ -149,9 +149,9 @@ public final class Reconciler {
   private Duration launch(Query query, String jobId) {
     Workshop.Launch launch;
     try {
-// The next job may no longer hold them.
-workshop.absorbSkips(query);
-launch = workshop.build(query, jobId);
+      // The next job may no longer hold them.
+      workshop.absorbSkips(query);
+      launch = workshop.build(query, jobId);
     } catch (RuntimeException e) {
       return cannotStart(query, e);
     }

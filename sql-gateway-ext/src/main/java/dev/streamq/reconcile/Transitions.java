@@ -1,11 +1,9 @@
 package dev.streamq.reconcile;
 
-import dev.streamq.skip.BadRecords;
-import dev.streamq.connector.source.reader.DataLossException;
-
 import static java.util.Objects.requireNonNullElse;
 
 import dev.streamq.cluster.JobView;
+import dev.streamq.connector.source.reader.DataLossException;
 import dev.streamq.error.Failures;
 import dev.streamq.error.StreamQException;
 import dev.streamq.plan.Started;
@@ -14,8 +12,10 @@ import dev.streamq.query.Job;
 import dev.streamq.query.OpenTransactions;
 import dev.streamq.query.Query;
 import dev.streamq.query.Revision;
+import dev.streamq.skip.BadRecords;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 
 /** How a query's record changes when something has happened. Pure, like {@link Decider}. */
 final class Transitions {
@@ -23,13 +23,10 @@ final class Transitions {
       " The query will not start empty by itself. Put back what is missing and ALTER it with SET (RUN = TRUE);"
           + " or give up its state with CREATE OR REPLACE, or ALTER with FORCE = TRUE, either with a READ_FROM; or DROP it.";
 
-  private static final String PAST_BAD_RECORD = " To get past this one, ALTER the query with SKIP BAD RECORD; to get past all, with SET (ON_ERROR = SKIP).";
-private static final String PAST_DATA_LOSS = " To go on without those messages, ALTER the query with SET (ON_DATA_LOSS = CONTINUE).";
+  /** Each attempt writes the messages before the bad one again, so they must end. */
+  private static final int ATTEMPTS_AT_BAD_RECORD = 3;
 
-/** Each attempt writes the messages before the bad one again, so they must end. */
-private static final int ATTEMPTS_AT_BAD_RECORD = 3;
-
-private Transitions() {}
+  private Transitions() {}
 
   static boolean hasStarted(Job job, Observation seen) {
     return job.revision().checkpointed()
@@ -63,8 +60,9 @@ private Transitions() {}
         next -> {
           next.job = job.withLastFailureAt(newest.at()).withAuditAt(seen.now());
           if (isAboutInput(newest)) {
-  stumbled(query, next, job, seen.job().failures(), failures.size());
-} else if (isOnTrial(query, job)) { next.rejection = requireNonNullElse(next.rejection, newest.message());
+            stumbled(query, next, job, seen.job().failures(), failures.size());
+          } else if (isOnTrial(query, job)) {
+            next.rejection = requireNonNullElse(next.rejection, newest.message());
           } else if (newest.damagedState()) {
             fail(next, job.revision(), "The checkpoint is damaged: " + newest.message());
           } else {
@@ -75,27 +73,47 @@ private Transitions() {}
   }
 
   private static boolean isAboutInput(JobView.Failure failure) {
-  return failure.message().startsWith(DataLossException.START) || BadRecords.namedIn(failure.message()).isPresent();
-}
+    return wayPast(failure.message()).isPresent();
+  }
 
-/** The job works and its input is at fault, so its revision is in force. */
-private static void stumbled(Query query, Query.Draft next, Job job, List<JobView.Failure> failures, int fresh) {
-  if (job.revision().number() != query.revision().number() || job.restartRequests() != query.restartRequests()) {
-    return;
+  private static Optional<String> wayPast(String failure) {
+    if (failure.startsWith(DataLossException.START)) {
+      return Optional.of(
+          " To go on without those messages, ALTER the query with SET (ON_DATA_LOSS = CONTINUE).");
+    }
+    if (failure.startsWith(BadRecords.TOO_LARGE)) {
+      return Optional.of(
+          " Raise the limit and ALTER the query with SET (RUN = TRUE), or change its body.");
+    }
+    return BadRecords.namedIn(failure)
+        .map(
+            record ->
+                " To get past this one, ALTER the query with SKIP BAD RECORD; to get past all, with SET (ON_ERROR = SKIP).");
   }
-  if (query.isPending() && query.rejection() == null) {
-    settle(next);
-  }
-  String message = failures.get(0).message();
-  boolean lost = message.startsWith(DataLossException.START);
-  next.restarts += fresh;
-  next.lastError = message + (lost ? PAST_DATA_LOSS : PAST_BAD_RECORD);
-  if (lost || BadRecords.isRefusedOutput(message) || failures.stream().takeWhile(Transitions::isAboutInput).count() >= ATTEMPTS_AT_BAD_RECORD) {
-    next.halt = new Halt(Halt.Reason.FAILED, job.revision().number());
-  }
-}
 
-/** The job is over, or the cluster no longer knows it. */
+  /** The job works and its input is at fault, so its revision is in force. */
+  private static void stumbled(
+      Query query, Query.Draft next, Job job, List<JobView.Failure> failures, int fresh) {
+    if (job.revision().number() != query.revision().number()
+        || job.restartRequests() != query.restartRequests()) {
+      return;
+    }
+    if (query.isPending() && query.rejection() == null) {
+      settle(next);
+    }
+    String message = failures.get(0).message();
+    boolean lost = message.startsWith(DataLossException.START);
+    next.restarts += fresh;
+    next.lastError = message + wayPast(message).orElseThrow();
+    if (lost
+        || BadRecords.isRefusedOutput(message)
+        || failures.stream().takeWhile(Transitions::isAboutInput).count()
+            >= ATTEMPTS_AT_BAD_RECORD) {
+      next.halt = new Halt(Halt.Reason.FAILED, job.revision().number());
+    }
+  }
+
+  /** The job is over, or the cluster no longer knows it. */
   static Query ended(Query query, Job job, Observation seen) {
     Revision revision = job.revision();
     JobView.State state = seen.job().state();

@@ -25,9 +25,9 @@ public interface Workshop {
   }
 
   /** Brings the query's events up to date with its newest snapshot, if that can be read. */
-void absorbSkips(Query query);
+  void absorbSkips(Query query);
 
-/** Builds a job of the query's current revision. It changes nothing. */
+  /** Builds a job of the query's current revision. It changes nothing. */
   Launch build(Query query, String jobId);
 
   /** 0 if there is none. */

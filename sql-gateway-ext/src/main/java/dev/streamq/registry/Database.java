@@ -96,7 +96,11 @@ final class Database implements AutoCloseable {
   }
 
   /** Within a transaction, the work becomes part of that. */
-synchronized <T> T inTransaction(Supplier<T> work) { try { if (!connection.getAutoCommit()) { return work.get(); }
+  synchronized <T> T inTransaction(Supplier<T> work) {
+    try {
+      if (!connection.getAutoCommit()) {
+        return work.get();
+      }
       connection.setAutoCommit(false);
       try {
         T result = work.get();

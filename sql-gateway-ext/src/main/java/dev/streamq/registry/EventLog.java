@@ -1,24 +1,24 @@
 package dev.streamq.registry;
 
-import java.util.stream.Collectors;
-import java.sql.SQLException;
-import java.util.stream.Stream;
-import java.util.List;
-import java.util.function.BinaryOperator;
-import dev.streamq.query.Event;
-import java.util.TreeMap;
-import java.util.Objects;
-import java.util.HashSet;
-import dev.streamq.checkpoint.Progress;
-import java.util.Set;
-import org.jspecify.annotations.Nullable;
-import java.util.LinkedHashMap;
-import java.util.Map;
-import java.util.Arrays;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
+import dev.streamq.checkpoint.Progress;
+import dev.streamq.query.Event;
 import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.BinaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The bounded history of each query. A checkpoint's skipped ranges replace those taken from the one
@@ -31,8 +31,12 @@ public final class EventLog {
   /** Beyond so many ranges that no job holds any more, the older half is merged by partition. */
   static final int MAX_CLOSED_RANGES = 1000;
 
-  private static final String COLUMNS = "happened_at, kind, topic, part, first_offset, last_offset, amount, message";
-  private static final String IS_SKIP = Event.Kind.SKIPS.stream().map(kind -> "'" + kind + "'").collect(joining(", ", "kind IN (", ")"));
+  private static final String COLUMNS =
+      "happened_at, kind, topic, part, first_offset, last_offset, amount, message";
+  private static final String IS_SKIP =
+      Event.Kind.SKIPS.stream()
+          .map(kind -> "'" + kind + "'")
+          .collect(joining(", ", "kind IN (", ")"));
 
   private record Entry(long number, Event event) {}
 
@@ -47,9 +51,17 @@ public final class EventLog {
     Set<List<Object>> seen = new HashSet<>();
     return entries("query_id = ? ORDER BY happened_at, number", queryId).stream()
         .map(Entry::event)
-        .filter(event -> (event.kind() != Event.Kind.DATA_LOSS && event.kind() != Event.Kind.TOMBSTONE)
-            || event.count() == null
-            || seen.add(Arrays.asList(event.kind(), event.topic(), event.partition(), event.firstOffset(), event.lastOffset())))
+        .filter(
+            event ->
+                (event.kind() != Event.Kind.DATA_LOSS && event.kind() != Event.Kind.TOMBSTONE)
+                    || event.count() == null
+                    || seen.add(
+                        Arrays.asList(
+                            event.kind(),
+                            event.topic(),
+                            event.partition(),
+                            event.firstOffset(),
+                            event.lastOffset())))
         .toList();
   }
 
@@ -61,76 +73,162 @@ public final class EventLog {
   /** Takes in the skipped ranges of a snapshot, unless those of a later one are here. */
   public void absorb(String queryId, int generation, Progress progress) {
     Map<String, List<Event>> now = new TreeMap<>();
-    progress.skipsByHolder().forEach((uid, skips) -> now.put(generation + "/" + uid, skips.stream().map(Event::of).toList()));
-    database.inTransaction(() -> {
-      Map<String, List<Event>> held = database
-          .select("SELECT " + COLUMNS + ", holder FROM events WHERE query_id = ? AND holder IS NOT NULL ORDER BY number", row -> Map.entry(row.getString("holder"), event(row)), queryId)
-          .stream().collect(groupingBy(Map.Entry::getKey, Collectors.mapping(Map.Entry::getValue, Collectors.toList())));
-      boolean same = now.keySet().containsAll(held.keySet()) && now.entrySet().stream().allMatch(holder -> holder.getValue().equals(held.getOrDefault(holder.getKey(), List.of())));
-      if (!same && advance(queryId, generation, progress.snapshot().id())) {
-        now.forEach((holder, events) -> {
-          database.update("DELETE FROM events WHERE query_id = ? AND holder = ?", queryId, holder);
-          events.forEach(event -> insert(queryId, holder, event));
+    progress
+        .skipsByHolder()
+        .forEach(
+            (uid, skips) ->
+                now.put(generation + "/" + uid, skips.stream().map(Event::of).toList()));
+    database.inTransaction(
+        () -> {
+          Map<String, List<Event>> held =
+              database
+                  .select(
+                      "SELECT "
+                          + COLUMNS
+                          + ", holder FROM events WHERE query_id = ? AND holder IS NOT NULL ORDER BY number",
+                      row -> Map.entry(row.getString("holder"), event(row)),
+                      queryId)
+                  .stream()
+                  .collect(
+                      groupingBy(
+                          Map.Entry::getKey,
+                          Collectors.mapping(Map.Entry::getValue, Collectors.toList())));
+          boolean same =
+              now.keySet().containsAll(held.keySet())
+                  && now.entrySet().stream()
+                      .allMatch(
+                          holder ->
+                              holder
+                                  .getValue()
+                                  .equals(held.getOrDefault(holder.getKey(), List.of())));
+          if (!same && advance(queryId, generation, progress.snapshot().id())) {
+            now.forEach(
+                (holder, events) -> {
+                  database.update(
+                      "DELETE FROM events WHERE query_id = ? AND holder = ?", queryId, holder);
+                  events.forEach(event -> insert(queryId, holder, event));
+                });
+            held.keySet().stream()
+                .filter(holder -> !now.containsKey(holder))
+                .forEach(
+                    holder ->
+                        database.update(
+                            "UPDATE events SET holder = NULL WHERE query_id = ? AND holder = ?",
+                            queryId,
+                            holder));
+            mergeOldRanges(queryId);
+          }
+          return same;
         });
-        held.keySet().stream().filter(holder -> !now.containsKey(holder))
-            .forEach(holder -> database.update("UPDATE events SET holder = NULL WHERE query_id = ? AND holder = ?", queryId, holder));
-        mergeOldRanges(queryId);
-      }
-      return same;
-    });
   }
 
   private boolean advance(String queryId, int generation, long snapshot) {
-    return database.update("UPDATE queries SET events_generation = ?, events_snapshot = ? WHERE id = ? AND (events_generation < ? OR (events_generation = ? AND events_snapshot < ?))",
-        generation, snapshot, queryId, generation, generation, snapshot);
+    return database.update(
+        "UPDATE queries SET events_generation = ?, events_snapshot = ? WHERE id = ? AND (events_generation < ? OR (events_generation = ? AND events_snapshot < ?))",
+        generation,
+        snapshot,
+        queryId,
+        generation,
+        generation,
+        snapshot);
   }
 
   /** A failure that repeats the last event is only counted. */
   void add(String queryId, Event event) {
     String milestones = "query_id = ? AND NOT " + IS_SKIP + " ORDER BY number DESC LIMIT 1";
     Entry last = entries(milestones, queryId).stream().findFirst().orElse(null);
-    if (last != null && event.kind() == Event.Kind.FAILURE && last.event().kind() == event.kind() && last.event().message().equals(event.message())) {
-      database.update("UPDATE events SET amount = amount + 1 WHERE query_id = ? AND number = ?", queryId, last.number());
+    if (last != null
+        && event.kind() == Event.Kind.FAILURE
+        && last.event().kind() == event.kind()
+        && last.event().message().equals(event.message())) {
+      database.update(
+          "UPDATE events SET amount = amount + 1 WHERE query_id = ? AND number = ?",
+          queryId,
+          last.number());
       return;
     }
     insert(queryId, null, event);
-    database.update("DELETE FROM events WHERE query_id = ? AND NOT " + IS_SKIP + " AND number <= (SELECT number FROM events WHERE " + milestones + " OFFSET " + MAX_MILESTONES + ")", queryId, queryId);
+    database.update(
+        "DELETE FROM events WHERE query_id = ? AND NOT "
+            + IS_SKIP
+            + " AND number <= (SELECT number FROM events WHERE "
+            + milestones
+            + " OFFSET "
+            + MAX_MILESTONES
+            + ")",
+        queryId,
+        queryId);
   }
 
   private void mergeOldRanges(String queryId) {
-    List<Entry> closed = entries("query_id = ? AND holder IS NULL AND " + IS_SKIP + " ORDER BY number", queryId);
+    List<Entry> closed =
+        entries("query_id = ? AND holder IS NULL AND " + IS_SKIP + " ORDER BY number", queryId);
     if (closed.size() > MAX_CLOSED_RANGES) {
       Map<List<Object>, Event> merged = new LinkedHashMap<>();
       for (Entry entry : closed.subList(0, closed.size() - MAX_CLOSED_RANGES / 2)) {
         Event event = entry.event();
-        merged.merge(Arrays.asList(event.kind(), event.topic(), event.partition()), event, EventLog::merge);
-        database.update("DELETE FROM events WHERE query_id = ? AND number = ?", queryId, entry.number());
+        merged.merge(
+            Arrays.asList(event.kind(), event.topic(), event.partition()), event, EventLog::merge);
+        database.update(
+            "DELETE FROM events WHERE query_id = ? AND number = ?", queryId, entry.number());
       }
       merged.values().forEach(event -> insert(queryId, null, event));
     }
   }
 
   private static Event merge(Event one, Event other) {
-    return new Event(Math.min(one.at(), other.at()), one.kind(), one.topic(), one.partition(),
-        either(one.firstOffset(), other.firstOffset(), Math::min), either(one.lastOffset(), other.lastOffset(), Math::max), either(one.count(), other.count(), Long::sum), one.message());
+    return new Event(
+        Math.min(one.at(), other.at()),
+        one.kind(),
+        one.topic(),
+        one.partition(),
+        either(one.firstOffset(), other.firstOffset(), Math::min),
+        either(one.lastOffset(), other.lastOffset(), Math::max),
+        either(one.count(), other.count(), Long::sum),
+        one.message());
   }
 
-  private static @Nullable Long either(@Nullable Long one, @Nullable Long other, BinaryOperator<Long> both) {
+  private static @Nullable Long either(
+      @Nullable Long one, @Nullable Long other, BinaryOperator<Long> both) {
     return Stream.of(one, other).filter(Objects::nonNull).reduce(both).orElse(null);
   }
 
   private void insert(String queryId, @Nullable String holder, Event event) {
-    database.update("INSERT INTO events (query_id, number, holder, " + COLUMNS + ") SELECT ?, COALESCE(MAX(number), 0) + 1, ?, ?, ?, ?, ?, ?, ?, ?, ? FROM events WHERE query_id = ?",
-        queryId, holder, event.at(), event.kind().name(), event.topic(), event.partition(), event.firstOffset(), event.lastOffset(), event.count(), event.message(), queryId);
+    database.update(
+        "INSERT INTO events (query_id, number, holder, "
+            + COLUMNS
+            + ") SELECT ?, COALESCE(MAX(number), 0) + 1, ?, ?, ?, ?, ?, ?, ?, ?, ? FROM events WHERE query_id = ?",
+        queryId,
+        holder,
+        event.at(),
+        event.kind().name(),
+        event.topic(),
+        event.partition(),
+        event.firstOffset(),
+        event.lastOffset(),
+        event.count(),
+        event.message(),
+        queryId);
   }
 
   private List<Entry> entries(String condition, String queryId) {
-    return database.select("SELECT " + COLUMNS + ", number FROM events WHERE " + condition, row -> new Entry(row.getLong("number"), event(row)), queryId);
+    return database.select(
+        "SELECT " + COLUMNS + ", number FROM events WHERE " + condition,
+        row -> new Entry(row.getLong("number"), event(row)),
+        queryId);
   }
 
   private static Event event(ResultSet row) throws SQLException {
     Long partition = number(row, 4);
-    return new Event(row.getLong(1), Event.Kind.valueOf(row.getString(2)), row.getString(3), partition == null ? null : partition.intValue(), number(row, 5), number(row, 6), number(row, 7), row.getString(8));
+    return new Event(
+        row.getLong(1),
+        Event.Kind.valueOf(row.getString(2)),
+        row.getString(3),
+        partition == null ? null : partition.intValue(),
+        number(row, 5),
+        number(row, 6),
+        number(row, 7),
+        row.getString(8));
   }
 
   private static @Nullable Long number(ResultSet row, int column) throws SQLException {

@@ -1,8 +1,5 @@
 package dev.streamq.registry;
 
-import dev.streamq.query.Milestones;
-import dev.streamq.query.Event;
-
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
@@ -14,6 +11,8 @@ import dev.streamq.plan.DataSource;
 import dev.streamq.plan.DataSources;
 import dev.streamq.plan.StoredJson;
 import dev.streamq.query.Definition;
+import dev.streamq.query.Event;
+import dev.streamq.query.Milestones;
 import dev.streamq.query.Query;
 import java.time.Duration;
 import java.time.Instant;
@@ -32,19 +31,23 @@ public final class Registry implements QueryStore, AutoCloseable {
       "SELECT q.id, q.name, q.version, q.revision, q.record FROM queries q ";
 
   private final Database database;
-  private final EventLog events; private final String installationId;
+  private final EventLog events;
+  private final String installationId;
 
   public Registry(String jdbcUrl) {
-    database = new Database(jdbcUrl); events = new EventLog(database);
+    database = new Database(jdbcUrl);
+    events = new EventLog(database);
     database.update(
         "INSERT INTO installation (id) SELECT ? WHERE NOT EXISTS (SELECT 1 FROM installation)",
         JobIds.newInstallationId());
     installationId = database.select("SELECT id FROM installation", row -> row.getString(1)).get(0);
   }
 
-  public EventLog events() { return events; }
+  public EventLog events() {
+    return events;
+  }
 
-public String installationId() {
+  public String installationId() {
     return installationId;
   }
 
@@ -64,16 +67,18 @@ public String installationId() {
 
   @Override
   public boolean replace(Query expected, Query next) {
-  return database.inTransaction(() -> {
-    boolean replaced = update(expected, next);
-    if (replaced) {
-      Milestones.between(expected, next, System.currentTimeMillis()).forEach(event -> events.add(next.id(), event));
-    }
-    return replaced;
-  });
-}
+    return database.inTransaction(
+        () -> {
+          boolean replaced = update(expected, next);
+          if (replaced) {
+            Milestones.between(expected, next, System.currentTimeMillis())
+                .forEach(event -> events.add(next.id(), event));
+          }
+          return replaced;
+        });
+  }
 
-private boolean update(Query expected, Query next) {
+  private boolean update(Query expected, Query next) {
     return database.update(
         "UPDATE queries SET name = ?, version = ?, revision = ?, settled_revision = ?, record = ? WHERE id = ? AND version = ?",
         next.fate() == Query.Fate.DROPPED ? null : next.name(),
@@ -94,15 +99,22 @@ private boolean update(Query expected, Query next) {
    * Records a new revision, of a new query if {@code expected} is null. Returns false if someone
    * else was first.
    */
-  public boolean revise(@Nullable Query expected, Query next, Definition definition, String summary) { Set<String> sources = definition.plan().dataSources();
+  public boolean revise(
+      @Nullable Query expected, Query next, Definition definition, String summary) {
+    Set<String> sources = definition.plan().dataSources();
     int number = next.revision().number();
     return database.inTransaction(
         () -> {
           if (!(expected == null ? insert(next) : replace(expected, next))) {
             return false;
           }
-          events.add(next.id(), Event.of(System.currentTimeMillis(), expected == null ? Event.Kind.CREATED : Event.Kind.CHANGED, "Revision " + number + ". " + summary));
-// The number is in use if the last change was undone.
+          events.add(
+              next.id(),
+              Event.of(
+                  System.currentTimeMillis(),
+                  expected == null ? Event.Kind.CREATED : Event.Kind.CHANGED,
+                  "Revision " + number + ". " + summary));
+          // The number is in use if the last change was undone.
           database.update(
               "DELETE FROM revisions WHERE query_id = ? AND revision = ?", next.id(), number);
           database.update(

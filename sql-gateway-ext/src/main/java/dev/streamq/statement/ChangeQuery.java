@@ -1,20 +1,18 @@
 package dev.streamq.statement;
 
-import java.util.List;
-import dev.streamq.replay.Change;
-import dev.streamq.plan.PlanText;
-import dev.streamq.replay.Verdict;
-
 import dev.streamq.ast.QueryStatement;
 import dev.streamq.ast.Quoting;
 import dev.streamq.error.StreamQException;
 import dev.streamq.flinksql.FlinkSqlSession;
 import dev.streamq.plan.GivenOptions;
+import dev.streamq.plan.PlanText;
 import dev.streamq.query.Query;
 import dev.streamq.reconcile.Outcomes;
 import dev.streamq.registry.Registry;
+import dev.streamq.replay.Change;
+import dev.streamq.replay.Verdict;
+import java.util.List;
 import java.util.Optional;
-import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 
@@ -23,9 +21,10 @@ import java.util.function.Supplier;
  * force or undone it.
  */
 final class ChangeQuery {
-  private static final List<Result.Field> EXPLANATION = List.of(Result.text("verdict"), Result.text("reason"), Result.text("plan"));
+  private static final List<Result.Field> EXPLANATION =
+      List.of(Result.text("verdict"), Result.text("reason"), Result.text("plan"));
 
-private final Services services;
+  private final Services services;
   private final Registry registry;
   private final Proposals proposals;
 
@@ -36,58 +35,80 @@ private final Services services;
   }
 
   Result explain(QueryStatement statement) throws InterruptedException {
-  Proposal proposal = propose(statement, awaitTurn(nameIn(statement))).orElse(null);
-  if (proposal == null) {
-    return new Result(EXPLANATION, List.of(Result.row(Verdict.UNCHANGED.name(), "The statement does nothing, because of its IF.", null)));
-  }
-  Change change = proposal.change();
-  String forced = proposal.force() && change.verdict() == Verdict.NEEDS_FORCE ? " This statement forces it." : "";
-  return new Result(EXPLANATION, List.of(Result.row(change.verdict().name(), change.reason() + forced, PlanText.of(proposal.definition().plan()))));
-}
-
-private static String nameIn(QueryStatement statement) {
-  return statement instanceof QueryStatement.Create create ? create.name() : ((QueryStatement.Alter) statement).name();
-}
-
-/** Empty if the statement's IF rules it out. */
-private Optional<Proposal> propose(QueryStatement statement, Optional<Query> current) {
-  if (statement instanceof QueryStatement.Alter alter) {
-    GivenOptions given = GivenOptions.of(alter.options(), services.clock().instant());
-    if (current.isEmpty() && !alter.ifExists()) {
-      throw Services.noSuchQuery(alter.name());
+    Proposal proposal = propose(statement, awaitTurn(nameIn(statement))).orElse(null);
+    if (proposal == null) {
+      return new Result(
+          EXPLANATION,
+          List.of(
+              Result.row(
+                  Verdict.UNCHANGED.name(),
+                  "The statement does nothing, because of its IF.",
+                  null)));
     }
-    return current.map(query -> proposals.alter(query, given, alter.body()));
+    Change change = proposal.change();
+    String forced =
+        proposal.force() && change.verdict() == Verdict.NEEDS_FORCE
+            ? " This statement forces it."
+            : "";
+    return new Result(
+        EXPLANATION,
+        List.of(
+            Result.row(
+                change.verdict().name(),
+                change.reason() + forced,
+                PlanText.of(proposal.definition().plan()))));
   }
-  QueryStatement.Create create = (QueryStatement.Create) statement;
-  GivenOptions given = GivenOptions.of(create.options(), services.clock().instant());
-  if (current.isEmpty()) {
-    return Optional.of(proposals.create(create.name(), given, create.body()));
-  }
-  if (create.orReplace()) {
-    return Optional.of(proposals.replace(current.get(), given, create.body()));
-  }
-  if (create.ifNotExists()) {
-    return Optional.empty();
-  }
-  throw new StreamQException(StreamQException.Code.CONFLICT, "The streaming query " + Quoting.name(create.name()) + " already exists. Use another name, or CREATE OR REPLACE.");
-}
 
-/** {@code statement} is a CREATE or an ALTER. */
-Result run(QueryStatement statement) throws InterruptedException {
-  while (true) {
-    Optional<Query> current = awaitTurn(nameIn(statement));
-    Proposal proposal = propose(statement, current).orElse(null);
-    Query next = proposal == null ? null : proposal.next();
-    if (proposal == null || next == null) {
-      return Result.OK;
+  private static String nameIn(QueryStatement statement) {
+    return statement instanceof QueryStatement.Create create
+        ? create.name()
+        : ((QueryStatement.Alter) statement).name();
+  }
+
+  /** Empty if the statement's IF rules it out. */
+  private Optional<Proposal> propose(QueryStatement statement, Optional<Query> current) {
+    if (statement instanceof QueryStatement.Alter alter) {
+      GivenOptions given = GivenOptions.of(alter.options(), services.clock().instant());
+      if (current.isEmpty() && !alter.ifExists()) {
+        throw Services.noSuchQuery(alter.name());
+      }
+      return current.map(query -> proposals.alter(query, given, alter.body()));
     }
-    proposal.change().requireAccepted(proposal.force());
+    QueryStatement.Create create = (QueryStatement.Create) statement;
+    GivenOptions given = GivenOptions.of(create.options(), services.clock().instant());
+    if (current.isEmpty()) {
+      return Optional.of(proposals.create(create.name(), given, create.body()));
+    }
+    if (create.orReplace()) {
+      return Optional.of(proposals.replace(current.get(), given, create.body()));
+    }
+    if (create.ifNotExists()) {
+      return Optional.empty();
+    }
+    throw new StreamQException(
+        StreamQException.Code.CONFLICT,
+        "The streaming query "
+            + Quoting.name(create.name())
+            + " already exists. Use another name, or CREATE OR REPLACE.");
+  }
+
+  /** {@code statement} is a CREATE or an ALTER. */
+  Result run(QueryStatement statement) throws InterruptedException {
+    while (true) {
+      Optional<Query> current = awaitTurn(nameIn(statement));
+      Proposal proposal = propose(statement, current).orElse(null);
+      Query next = proposal == null ? null : proposal.next();
+      if (proposal == null || next == null) {
+        return Result.OK;
+      }
+      proposal.change().requireAccepted(proposal.force());
       if (next.revision().run() || next.job() != null) {
         // Throws now, while nothing is recorded, if the cluster does not answer.
         services.cluster().liveJobs();
       }
       try (Outcomes.Watch watch = services.reconciler().outcomes().watch(next.id())) {
-        if (registry.revise(current.orElse(null), next, proposal.definition(), proposal.change().reason())) {
+        if (registry.revise(
+            current.orElse(null), next, proposal.definition(), proposal.change().reason())) {
           services.loop().wake(next.id());
           awaitOutcome(next, watch);
           return Result.OK;

@@ -1,10 +1,10 @@
 package dev.streamq.statement;
 
-import org.jspecify.annotations.Nullable;
-import dev.streamq.replay.Change;
-
 import dev.streamq.query.Definition;
 import dev.streamq.query.Query;
+import dev.streamq.replay.Change;
+import org.jspecify.annotations.Nullable;
+
 /**
  * A checked CREATE or ALTER.
  *

@@ -1,14 +1,7 @@
 package dev.streamq.statement;
 
-import dev.streamq.query.Job;
-import java.time.Instant;
-import dev.streamq.replay.Changes;
-import dev.streamq.checkpoint.Progress;
-import dev.streamq.replay.Change;
-import java.time.Duration;
-import dev.streamq.replay.Verdict;
-
 import dev.streamq.ast.Body;
+import dev.streamq.checkpoint.Progress;
 import dev.streamq.error.StreamQException;
 import dev.streamq.flinksql.FlinkSqlSession;
 import dev.streamq.job.JobIds;
@@ -20,9 +13,14 @@ import dev.streamq.plan.QueryOptions;
 import dev.streamq.plan.QueryPlan;
 import dev.streamq.query.Definition;
 import dev.streamq.query.Halt;
+import dev.streamq.query.Job;
 import dev.streamq.query.Query;
 import dev.streamq.query.Revision;
-import java.util.Optional;
+import dev.streamq.replay.Change;
+import dev.streamq.replay.Changes;
+import dev.streamq.replay.Verdict;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -30,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 final class Proposals {
   private static final Duration CHECKPOINT_TIMEOUT = Duration.ofSeconds(5);
 
-private final Services services;
+  private final Services services;
   private final Supplier<FlinkSqlSession> session;
   private final QueryCompiler compiler;
 
@@ -44,24 +42,28 @@ private final Services services;
     QueryOptions options = QueryOptions.DEFAULTS.overriddenBy(given.lasting());
     QueryPlan plan = compiler.compile(body, options, session.get());
     Lineage lineage = Changes.fresh(1, plan, given);
-Revision first = checkedRevision(1, lineage, plan, options, true);
+    Revision first = checkedRevision(1, lineage, plan, options, true);
     return new Proposal(
         Query.create(JobIds.newQueryId(services.registry().installationId()), name, first),
-        definition(body.text(), options, plan), new Change(Verdict.NEW, "The query is new. " + startOf(lineage), lineage), false); }
-
-private static String startOf(Lineage lineage) {
-  if (lineage.outputFrom() != null) {
-    return "It writes the windows that end at or after " + Instant.ofEpochMilli(lineage.outputFrom()) + ".";
+        definition(body.text(), options, plan),
+        new Change(Verdict.NEW, "The query is new. " + startOf(lineage), lineage),
+        false);
   }
-  return lineage.readFrom() == null ? "It starts at the end of its topics, or where its tables say." : "It starts with " + lineage.readFrom().sql() + ".";
-}
 
-  /** An ALTER with FORCE that resets the options it omits. */ Proposal replace(Query current, GivenOptions given, Body body) {
-    return revise(
-        current,
-        given.forced(),
-        QueryOptions.DEFAULTS,
-        body);
+  private static String startOf(Lineage lineage) {
+    if (lineage.outputFrom() != null) {
+      return "It writes the windows that end at or after "
+          + Instant.ofEpochMilli(lineage.outputFrom())
+          + ".";
+    }
+    return lineage.readFrom() == null
+        ? "It starts at the end of its topics, or where its tables say."
+        : "It starts with " + lineage.readFrom().sql() + ".";
+  }
+
+  /** An ALTER with FORCE that resets the options it omits. */
+  Proposal replace(Query current, GivenOptions given, Body body) {
+    return revise(current, given.forced(), QueryOptions.DEFAULTS, body);
   }
 
   Proposal alter(Query current, GivenOptions given, @Nullable Body body) {
@@ -93,50 +95,86 @@ private static String startOf(Lineage lineage) {
     Revision was = current.revision();
     int number = was.number() + 1;
 
-    boolean sameJob = !given.movesStart()
+    boolean sameJob =
+        !given.movesStart()
             && current.haltReason() == null
             && definition.optionsJson().equals(old.optionsJson())
             && (body == null || definition.planJson().equals(old.planJson()));
     if (sameJob) {
-      Query next = definition.body().equals(old.body()) ? null : withNewText(current, renumbered(was, number, was.run()));
-  return new Proposal(next, definition, new Change(Verdict.UNCHANGED, "The plan and the options are the same, so the job is not restarted.", was.lineage()), false);
-}
-Change change;
-Revision revision;
-if (body == null && !given.movesStart() && given.lasting().onlyStops()) {
-  // Nothing is checked, because stopping must work whatever is broken.
-  change = new Change(Verdict.KEEP_STATE, "The query stops, and keeps its offsets and state.", was.lineage());
-  revision = renumbered(was, number, false);
-} else {
-  Revision checked = checkedRevision(number, was.lineage(), plan, options, body != null || options.run());
-  change = assess(current, old, plan, given, number);
-  revision = new Revision(number, change.lineage(), checked.run(), checked.checkpointed(), checked.bounded(), checked.transactionalClusters());
-}
-Query next = current.edit(draft -> {
-  draft.revision = revision;
-  draft.retryNow();
-});
-return new Proposal(next, definition, change, given.force());
-}
-
-private Change assess(Query current, Definition old, QueryPlan plan, GivenOptions given, int number) {
-  if (current.haltReason() == Halt.Reason.COMPLETED) {
-    Lineage lineage = Changes.fresh(number, plan, given);
-    return new Change(Verdict.NEW, "The query has completed, and runs anew. " + startOf(lineage), lineage);
+      Query next =
+          definition.body().equals(old.body())
+              ? null
+              : withNewText(current, renumbered(was, number, was.run()));
+      return new Proposal(
+          next,
+          definition,
+          new Change(
+              Verdict.UNCHANGED,
+              "The plan and the options are the same, so the job is not restarted.",
+              was.lineage()),
+          false);
+    }
+    Change change;
+    Revision revision;
+    if (body == null && !given.movesStart() && given.lasting().onlyStops()) {
+      // Nothing is checked, because stopping must work whatever is broken.
+      change =
+          new Change(
+              Verdict.KEEP_STATE,
+              "The query stops, and keeps its offsets and state.",
+              was.lineage());
+      revision = renumbered(was, number, false);
+    } else {
+      Revision checked =
+          checkedRevision(number, was.lineage(), plan, options, body != null || options.run());
+      change = assess(current, old, plan, given, number);
+      revision =
+          new Revision(
+              number,
+              change.lineage(),
+              checked.run(),
+              checked.checkpointed(),
+              checked.bounded(),
+              checked.transactionalClusters());
+    }
+    Query next =
+        current.edit(
+            draft -> {
+              draft.revision = revision;
+              draft.retryNow();
+            });
+    return new Proposal(next, definition, change, given.force());
   }
-  return new Changes(services.sources(), () -> freshSnapshot(current))
-      .assess(current.revision().lineage(), current.started(), old.readablePlan().orElse(null), plan, given, number);
-}
 
-/** The last checkpoint may be as old as its interval, and would then overstate what a replay needs. */
-private Progress freshSnapshot(Query query) {
-  if (query.job() != null && query.job().phase() == Job.Phase.RUNNING) {
-    services.cluster().checkpoint(query.job().id(), CHECKPOINT_TIMEOUT);
+  private Change assess(
+      Query current, Definition old, QueryPlan plan, GivenOptions given, int number) {
+    if (current.haltReason() == Halt.Reason.COMPLETED) {
+      Lineage lineage = Changes.fresh(number, plan, given);
+      return new Change(
+          Verdict.NEW, "The query has completed, and runs anew. " + startOf(lineage), lineage);
+    }
+    return new Changes(services.sources(), () -> freshSnapshot(current))
+        .assess(
+            current.revision().lineage(),
+            current.started(),
+            old.readablePlan().orElse(null),
+            plan,
+            given,
+            number);
   }
-  return services.jobs().checkpoints(query.id()).required(query.started().generation());
-}
 
-/** Only the text differs, so the job that runs can stay. */
+  /**
+   * The last checkpoint may be as old as its interval, and would then overstate what a replay
+   * needs.
+   */
+  private Progress freshSnapshot(Query query) {
+    if (query.job() != null && query.job().phase() == Job.Phase.RUNNING) {
+      services.cluster().checkpoint(query.job().id(), CHECKPOINT_TIMEOUT);
+    }
+    return services.jobs().checkpoints(query.id()).required(query.started().generation());
+  }
+
+  /** Only the text differs, so the job that runs can stay. */
   private static Query withNewText(Query current, Revision revision) {
     return current.edit(
         next -> {

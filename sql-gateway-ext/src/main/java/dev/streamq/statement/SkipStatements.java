@@ -1,21 +1,31 @@
 package dev.streamq.statement;
 
-import dev.streamq.ast.Quoting;
-import java.time.Instant;
-import java.util.stream.Stream;
-import java.util.List;
-import dev.streamq.error.StreamQException;
-import dev.streamq.registry.Registry;
-import dev.streamq.query.Query;
-import dev.streamq.skip.BadRecords;
 import dev.streamq.ast.QueryStatement;
+import dev.streamq.ast.Quoting;
+import dev.streamq.error.StreamQException;
+import dev.streamq.query.Query;
+import dev.streamq.registry.Registry;
+import dev.streamq.skip.BadRecords;
+import java.time.Instant;
+import java.util.List;
+import java.util.stream.Stream;
 
 /** SHOW STREAMING QUERY EVENTS and SKIP BAD RECORD. */
 final class SkipStatements {
   private static final List<Result.Field> EVENTS =
-      List.of(Result.text("at"), Result.text("kind"), Result.text("topic"), Result.integer("partition"), Result.bigint("first_offset"), Result.bigint("last_offset"), Result.bigint("count"), Result.text("message"));
+      List.of(
+          Result.text("at"),
+          Result.text("kind"),
+          Result.text("topic"),
+          Result.integer("partition"),
+          Result.bigint("first_offset"),
+          Result.bigint("last_offset"),
+          Result.bigint("count"),
+          Result.text("message"));
 
-  /** An older one lies behind a checkpoint, unless so many follow each other within one interval. */
+  /**
+   * An older one lies behind a checkpoint, unless so many follow each other within one interval.
+   */
   private static final int MAX_PASSES = 100;
 
   private final Services services;
@@ -29,22 +39,44 @@ final class SkipStatements {
   Result events(String name) {
     Query query = registry.byName(name).orElseThrow(() -> Services.noSuchQuery(name));
     services.workshop().absorbSkips(query);
-    return new Result(EVENTS, registry.events().of(query.id()).stream()
-        .map(event -> Result.row(Instant.ofEpochMilli(event.at()).toString(), event.kind().name(), event.topic(), event.partition(), event.firstOffset(), event.lastOffset(), event.count(), event.message()))
-        .toList());
+    return new Result(
+        EVENTS,
+        registry.events().of(query.id()).stream()
+            .map(
+                event ->
+                    Result.row(
+                        Instant.ofEpochMilli(event.at()).toString(),
+                        event.kind().name(),
+                        event.topic(),
+                        event.partition(),
+                        event.firstOffset(),
+                        event.lastOffset(),
+                        event.count(),
+                        event.message()))
+            .toList());
   }
 
   Result skip(QueryStatement.SkipBadRecord statement) throws InterruptedException {
     while (true) {
-      Query query = registry.byName(statement.name()).filter(found -> found.fate() == Query.Fate.KEPT).orElse(null);
+      Query query =
+          registry
+              .byName(statement.name())
+              .filter(found -> found.fate() == Query.Fate.KEPT)
+              .orElse(null);
       if (query == null) {
         if (statement.ifExists()) {
           return Result.OK;
         }
         throw Services.noSuchQuery(statement.name());
       }
-      String record = BadRecords.namedIn(query.lastError())
-          .orElseThrow(() -> StreamQException.invalid("No bad record holds up " + Quoting.name(query.name()) + ": its last_error names none."));
+      String record =
+          BadRecords.namedIn(query.lastError())
+              .orElseThrow(
+                  () ->
+                      StreamQException.invalid(
+                          "No bad record holds up "
+                              + Quoting.name(query.name())
+                              + ": its last_error names none."));
       if (registry.replace(query, query.edit(next -> pass(record, next)))) {
         services.loop().wake(query.id());
         services.await(query.id(), Services::isSteady);
@@ -54,7 +86,11 @@ final class SkipStatements {
   }
 
   private static void pass(String record, Query.Draft next) {
-    next.passes = Stream.concat(next.passes.stream().skip(Math.max(0, next.passes.size() - MAX_PASSES + 1)), Stream.of(record)).toList();
+    next.passes =
+        Stream.concat(
+                next.passes.stream().skip(Math.max(0, next.passes.size() - MAX_PASSES + 1)),
+                Stream.of(record))
+            .toList();
     next.lastError = null;
     next.halt = null;
     next.restartRequests++;

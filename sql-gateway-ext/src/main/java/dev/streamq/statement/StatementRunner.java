@@ -25,17 +25,17 @@ public final class StatementRunner {
       return new TopicStatements(services, session).run(topic);
     }
     if (statement instanceof QueryStatement.Create || statement instanceof QueryStatement.Alter) {
-  return new ChangeQuery(services, session).run((QueryStatement) statement);
-}
-if (statement instanceof QueryStatement.Explain explain) {
-  return new ChangeQuery(services, session).explain(explain.change());
-}
-if (statement instanceof QueryStatement.SkipBadRecord skip) {
-  return new SkipStatements(services).skip(skip);
-}
-if (statement instanceof QueryStatement.ShowEvents events) {
-  return new SkipStatements(services).events(events.name());
-}
+      return new ChangeQuery(services, session).run((QueryStatement) statement);
+    }
+    if (statement instanceof QueryStatement.Explain explain) {
+      return new ChangeQuery(services, session).explain(explain.change());
+    }
+    if (statement instanceof QueryStatement.SkipBadRecord skip) {
+      return new SkipStatements(services).skip(skip);
+    }
+    if (statement instanceof QueryStatement.ShowEvents events) {
+      return new SkipStatements(services).events(events.name());
+    }
     if (statement instanceof QueryStatement.Drop drop) {
       return new DropQuery(services).run(drop);
     }

@@ -150,8 +150,8 @@ final class FakeWorkshop implements Workshop {
     }
   }
 
-@Override
-public void absorbSkips(Query query) {
-  // The simulation has no messages.
-}
+  @Override
+  public void absorbSkips(Query query) {
+    // The simulation has no messages.
+  }
 }

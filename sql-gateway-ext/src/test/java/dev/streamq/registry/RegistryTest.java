@@ -3,6 +3,10 @@ package dev.streamq.registry;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.streamq.checkpoint.Directories;
+import dev.streamq.checkpoint.Progress;
+import dev.streamq.checkpoint.Snapshot;
+import dev.streamq.connector.source.split.SkippedRange;
 import dev.streamq.plan.KafkaCluster;
 import dev.streamq.plan.Lineage;
 import dev.streamq.plan.QueryOptions;
@@ -11,11 +15,17 @@ import dev.streamq.plan.ReadFrom;
 import dev.streamq.plan.TopicWrite;
 import dev.streamq.plan.YqlPlan;
 import dev.streamq.query.Definition;
+import dev.streamq.query.Event;
 import dev.streamq.query.Query;
 import dev.streamq.query.Revision;
+import dev.streamq.skip.Skip;
+import dev.streamq.skip.SkipRecord;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -65,6 +75,60 @@ class RegistryTest {
     }
 
     assertThatThrownBy(this::open).hasMessageContaining("version 99");
+  }
+
+  @Test
+  void aSnapshotsRangesReplaceThoseBeforeAndAnOlderSnapshotChangesNothing() {
+    try (Registry registry = open()) {
+      registry.revise(null, query("1", "q"), definition(null), "");
+      EventLog events = registry.events();
+      events.absorb("1", 1, skipping(5, 1));
+      events.absorb("1", 1, skipping(6, 2));
+      events.absorb("1", 1, skipping(5, 1));
+      assertThat(events.skipsOf("1")).hasSize(2);
+
+      events.absorb("1", 2, skipping(1, 1));
+      events.absorb("1", 1, skipping(6, 2));
+      assertThat(events.skipsOf("1")).hasSize(3);
+    }
+  }
+
+  @Test
+  void theHistoryIsBoundedAndKeepsItsCounts() {
+    try (Registry registry = open()) {
+      registry.revise(null, query("1", "q"), definition(null), "");
+      EventLog events = registry.events();
+      IntStream.rangeClosed(1, 100)
+          .forEach(generation -> events.absorb("1", generation, skipping(1, 30)));
+      IntStream.range(0, EventLog.MAX_MILESTONES + 10)
+          .forEach(i -> events.add("1", Event.of(i, Event.Kind.STARTED, "")));
+      IntStream.range(0, 5)
+          .forEach(i -> events.add("1", Event.of(9999, Event.Kind.FAILURE, "again")));
+
+      assertThat(events.skipsOf("1")).hasSizeLessThanOrEqualTo(EventLog.MAX_CLOSED_RANGES + 30);
+      assertThat(events.skipsOf("1").stream().mapToLong(Event::count).sum()).isEqualTo(3000);
+      assertThat(events.of("1"))
+          .filteredOn(event -> event.topic() == null)
+          .hasSize(EventLog.MAX_MILESTONES)
+          .last()
+          .extracting(Event::count)
+          .isEqualTo(5L);
+    }
+  }
+
+  private static Progress skipping(long snapshot, int ranges) {
+    List<Skip> skips =
+        LongStream.range(0, ranges)
+            .mapToObj(
+                i ->
+                    new Skip(
+                        "t", 0, new SkippedRange(SkippedRange.Kind.BAD_ROW, 2 * i, 2 * i, 1, 1)))
+            .toList();
+    return new Progress(
+        new Snapshot(Directories.qualified("unused"), snapshot, Instant.EPOCH),
+        Map.of(),
+        new SkipRecord(skips, List.of(), List.of(), List.of()),
+        List.of());
   }
 
   private Registry open() {

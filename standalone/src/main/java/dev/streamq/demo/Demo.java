@@ -104,8 +104,28 @@ public final class Demo {
         "12:01 has all 7: 3 from before the crash and 4 from during it. Nothing came twice.");
 
     heading(
-        "4. DROP discards the checkpoint: the offsets, and the 2 clicks in the open minute 12:02.");
+        "4. The running query is changed to count the last three minutes. EXPLAIN says what that takes.");
+    lengthenWindows(session);
+
+    heading(
+        "5. DROP discards the checkpoint: the offsets, and the click in the open minute 12:03.");
     dropAndCreateAgain(session);
+  }
+
+  private void lengthenWindows(GatewaySession session) throws InterruptedException {
+    String alter =
+        "ALTER STREAMING QUERY count_clicks AS\n"
+            + QUERY
+                .substring(QUERY.indexOf("DO BEGIN"))
+                .replace("\"PT1M\", \"PT0S\"", "\"PT3M\", \"PT0S\"");
+    out.println("> EXPLAIN ALTER STREAMING QUERY count_clicks AS ... (as below)");
+    Map<String, @Nullable String> explanation = session.query("EXPLAIN " + alter).get(0);
+    out.println(explanation.get("verdict") + ": " + explanation.get("reason"));
+    show(session, alter);
+    click(3, 1);
+    expect(session, 0, 5 + 7 + 2);
+    out.println(
+        "The first long window, from 12:00, is complete: it has all 14, though 12 were in windows that had closed.");
   }
 
   private void dropAndCreateAgain(GatewaySession session) throws InterruptedException {
@@ -113,7 +133,7 @@ public final class Demo {
     out.println("> DROP STREAMING QUERY count_clicks;");
     int stoppedAt = number(session.query("DROP STREAMING QUERY count_clicks"), "offset");
     out.println("It stopped at offset " + stoppedAt + ".");
-    click(2, 3);
+    click(3, 3);
     out.println("> CREATE STREAMING QUERY count_clicks ... (as above)");
     new ScriptRunner(session, OutputFormat.TABLE, new PrintWriter(Writer.nullWriter())).run(QUERY);
     int startedAt =
@@ -123,11 +143,10 @@ public final class Demo {
     IntStream.range(stoppedAt, startedAt)
         .forEach(
             offset -> out.println("  offset " + offset + ": " + clicks.get(offset).get("Data")));
-    click(2, 1);
     click(3, 1);
-    expect(session, 2, 1);
-    out.println(
-        "12:02 counts only the click that came after the new CREATE. To change a query and keep its place, use ALTER.");
+    click(4, 1);
+    expect(session, 3, 1);
+    out.println("12:03 counts only the click that came after the new CREATE.");
     heading("Done. Next: bin/streamq up, and bin/streamq sql beside it.");
   }
 

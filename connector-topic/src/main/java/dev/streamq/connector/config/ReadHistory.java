@@ -13,7 +13,9 @@ import java.util.List;
 public record ReadHistory(long origin, long seenUntil, List<Mark> marks) implements Serializable {
   public static final long UNKNOWN = -1;
 
-  /** No message from the origin up to {@code offset}, exclusive, has a later event time than this. */
+  /**
+   * No message from the origin up to {@code offset}, exclusive, has a later event time than this.
+   */
   public record Mark(long offset, long time) implements Serializable {}
 
   public ReadHistory {

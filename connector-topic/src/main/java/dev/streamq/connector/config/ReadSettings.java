@@ -1,12 +1,11 @@
 package dev.streamq.connector.config;
 
-import org.apache.kafka.common.TopicPartition;
-
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,14 +22,18 @@ public record ReadSettings(
     Position start,
     @Nullable Position stop,
     Duration discoveryInterval,
-    boolean awaitFirstCheckpoint, boolean failOnDataLoss, Map<TopicPartition, ReadHistory> histories) implements Serializable {
+    boolean awaitFirstCheckpoint,
+    boolean failOnDataLoss,
+    Map<TopicPartition, ReadHistory> histories)
+    implements Serializable {
 
   /** Short, because a partition found late delivers rows that may have missed their windows. */
   public static final Duration DEFAULT_DISCOVERY_INTERVAL = Duration.ofSeconds(5);
 
   public ReadSettings {
     topics = List.copyOf(new LinkedHashSet<>(topics));
-    properties = Map.copyOf(properties); histories = Map.copyOf(histories);
+    properties = Map.copyOf(properties);
+    histories = Map.copyOf(histories);
     if (topics.isEmpty()) {
       throw new IllegalArgumentException("A topic source needs at least one topic.");
     }
@@ -41,11 +44,17 @@ public record ReadSettings(
     ClientProperties.checkForReading(properties);
   }
 
-  public ReadSettings(List<String> topics, Map<String, String> properties, Position start, @Nullable Position stop, Duration discoveryInterval, boolean awaitFirstCheckpoint) {
-  this(topics, properties, start, stop, discoveryInterval, awaitFirstCheckpoint, false, Map.of());
-}
+  public ReadSettings(
+      List<String> topics,
+      Map<String, String> properties,
+      Position start,
+      @Nullable Position stop,
+      Duration discoveryInterval,
+      boolean awaitFirstCheckpoint) {
+    this(topics, properties, start, stop, discoveryInterval, awaitFirstCheckpoint, false, Map.of());
+  }
 
-/** An endless read from the end of the topics. */
+  /** An endless read from the end of the topics. */
   public static ReadSettings of(List<String> topics, Map<String, String> properties) {
     return new ReadSettings(
         topics, properties, Position.latest(), null, DEFAULT_DISCOVERY_INTERVAL, false);
@@ -53,17 +62,35 @@ public record ReadSettings(
 
   public ReadSettings withStart(Position position) {
     return new ReadSettings(
-        topics, properties, position, stop, discoveryInterval, awaitFirstCheckpoint, failOnDataLoss, histories);
+        topics,
+        properties,
+        position,
+        stop,
+        discoveryInterval,
+        awaitFirstCheckpoint,
+        failOnDataLoss,
+        histories);
   }
 
   public ReadSettings withAwaitFirstCheckpoint(boolean await) {
-    return new ReadSettings(topics, properties, start, stop, discoveryInterval, await, failOnDataLoss, histories); }
+    return new ReadSettings(
+        topics, properties, start, stop, discoveryInterval, await, failOnDataLoss, histories);
+  }
 
-public ReadSettings withFailOnDataLoss(boolean fail) {
-  return new ReadSettings(topics, properties, start, stop, discoveryInterval, awaitFirstCheckpoint, fail, histories);
-}
+  public ReadSettings withFailOnDataLoss(boolean fail) {
+    return new ReadSettings(
+        topics, properties, start, stop, discoveryInterval, awaitFirstCheckpoint, fail, histories);
+  }
 
-public ReadSettings withHistories(Map<TopicPartition, ReadHistory> earlier) {
-  return new ReadSettings(topics, properties, start, stop, discoveryInterval, awaitFirstCheckpoint, failOnDataLoss, earlier);
-}
+  public ReadSettings withHistories(Map<TopicPartition, ReadHistory> earlier) {
+    return new ReadSettings(
+        topics,
+        properties,
+        start,
+        stop,
+        discoveryInterval,
+        awaitFirstCheckpoint,
+        failOnDataLoss,
+        earlier);
+  }
 }

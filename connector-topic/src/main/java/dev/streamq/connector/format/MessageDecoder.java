@@ -1,13 +1,12 @@
 package dev.streamq.connector.format;
 
-import org.jspecify.annotations.Nullable;
-
 import java.io.IOException;
 import java.io.Serializable;
 import org.apache.flink.api.common.serialization.DeserializationSchema;
 import org.apache.flink.api.java.typeutils.ResultTypeQueryable;
 import org.apache.flink.util.Collector;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.jspecify.annotations.Nullable;
 
 /** Turns one message into any number of elements. */
 public interface MessageDecoder<T> extends Serializable, ResultTypeQueryable<T> {
@@ -35,17 +34,17 @@ public interface MessageDecoder<T> extends Serializable, ResultTypeQueryable<T> 
   }
 
   /**
- * An element to emit in place of a message that cannot be decoded, which leaves that message to a
- * later operator. Null if the source itself is to fail or skip.
- */
-default @Nullable T standIn(ConsumerRecord<byte[], byte[]> message, String reason) {
-  return null;
-}
+   * An element to emit in place of a message that cannot be decoded, which leaves that message to a
+   * later operator. Null if the source itself is to fail or skip.
+   */
+  default @Nullable T standIn(ConsumerRecord<byte[], byte[]> message, String reason) {
+    return null;
+  }
 
-/** Marks an element whose message an earlier read has had already. */
-default T replayed(T element) {
-  return element;
-}
+  /** Marks an element whose message an earlier read has had already. */
+  default T replayed(T element) {
+    return element;
+  }
 
-void decode(ConsumerRecord<byte[], byte[]> message, Collector<T> out) throws IOException;
+  void decode(ConsumerRecord<byte[], byte[]> message, Collector<T> out) throws IOException;
 }

@@ -1,22 +1,29 @@
 package dev.streamq.connector.format;
 
+import java.io.InterruptedIOException;
+import java.net.SocketException;
+import java.net.UnknownHostException;
+import java.net.http.HttpTimeoutException;
 import java.util.List;
 import java.util.regex.Pattern;
 import javax.net.ssl.SSLException;
-import java.net.UnknownHostException;
 import org.apache.flink.util.ExceptionUtils;
-import java.net.SocketException;
-
-import java.net.http.HttpTimeoutException;
-import java.io.InterruptedIOException;
 
 /** Tells a service that is away, such as a schema registry, from input that is wrong. */
 public final class Outages {
   private static final List<Class<?>> NETWORK =
-      List.of(SocketException.class, InterruptedIOException.class, UnknownHostException.class, SSLException.class, HttpTimeoutException.class);
+      List.of(
+          SocketException.class,
+          InterruptedIOException.class,
+          UnknownHostException.class,
+          SSLException.class,
+          HttpTimeoutException.class);
 
-  /** How Confluent's client ends an error. Only 404xx says that the message names no known schema. */
-  private static final Pattern REGISTRY_TROUBLE = Pattern.compile("(?s).*; error code: (?!404[0-9]{2})-?[0-9]+");
+  /**
+   * How Confluent's client ends an error. Only 404xx says that the message names no known schema.
+   */
+  private static final Pattern REGISTRY_TROUBLE =
+      Pattern.compile("(?s).*; error code: (?!404[0-9]{2})-?[0-9]+");
 
   private Outages() {}
 

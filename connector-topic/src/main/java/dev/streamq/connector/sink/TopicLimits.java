@@ -1,30 +1,32 @@
 package dev.streamq.connector.sink;
 
-import org.apache.kafka.common.config.TopicConfig;
-import dev.streamq.connector.admin.TopicAdmin;
-import dev.streamq.connector.config.ClientProperties;
-import org.apache.kafka.clients.producer.ProducerConfig;
-import java.util.List;
-import org.apache.kafka.common.config.ConfigResource;
-import org.apache.kafka.common.header.Header;
-import org.jspecify.annotations.Nullable;
-import java.util.Map;
-import dev.streamq.connector.admin.BrokerException;
-import java.time.Duration;
-import dev.streamq.connector.format.TopicMessage;
 import static java.util.Objects.requireNonNull;
 
-import org.apache.kafka.common.compress.Compression;
-import org.apache.kafka.common.errors.AuthorizationException;
+import dev.streamq.connector.admin.BrokerException;
+import dev.streamq.connector.admin.TopicAdmin;
+import dev.streamq.connector.config.ClientProperties;
+import dev.streamq.connector.format.TopicMessage;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
 import org.apache.kafka.clients.admin.Config;
+import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.common.compress.Compression;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.config.TopicConfig;
+import org.apache.kafka.common.errors.AuthorizationException;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.internals.RecordHeader;
 import org.apache.kafka.common.record.AbstractRecords;
 import org.apache.kafka.common.record.CompressionType;
-import org.apache.kafka.common.record.RecordBatch;
 import org.apache.kafka.common.record.MemoryRecords;
-import org.apache.kafka.common.header.internals.RecordHeader;
+import org.apache.kafka.common.record.RecordBatch;
 import org.apache.kafka.common.record.SimpleRecord;
+import org.jspecify.annotations.Nullable;
 
-/** Says before a message is sent whether its topic will ever take it. Only one thread may use it. */
+/**
+ * Says before a message is sent whether its topic will ever take it. Only one thread may use it.
+ */
 public final class TopicLimits {
   /** More than a batch and a message, or a header, add to their contents. */
   private static final int FRAMING = 128;
@@ -41,16 +43,23 @@ public final class TopicLimits {
   private long askedAt;
 
   public TopicLimits(Map<String, String> properties, String topic) {
-    Map<String, Object> producer = ProducerConfig.configDef().parse(ClientProperties.producer(properties));
+    Map<String, Object> producer =
+        ProducerConfig.configDef().parse(ClientProperties.producer(properties));
     this.properties = properties;
     this.topic = topic;
-    this.requestBytes = (Integer) requireNonNull(producer.get(ProducerConfig.MAX_REQUEST_SIZE_CONFIG));
-    this.compression = CompressionType.forName((String) requireNonNull(producer.get(ProducerConfig.COMPRESSION_TYPE_CONFIG)));
+    this.requestBytes =
+        (Integer) requireNonNull(producer.get(ProducerConfig.MAX_REQUEST_SIZE_CONFIG));
+    this.compression =
+        CompressionType.forName(
+            (String) requireNonNull(producer.get(ProducerConfig.COMPRESSION_TYPE_CONFIG)));
   }
 
   /** Null if the message is acceptable. Throws if the broker must be asked and does not answer. */
-  public @Nullable String refusal(byte @Nullable [] key, byte @Nullable [] value, List<TopicMessage.MessageHeader> headers) {
-    if (asked && (key != null || !compacted) && roughSize(key, value, headers) <= Math.min(requestBytes, topicBytes)) {
+  public @Nullable String refusal(
+      byte @Nullable [] key, byte @Nullable [] value, List<TopicMessage.MessageHeader> headers) {
+    if (asked
+        && (key != null || !compacted)
+        && roughSize(key, value, headers) <= Math.min(requestBytes, topicBytes)) {
       return null;
     }
     // The limits may have been raised meanwhile.
@@ -60,20 +69,31 @@ public final class TopicLimits {
     if (key == null && compacted) {
       return "it has no key, and the topic '" + topic + "' is compacted";
     }
-    Header[] all = headers.stream().map(header -> new RecordHeader(header.name(), header.value())).toArray(Header[]::new);
-    int estimate = AbstractRecords.estimateSizeInBytesUpperBound(RecordBatch.CURRENT_MAGIC_VALUE, compression, key, value, all);
+    Header[] all =
+        headers.stream()
+            .map(header -> new RecordHeader(header.name(), header.value()))
+            .toArray(Header[]::new);
+    int estimate =
+        AbstractRecords.estimateSizeInBytesUpperBound(
+            RecordBatch.CURRENT_MAGIC_VALUE, compression, key, value, all);
     if (estimate > requestBytes) {
       return tooLarge(estimate, requestBytes, "the producer's max.request.size");
     }
-    int size = MemoryRecords.withRecords(Compression.of(compression).build(), new SimpleRecord(0, key, value, all)).sizeInBytes();
-    return size > topicBytes ? tooLarge(size, topicBytes, "max.message.bytes of the topic '" + topic + "'") : null;
+    int size =
+        MemoryRecords.withRecords(
+                Compression.of(compression).build(), new SimpleRecord(0, key, value, all))
+            .sizeInBytes();
+    return size > topicBytes
+        ? tooLarge(size, topicBytes, "max.message.bytes of the topic '" + topic + "'")
+        : null;
   }
 
   private static String tooLarge(int size, int limit, String setting) {
     return "it is too large, with " + size + " bytes where " + setting + " allows " + limit;
   }
 
-  private static long roughSize(byte @Nullable [] key, byte @Nullable [] value, List<TopicMessage.MessageHeader> headers) {
+  private static long roughSize(
+      byte @Nullable [] key, byte @Nullable [] value, List<TopicMessage.MessageHeader> headers) {
     long size = FRAMING + length(key) + length(value);
     for (int i = 0; i < headers.size(); i++) {
       size += FRAMING + 3L * headers.get(i).name().length() + length(headers.get(i).value());
@@ -88,9 +108,17 @@ public final class TopicLimits {
   private void ask() {
     ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
     try (TopicAdmin admin = new TopicAdmin(properties)) {
-      Config config = requireNonNull(admin.call(topic, client -> client.describeConfigs(List.of(resource)).all()).get(resource));
+      Config config =
+          requireNonNull(
+              admin
+                  .call(topic, client -> client.describeConfigs(List.of(resource)).all())
+                  .get(resource));
       topicBytes = Integer.parseInt(config.get(TopicConfig.MAX_MESSAGE_BYTES_CONFIG).value());
-      compacted = config.get(TopicConfig.CLEANUP_POLICY_CONFIG).value().contains(TopicConfig.CLEANUP_POLICY_COMPACT);
+      compacted =
+          config
+              .get(TopicConfig.CLEANUP_POLICY_CONFIG)
+              .value()
+              .contains(TopicConfig.CLEANUP_POLICY_COMPACT);
     } catch (BrokerException e) {
       // Without the right to describe the topic, only the producer's own limit is known.
       if (!(e.getCause() instanceof AuthorizationException)) {

@@ -2,7 +2,6 @@ package dev.streamq.connector.table;
 
 import dev.streamq.connector.config.ReadSettings;
 import dev.streamq.connector.format.MessageDecoder;
-import dev.streamq.connector.source.TopicSource;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -10,7 +9,6 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.flink.streaming.api.datastream.DataStreamSource;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.ProviderContext;
@@ -71,7 +69,15 @@ final class TopicTableSource
       @Override
       public DataStream<RowData> produceDataStream(
           ProviderContext provider, StreamExecutionEnvironment env) {
-        return hook.bind(new ReadHook.Read(env, name, settings, decoder, watermarks, parallelism, provider.generateUid("topic").orElse(null)));
+        return hook.bind(
+            new ReadHook.Read(
+                env,
+                name,
+                settings,
+                decoder,
+                watermarks,
+                parallelism,
+                provider.generateUid("topic").orElse(null)));
       }
 
       @Override

@@ -1,23 +1,27 @@
 package dev.streamq.it.change;
 
+import static dev.streamq.it.harness.Eventually.eventually;
+import static dev.streamq.it.harness.Queries.EXACTLY_ONCE;
+import static dev.streamq.it.harness.Queries.OFTEN;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.streamq.it.harness.EngineTest;
+import dev.streamq.it.harness.Hopping;
 import dev.streamq.it.harness.Workspace;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.stream.LongStream;
-import java.util.Random;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.stream.IntStream;
-import org.junit.jupiter.api.Tag;
 import java.util.List;
-import dev.streamq.it.harness.Hopping;
+import java.util.Random;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
-import dev.streamq.it.harness.EngineTest;
-import static dev.streamq.it.harness.Queries.EXACTLY_ONCE;
-import static org.assertj.core.api.Assertions.assertThat;
-import static dev.streamq.it.harness.Eventually.eventually;
-import static dev.streamq.it.harness.Queries.OFTEN;
 
-/** Random streams, bodies and cut points. The output must be that of a batch: each body between its two cuts. */
+/**
+ * Random streams, bodies and cut points. The output must be that of a batch: each body between its
+ * two cuts.
+ */
 @Tag("replays")
 class ReplayPropertyTest extends EngineTest {
   private static final long SEED = Long.getLong("streamq.seed", 1);
@@ -44,32 +48,68 @@ class ReplayPropertyTest extends EngineTest {
     String copy = topic("$copy", 1);
 
     for (Hopping body : bodies) {
-      sql.run("CREATE OR REPLACE STREAMING QUERY $q WITH (" + OFTEN + ", " + EXACTLY_ONCE + ", PARALLELISM = " + (1 + random.nextInt(2))
-          + ") AS DO BEGIN " + body.insert("$out") + "INSERT INTO $copy SELECT k || ',' || CAST(ms AS String) FROM " + Hopping.ROWS + " END DO");
+      sql.run(
+          "CREATE OR REPLACE STREAMING QUERY $q WITH ("
+              + OFTEN
+              + ", "
+              + EXACTLY_ONCE
+              + ", PARALLELISM = "
+              + (1 + random.nextInt(2))
+              + ") AS DO BEGIN "
+              + body.insert("$out")
+              + "INSERT INTO $copy SELECT k || ',' || CAST(ms AS String) FROM "
+              + Hopping.ROWS
+              + " END DO");
       IntStream.range(0, latest.length).forEach(this::sendSome);
       sql.awaitCheckpointed("$q");
-      cuts.add(Math.max(cuts.get(cuts.size() - 1), body.closedAt(Arrays.stream(latest).min().orElseThrow())));
+      cuts.add(
+          Math.max(
+              cuts.get(cuts.size() - 1), body.closedAt(Arrays.stream(latest).min().orElseThrow())));
     }
 
-    List<String> expected = IntStream.range(0, BODIES).boxed().flatMap(i -> bodies.get(i).results(input, cuts.get(i), cuts.get(i + 1)).stream()).sorted().toList();
+    List<String> expected =
+        IntStream.range(0, BODIES)
+            .boxed()
+            .flatMap(i -> bodies.get(i).results(input, cuts.get(i), cuts.get(i + 1)).stream())
+            .sorted()
+            .toList();
     stop();
     assertThat(expected).isNotEmpty();
-    eventually(() -> assertThat(kafka.values(out).stream().sorted().toList()).as("%s", bodies).isEqualTo(expected));
-    eventually(() -> assertThat(kafka.values(copy).stream().sorted().toList()).isEqualTo(input.stream().sorted().toList()));
+    eventually(
+        () ->
+            assertThat(kafka.values(out).stream().sorted().toList())
+                .as("%s", bodies)
+                .isEqualTo(expected));
+    eventually(
+        () ->
+            assertThat(kafka.values(copy).stream().sorted().toList())
+                .isEqualTo(input.stream().sorted().toList()));
     assertThat(events("LATE")).isEmpty();
   }
 
   private Hopping randomBody(int number) {
     int hop = List.of(1, 2, 5).get(random.nextInt(3));
     int delay = hop * (DISORDER_SECONDS / hop + 1 + random.nextInt(2));
-    return new Hopping("b" + number, hop, hop * (1 + random.nextInt(random.nextBoolean() ? 3 : 30)), delay, random.nextInt(4) > 0, "k" + random.nextInt(8), random.nextInt(4) == 0 ? 700 : 0);
+    return new Hopping(
+        "b" + number,
+        hop,
+        hop * (1 + random.nextInt(random.nextBoolean() ? 3 : 30)),
+        delay,
+        random.nextInt(4) > 0,
+        "k" + random.nextInt(8),
+        random.nextInt(4) == 0 ? 700 : 0);
   }
 
-  /** Each partition has a pace of its own. No row is late, since then the cut would depend on timing. */
+  /**
+   * Each partition has a pace of its own. No row is late, since then the cut would depend on
+   * timing.
+   */
   private void sendSome(int partition) {
     int step = 1 + random.nextInt(List.of(100, 400, 3000).get(partition));
     List<String> messages = new ArrayList<>();
-    for (long until = clocks[partition] + 5000 + random.nextInt(40_000); clocks[partition] < until; clocks[partition] += step) {
+    for (long until = clocks[partition] + 5000 + random.nextInt(40_000);
+        clocks[partition] < until;
+        clocks[partition] += step) {
       long time = clocks[partition] - random.nextInt(DISORDER_SECONDS * 1000 - 700);
       latest[partition] = Math.max(latest[partition], time);
       messages.add("k" + random.nextInt(4) + "," + time);

@@ -1,21 +1,22 @@
 package dev.streamq.it.change;
 
-import org.junit.jupiter.api.Test;
-import java.util.ArrayList;
-import java.util.stream.IntStream;
-import java.time.Instant;
-import dev.streamq.it.harness.Kafka;
-import java.util.List;
-import org.apache.kafka.clients.producer.ProducerRecord;
-import dev.streamq.it.harness.Hopping;
-import java.util.stream.Stream;
-import dev.streamq.it.harness.EngineTest;
+import static dev.streamq.it.harness.Eventually.eventually;
 import static dev.streamq.it.harness.Queries.COPY;
 import static dev.streamq.it.harness.Queries.EXACTLY_ONCE;
+import static dev.streamq.it.harness.Queries.OFTEN;
 import static dev.streamq.it.harness.Queries.create;
 import static org.assertj.core.api.Assertions.assertThat;
-import static dev.streamq.it.harness.Eventually.eventually;
-import static dev.streamq.it.harness.Queries.OFTEN;
+
+import dev.streamq.it.harness.EngineTest;
+import dev.streamq.it.harness.Hopping;
+import dev.streamq.it.harness.Kafka;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.junit.jupiter.api.Test;
 
 /** Changes that rebuild windows, and OUTPUT_FROM. */
 class ReplayTest extends EngineTest {
@@ -28,7 +29,8 @@ class ReplayTest extends EngineTest {
 
   /** A message for each second. */
   private void send(int first, int last) {
-    List<String> messages = IntStream.rangeClosed(first, last).mapToObj(second -> "a," + second * 1000).toList();
+    List<String> messages =
+        IntStream.rangeClosed(first, last).mapToObj(second -> "a," + second * 1000).toList();
     input.addAll(messages);
     kafka.send(in, 0, messages);
   }
@@ -66,21 +68,35 @@ class ReplayTest extends EngineTest {
 
     awaitOutput(before, NEW.results(input, 99_000, 104_000));
     sql.awaitCheckpointed("$q");
-    eventually(() -> assertThat(kafka.values(dead)).containsExactlyInAnyOrderElementsOf(Stream.concat(junk.stream(), Stream.of("a,70000", "a,")).toList()));
-    assertThat(events("BAD_RECORD").stream().mapToInt(event -> Integer.parseInt(event.get("count"))).sum()).isEqualTo(41);
+    eventually(
+        () ->
+            assertThat(kafka.values(dead))
+                .containsExactlyInAnyOrderElementsOf(
+                    Stream.concat(junk.stream(), Stream.of("a,70000", "a,")).toList()));
+    assertThat(
+            events("BAD_RECORD").stream()
+                .mapToInt(event -> Integer.parseInt(event.get("count")))
+                .sum())
+        .isEqualTo(41);
     awaitRanges("LATE", "81-81:1");
   }
 
   @Test
   void aFailureAndASecondAlterInTheMiddleOfAReplayAreSafe() {
     String copy = topic("$copy", 1);
-    String copying = "INSERT INTO $copy SELECT k || ',' || CAST(ms AS String) FROM " + Hopping.ROWS + "; END DO";
+    String copying =
+        "INSERT INTO $copy SELECT k || ',' || CAST(ms AS String) FROM " + Hopping.ROWS + "; END DO";
     sql.run(create(OPTIONS, OLD.body().replace("END DO", copying)));
     send(1, 99);
     sql.awaitCheckpointed("$q");
 
     // This body cannot get past an old message, so its replay never ends.
-    alter(OFTEN, new Hopping("stuck", 10, 60).body().replace("WHERE", "WHERE Unwrap(IF(ms != 80000, TRUE)) AND").replace("END DO", copying));
+    alter(
+        OFTEN,
+        new Hopping("stuck", 10, 60)
+            .body()
+            .replace("WHERE", "WHERE Unwrap(IF(ms != 80000, TRUE)) AND")
+            .replace("END DO", copying));
     awaitError("offset 79");
     send(100, 101);
     eventually(() -> assertThat(sql.show("$q").get("note")).contains("Replay"));
@@ -95,9 +111,12 @@ class ReplayTest extends EngineTest {
   @Test
   void aWindowOverAWindowGetsResultsAgainThatAreNotWrittenAgain() {
     String sums = topic("$sums", 1);
-    String body = "DO BEGIN $Seconds = SELECT HOP_END() AS e, COUNT(*) AS n FROM " + Hopping.ROWS + " GROUP BY HOP(DateTime::FromMilliseconds(ms), 'PT1S', 'PT1S', 'PT0S');"
-        + "INSERT INTO $out SELECT CAST(DateTime::ToSeconds(e) AS String) FROM $Seconds;"
-        + "INSERT INTO $sums SELECT CAST(DateTime::ToSeconds(HOP_END()) AS String) || ':' || CAST(SUM(n) AS String) FROM $Seconds GROUP BY HOP(e, 'PT10S', 'PT10S', 'PT0S') END DO";
+    String body =
+        "DO BEGIN $Seconds = SELECT HOP_END() AS e, COUNT(*) AS n FROM "
+            + Hopping.ROWS
+            + " GROUP BY HOP(DateTime::FromMilliseconds(ms), 'PT1S', 'PT1S', 'PT0S');"
+            + "INSERT INTO $out SELECT CAST(DateTime::ToSeconds(e) AS String) FROM $Seconds;"
+            + "INSERT INTO $sums SELECT CAST(DateTime::ToSeconds(HOP_END()) AS String) || ':' || CAST(SUM(n) AS String) FROM $Seconds GROUP BY HOP(e, 'PT10S', 'PT10S', 'PT0S') END DO";
     sql.run(create(OPTIONS + ", PARALLELISM = 2", body));
     send(1, 25);
     sql.awaitCheckpointed("$q");
@@ -105,7 +124,8 @@ class ReplayTest extends EngineTest {
     alter(OFTEN, body.replace("'PT10S', 'PT0S'", "'PT20S', 'PT0S'"));
     send(26, 30);
 
-    eventually(() -> assertThat(kafka.values(sums)).containsExactlyInAnyOrder("10:8", "20:10", "30:20"));
+    eventually(
+        () -> assertThat(kafka.values(sums)).containsExactlyInAnyOrder("10:8", "20:10", "30:20"));
     awaitOutput(Kafka.numbers(2, 30));
   }
 
@@ -138,7 +158,8 @@ class ReplayTest extends EngineTest {
     sql.awaitCheckpointed("$q");
 
     alter(outputFrom(102), NEW.body());
-    List<String> expected = Stream.concat(first.stream(), OLD.results(input, 100_000, 104_000).stream()).toList();
+    List<String> expected =
+        Stream.concat(first.stream(), OLD.results(input, 100_000, 104_000).stream()).toList();
     awaitOutput(expected, NEW.results(input, 101_999, 104_000));
     stop();
     start();
@@ -150,9 +171,18 @@ class ReplayTest extends EngineTest {
 
   @Test
   void outputFromSeeksByWriteTimeAndIsAPositionForAQueryWithoutWindows() {
-    kafka.send(IntStream.rangeClosed(1, 30).mapToObj(second -> new ProducerRecord<byte[], byte[]>(in, 0, second * 1000L, null, Kafka.bytes(second < 10 ? "junk" : "{}"))).toList());
-    sql.run(create(OPTIONS + ", " + outputFrom(20), "DO BEGIN INSERT INTO $out SELECT CAST(COUNT(*) AS String) FROM $in WITH (FORMAT = json_each_row, SCHEMA (k String))"
-        + " GROUP BY HOP(__ydb_write_time, 'PT10S', 'PT10S', 'PT0S') END DO"));
+    kafka.send(
+        IntStream.rangeClosed(1, 30)
+            .mapToObj(
+                second ->
+                    new ProducerRecord<byte[], byte[]>(
+                        in, 0, second * 1000L, null, Kafka.bytes(second < 10 ? "junk" : "{}")))
+            .toList());
+    sql.run(
+        create(
+            OPTIONS + ", " + outputFrom(20),
+            "DO BEGIN INSERT INTO $out SELECT CAST(COUNT(*) AS String) FROM $in WITH (FORMAT = json_each_row, SCHEMA (k String))"
+                + " GROUP BY HOP(__ydb_write_time, 'PT10S', 'PT10S', 'PT0S') END DO"));
     awaitOutput("10", "10");
 
     sql.run("DROP STREAMING QUERY $q;" + create(OFTEN + ", " + outputFrom(30), COPY));

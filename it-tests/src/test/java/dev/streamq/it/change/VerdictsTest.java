@@ -1,18 +1,19 @@
 package dev.streamq.it.change;
 
-import java.util.Map;
-import org.junit.jupiter.api.Test;
-import java.util.stream.IntStream;
-import dev.streamq.it.harness.EngineTest;
-import static org.assertj.core.api.Assertions.assertThat;
-import static dev.streamq.it.harness.Queries.TABLES;
 import static dev.streamq.it.harness.Eventually.eventually;
-import static dev.streamq.it.harness.Queries.RARELY;
-import static dev.streamq.it.harness.Queries.OFTEN;
+import static dev.streamq.it.harness.Queries.COPY;
 import static dev.streamq.it.harness.Queries.COUNT;
+import static dev.streamq.it.harness.Queries.OFTEN;
+import static dev.streamq.it.harness.Queries.RARELY;
+import static dev.streamq.it.harness.Queries.TABLES;
 import static dev.streamq.it.harness.Queries.create;
 import static dev.streamq.it.harness.Queries.set;
-import static dev.streamq.it.harness.Queries.COPY;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.streamq.it.harness.EngineTest;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 
 /** What EXPLAIN says of each kind of change. */
 class VerdictsTest extends EngineTest {
@@ -58,27 +59,46 @@ class VerdictsTest extends EngineTest {
   void aWindowedYqlBody() {
     topic("$other", 1);
     assertVerdict(create(RARELY, BODY), "NEW", "at the end");
-    assertThat(sql.run("EXPLAIN " + create(RARELY, BODY)).get(0).get("plan")).contains("Read " + in + " as csv", "Windows of PT2S every PT1S", "Write " + out);
+    assertThat(sql.run("EXPLAIN " + create(RARELY, BODY)).get(0).get("plan"))
+        .contains("Read " + in + " as csv", "Windows of PT2S every PT1S", "Write " + out);
     assertNoQueries();
     kafka.send(in, "before,1");
     sql.run(create(RARELY, BODY));
     String job = jobId();
-    kafka.send(in, 0, IntStream.rangeClosed(1, 100).mapToObj(second -> "a," + second * 1000).toList());
+    kafka.send(
+        in, 0, IntStream.rangeClosed(1, 100).mapToObj(second -> "a," + second * 1000).toList());
     eventually(() -> assertThat(kafka.values(out)).hasSize(99));
 
-    CHANGES.lines().map(line -> line.split("\\s*\\|\\s*")).forEach(row -> assertVerdict(alter(BODY.replace(row[0], " " + row[1]).replace("From Mill", "FromMill")), row[2], row[3]));
+    CHANGES
+        .lines()
+        .map(line -> line.split("\\s*\\|\\s*"))
+        .forEach(
+            row ->
+                assertVerdict(
+                    alter(BODY.replace(row[0], " " + row[1]).replace("From Mill", "FromMill")),
+                    row[2],
+                    row[3]));
     assertVerdict(alter(COPY), "NEEDS_FORCE", "its windows of PT2S");
     assertVerdict(set("PARALLELISM = 2"), "KEEP_STATE", "kept");
     assertVerdict(set("READ_FROM = EARLIEST"), "NEEDS_FORCE", "READ_FROM empties");
-    assertVerdict(set("OUTPUT_FROM = Timestamp('1970-01-01T00:01:39Z')"), "REPLAY", "About 4 messages");
+    assertVerdict(
+        set("OUTPUT_FROM = Timestamp('1970-01-01T00:01:39Z')"), "REPLAY", "About 4 messages");
     kafka.expireBelow(in, 0, 50);
     assertVerdict(alter(BODY.replace("PT2S", "PT5S")), "REPLAY", "About 5 messages");
-    assertVerdict(alter(BODY.replace("PT2S", "PT1H")), "NEEDS_FORCE", "retention has removed offsets 1 to 49 of " + in + " partition 0");
+    assertVerdict(
+        alter(BODY.replace("PT2S", "PT1H")),
+        "NEEDS_FORCE",
+        "retention has removed offsets 1 to 49 of " + in + " partition 0");
 
     assertThat(sql.show("$q")).containsEntry("job_id", job);
     assertThat(sql.run("SHOW CREATE STREAMING QUERY $q").get(0)).containsEntry("revision", "1");
-    assertThat(sql.error(alter(BODY.replace("PT2S", "PT1H")))).contains("retention", "FORCE = TRUE");
-    sql.run("CREATE OR REPLACE STREAMING QUERY $q WITH (" + OFTEN + ") AS " + BODY.replace("PT2S", "PT1H"));
+    assertThat(sql.error(alter(BODY.replace("PT2S", "PT1H"))))
+        .contains("retention", "FORCE = TRUE");
+    sql.run(
+        "CREATE OR REPLACE STREAMING QUERY $q WITH ("
+            + OFTEN
+            + ") AS "
+            + BODY.replace("PT2S", "PT1H"));
     awaitRanges("DATA_LOSS", "1-49:49");
   }
 
@@ -88,13 +108,19 @@ class VerdictsTest extends EngineTest {
     assertVerdict(alter(COPY.replace("*", "Data || '!'")), "KEEP_STATE", "offsets");
     assertVerdict(alter(COUNT), "KEEP_STATE", "no state but its offsets");
     assertVerdict(alter(BODY), "REPLAY", "back to where the query began");
-    assertVerdict("CREATE STREAMING QUERY IF NOT EXISTS $q AS " + BODY, "UNCHANGED", "does nothing");
+    assertVerdict(
+        "CREATE STREAMING QUERY IF NOT EXISTS $q AS " + BODY, "UNCHANGED", "does nothing");
 
     sql.run(alter(COUNT));
     assertVerdict(alter(COUNT.replace("FROM", "/* why */ from")), "UNCHANGED", "not restarted");
-    assertVerdict(alter(COUNT.replace("'1' SECOND", "'2' SECOND")), "NEEDS_FORCE", "window aggregate");
-    assertVerdict("CREATE OR REPLACE STREAMING QUERY $q AS " + BODY, "NEEDS_FORCE", "This statement forces it");
-    assertThat(sql.error("EXPLAIN " + set("OUTPUT_FROM = Timestamp('2026-01-01T00:00:00Z')"))).contains("only for YQL's windows");
+    assertVerdict(
+        alter(COUNT.replace("'1' SECOND", "'2' SECOND")), "NEEDS_FORCE", "window aggregate");
+    assertVerdict(
+        "CREATE OR REPLACE STREAMING QUERY $q AS " + BODY,
+        "NEEDS_FORCE",
+        "This statement forces it");
+    assertThat(sql.error("EXPLAIN " + set("OUTPUT_FROM = Timestamp('2026-01-01T00:00:00Z')")))
+        .contains("only for YQL's windows");
     assertThat(sql.run("EXPLAIN SELECT 1")).as("Flink's own").hasSize(1);
   }
 }

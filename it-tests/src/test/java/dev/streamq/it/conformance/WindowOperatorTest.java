@@ -1,10 +1,5 @@
 package dev.streamq.it.conformance;
 
-import dev.streamq.window.Cut;
-import dev.streamq.skip.Rejector;
-import dev.streamq.window.WindowMark;
-import dev.streamq.window.WindowRole;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.streamq.plan.Aggregate;
@@ -13,11 +8,15 @@ import dev.streamq.plan.Operation;
 import dev.streamq.row.Origin;
 import dev.streamq.row.Row;
 import dev.streamq.row.RowInformation;
+import dev.streamq.skip.Rejector;
 import dev.streamq.value.Keys;
 import dev.streamq.value.Texts;
 import dev.streamq.value.Type;
+import dev.streamq.window.Cut;
 import dev.streamq.window.HopWindows;
+import dev.streamq.window.WindowMark;
 import dev.streamq.window.WindowOperator;
+import dev.streamq.window.WindowRole;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -35,6 +34,7 @@ import java.util.function.LongPredicate;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.serialization.SerializerConfigImpl;
+import org.apache.flink.api.common.state.ListStateDescriptor;
 import org.apache.flink.api.common.typeinfo.BasicTypeInfo;
 import org.apache.flink.runtime.checkpoint.OperatorSubtaskState;
 import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
@@ -72,6 +72,7 @@ class WindowOperatorTest {
   private final List<KeyedOneInputStreamOperatorTestHarness<String, Row, Row>> subtasks =
       new ArrayList<>();
   private final List<Object[]> results = new ArrayList<>();
+  private Cut cut = Cut.NONE;
 
   @AfterEach
   void closeSubtasks() throws Exception {
@@ -168,6 +169,44 @@ class WindowOperatorTest {
     }
   }
 
+  @Test
+  void eachKeyGroupGoesOnFromItsOwnCut() throws Exception {
+    List<Aggregate> count = AGGREGATES.subList(0, 1);
+    start(new Operation.Window(List.of(NUMBER), count, HOP, HOP, 0, 1), 5000, 2, null);
+    subtasks.get(0).processWatermark(15);
+    subtasks.get(1).processWatermark(25);
+    snapshot();
+    List<byte[]> marks = new ArrayList<>();
+    for (var subtask : subtasks) {
+      subtask
+          .getOperator()
+          .getOperatorStateBackend()
+          .getUnionListState(new ListStateDescriptor<>(WindowMark.STATE, byte[].class))
+          .get()
+          .forEach(marks::add);
+    }
+    List<String> expected =
+        LongStream.range(0, Model.KEYS)
+            .boxed()
+            .flatMap(
+                key ->
+                    (owner(key) == 0 ? Stream.of(20, 30) : Stream.of(30))
+                        .map(end -> key + "@" + end))
+            .toList();
+
+    cut = WindowMark.of(marks).cut();
+    start(new Operation.Window(List.of(NUMBER), count, HOP, 3 * HOP, 0, 1), 5000, 3, null);
+    for (long key = 0; key < Model.KEYS; key++) {
+      send(key, 5, 1L, 1);
+    }
+    finish();
+
+    assertThat(expected).hasSizeBetween(Model.KEYS + 1, 2 * Model.KEYS - 1);
+    assertThat(results)
+        .extracting(row -> row[0] + "@" + (Long) row[2] / 1000)
+        .containsExactlyInAnyOrderElementsOf(expected);
+  }
+
   private static String keyOf(long key) {
     return Texts.raw(new Keys().encode(new Object[] {key}));
   }
@@ -192,7 +231,13 @@ class WindowOperatorTest {
     for (int index = 0; index < parallelism; index++) {
       var subtask =
           new KeyedOneInputStreamOperatorTestHarness<String, Row, Row>(
-              new WindowOperator(shape, new WindowMark(new WindowRole("w", 1, shape.length(), "", List.of(), List.of(), Map.of()), Cut.NONE), new Rejector(true, List.of(), List.of()), heap),
+              new WindowOperator(
+                  shape,
+                  new WindowMark(
+                      new WindowRole("w", 1, shape.length(), "", List.of(), List.of(), Map.of()),
+                      cut),
+                  new Rejector(true, List.of(), List.of()),
+                  heap),
               HopWindows::keyOf,
               BasicTypeInfo.STRING_TYPE_INFO,
               KEY_GROUPS,
@@ -228,7 +273,9 @@ class WindowOperatorTest {
 
   private void collect() {
     for (var subtask : subtasks) {
-      subtask.extractOutputValues().forEach(row -> results.add(row.values()));
+      subtask.extractOutputValues().stream()
+          .filter(row -> !row.replayed())
+          .forEach(row -> results.add(row.values()));
       subtask.getOutput().clear();
     }
   }
@@ -313,6 +360,4 @@ class WindowOperatorTest {
           .toString();
     }
   }
-
-
 }

@@ -6,7 +6,6 @@ import static dev.streamq.it.harness.Queries.EXACTLY_ONCE;
 import static dev.streamq.it.harness.Queries.HOP_COUNT;
 import static dev.streamq.it.harness.Queries.TABLES;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.tuple;
 
 import dev.streamq.it.harness.Child;
 import dev.streamq.it.harness.Deployment;
@@ -43,7 +42,8 @@ class ChaosTest {
   private static final int FAULTS =
       Integer.getInteger("streamq.faults", Workspace.LONG_RUN ? 100 : 0);
   private static final int PARTITIONS = 2;
-  private static final List<String> QUERIES = List.of("at_least", "exactly", "counted", "hopped");
+  private static final List<String> QUERIES =
+      List.of("at_least", "exactly", "counted", "hopped", Sifting.QUERY, Reshaping.QUERY);
   private static final Duration RECOVERY = Duration.ofMinutes(4);
 
   private enum Fault {
@@ -62,6 +62,8 @@ class ChaosTest {
   private final Queue<String> doubles = new ConcurrentLinkedQueue<>();
   private Deployment system;
   private Kafka kafka;
+  private Sifting sifting;
+  private Reshaping reshaping;
 
   @BeforeEach
   void deploy() {
@@ -96,6 +98,8 @@ class ChaosTest {
             + EXACTLY_ONCE
             + ") AS "
             + HOP_COUNT);
+    reshaping = new Reshaping(system, kafka, options + ", " + EXACTLY_ONCE, random);
+    sifting = new Sifting(system, kafka, options + ", " + EXACTLY_ONCE);
   }
 
   @AfterEach
@@ -110,16 +114,21 @@ class ChaosTest {
     long begun = System.nanoTime();
     ScheduledExecutorService watcher = Executors.newSingleThreadScheduledExecutor();
     watcher.scheduleWithFixedDelay(this::lookForDoubleJobs, 0, 250, TimeUnit.MILLISECONDS);
-    Load load = new Load(kafka, "in", PARTITIONS);
+    Load load = new Load(kafka, "in", PARTITIONS, millis -> "k" + millis % 5 + "," + millis);
     try (load) {
       for (Fault fault : faults()) {
         strikeDuringAnAlter(fault);
+        if (fault == Fault.KILL_GATEWAY) {
+          sifting.overtake();
+        }
       }
     } finally {
+      sifting.endLoad();
       watcher.shutdownNow();
     }
     QUERIES.forEach(query -> system.run("ALTER STREAMING QUERY " + query + " SET (RUN = TRUE)"));
-    check(load.acknowledged());
+    system.run(reshape());
+    check(load.acknowledged().stream().map(Checker.Message::value).toList());
     System.out.printf(
         "Chaos, seed %d, %d s: %s%n",
         SEED, TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - begun), tally);
@@ -136,26 +145,19 @@ class ChaosTest {
   }
 
   private void strikeDuringAnAlter(Fault fault) throws InterruptedException {
-    String alter = randomAlter();
+    List<String> alters = List.of(randomAlter(), reshape());
     System.out.println(
         LocalTime.now()
             + " "
             + fault
             + " during "
-            + alter.lines().reduce((first, last) -> last).orElseThrow());
-    CompletableFuture<?> statement =
-        CompletableFuture.supplyAsync(() -> system.run(alter), task -> new Thread(task).start())
-            .handle(
-                (rows, failure) ->
-                    tally.merge(
-                        failure == null ? "ALTERs done" : "ALTERs failed or cut off",
-                        1,
-                        Integer::sum));
+            + alters.get(0).lines().reduce((first, last) -> last).orElseThrow());
+    List<CompletableFuture<Integer>> statements = alters.stream().map(this::runAside).toList();
     // Not a wait: the delay picks the step of the ALTER that the fault hits.
     Thread.sleep(random.nextInt(2500));
     strike(fault);
     tally.merge(fault.name(), 1, Integer::sum);
-    statement.join();
+    statements.forEach(CompletableFuture::join);
     eventually(
         RECOVERY,
         () ->
@@ -163,6 +165,23 @@ class ChaosTest {
                 .hasSize(QUERIES.size())
                 .allSatisfy(
                     row -> assertThat(row.get("status")).as("%s", row).isIn("RUNNING", "STOPPED")));
+  }
+
+  private CompletableFuture<Integer> runAside(String alter) {
+    return CompletableFuture.supplyAsync(() -> system.run(alter), task -> new Thread(task).start())
+        .handle(
+            (rows, failure) ->
+                tally.merge(
+                    failure == null ? "ALTERs done" : "ALTERs failed or cut off", 1, Integer::sum));
+  }
+
+  private String reshape() {
+    return "ALTER STREAMING QUERY "
+        + Reshaping.QUERY
+        + " SET (PARALLELISM = "
+        + (1 + random.nextInt(2))
+        + ") AS "
+        + reshaping.nextBody(random);
   }
 
   private void strike(Fault fault) throws InterruptedException {
@@ -207,9 +226,12 @@ class ChaosTest {
   }
 
   private String randomAlter() {
-    String query = QUERIES.get(random.nextInt(QUERIES.size()));
+    String query = QUERIES.get(random.nextInt(QUERIES.indexOf(Reshaping.QUERY)));
     String alter = "ALTER STREAMING QUERY " + query;
-    return switch (random.nextInt(query.equals("hopped") ? 3 : 4)) {
+    if (query.equals(Sifting.QUERY) && random.nextBoolean()) {
+      return alter + " SET (RUN = TRUE) AS " + Sifting.body(random.nextBoolean());
+    }
+    return switch (random.nextInt(query.equals("hopped") || query.equals(Sifting.QUERY) ? 3 : 4)) {
       case 0 -> alter + " SET (RUN = FALSE); " + alter + " SET (RUN = TRUE)";
       case 1 ->
           alter + " SET (RUN = TRUE, CHECKPOINT_INTERVAL = 'PT" + (1 + random.nextInt(3)) + "S')";
@@ -266,8 +288,16 @@ class ChaosTest {
         RECOVERY,
         () ->
             assertThat(system.run("SHOW STREAMING QUERIES"))
-                .extracting("status", "lag", "note")
-                .containsOnly(tuple("RUNNING", "0", null)));
+                .allSatisfy(
+                    row ->
+                        assertThat(row)
+                            .containsEntry("status", "RUNNING")
+                            .containsEntry("lag", "0"))
+                .filteredOn(row -> !row.get("name").equals(Sifting.QUERY))
+                .extracting("note")
+                .containsOnlyNulls());
+    tally.putAll(sifting.check());
+    tally.putAll(reshaping.check(events));
     eventually(
         () ->
             assertThat(Checker.exactlyOnce(Checker.windowCounts(events), kafka.values("out")))

@@ -29,10 +29,12 @@ class CommandLineTest {
               "\"12:00\",\"clicks\":5",
               "SIGKILL",
               "\"12:01\",\"clicks\":7",
+              "REPLAY: ",
+              "\"12:00\",\"clicks\":14",
               "It skipped:",
-              "offset 14",
-              "offset 16",
-              "\"12:02\",\"clicks\":1",
+              "offset 15",
+              "offset 17",
+              "\"12:03\",\"clicks\":1",
               "Done.");
     }
   }

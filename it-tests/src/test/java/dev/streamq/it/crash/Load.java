@@ -11,12 +11,13 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongFunction;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 
 /**
- * Writes unique messages {@code key,millis} to every partition, with rising times, until it is
- * closed. It waits out a broker's absence.
+ * Writes unique messages to every partition of a topic until it is closed, each made from a time
+ * that rises. It waits out a broker's absence.
  */
 final class Load implements AutoCloseable {
   private static final int PER_BATCH = 20;
@@ -24,21 +25,22 @@ final class Load implements AutoCloseable {
 
   private final KafkaProducer<byte[], byte[]> producer;
   private final ScheduledExecutorService pacer = Executors.newSingleThreadScheduledExecutor();
-  private final Queue<String> acknowledged = new ConcurrentLinkedQueue<>();
+  private final Queue<Checker.Message> acknowledged = new ConcurrentLinkedQueue<>();
   private long millis;
 
-  Load(Kafka kafka, String topic, int partitions) {
+  Load(Kafka kafka, String topic, int partitions, LongFunction<String> messages) {
     producer = kafka.producer(Map.of("delivery.timeout.ms", 600_000, "max.block.ms", 600_000));
     pacer.scheduleAtFixedRate(
         () -> {
           for (int i = 0; i < PER_BATCH; i++) {
             millis += 7;
-            String message = "k" + millis % 5 + "," + millis;
+            String message = messages.apply(millis);
             producer.send(
                 new ProducerRecord<>(topic, i % partitions, null, Kafka.bytes(message)),
                 (written, failure) -> {
                   if (failure == null) {
-                    acknowledged.add(message);
+                    acknowledged.add(
+                        new Checker.Message(written.partition(), written.offset(), message));
                   }
                 });
           }
@@ -48,7 +50,7 @@ final class Load implements AutoCloseable {
         TimeUnit.MILLISECONDS);
   }
 
-  List<String> acknowledged() {
+  List<Checker.Message> acknowledged() {
     return List.copyOf(acknowledged);
   }
 

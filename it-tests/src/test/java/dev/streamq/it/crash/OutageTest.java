@@ -14,6 +14,9 @@ import dev.streamq.it.harness.Deployment;
 import dev.streamq.it.harness.Kafka;
 import dev.streamq.it.harness.Sql;
 import dev.streamq.it.harness.Workspace;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -140,6 +143,49 @@ class OutageTest {
                   .extracting("Data")
                   .containsExactly("1", "2"));
       sql.run("DROP STREAMING QUERY $q; DROP STREAMING QUERY $follower");
+    }
+  }
+
+  @Test
+  void aLogThatWasCutBackIsReportedAndReadAgain() {
+    Path directory = Workspace.newDirectory("truncated");
+    try (BrokerProcess broker = new BrokerProcess(directory).awaitReady()) {
+      sql = new Sql(system.gateway.gateway(), "cut_");
+      sql.run(
+          "CREATE EXTERNAL DATA SOURCE $s WITH (SOURCE_TYPE = 'Kafka', LOCATION = '"
+              + broker.address()
+              + "'); CREATE TOPIC $s.$in; CREATE TOPIC $out;"
+              + create(OFTEN, "DO BEGIN INSERT INTO $out SELECT * FROM $s.$in END DO")
+              + "; INSERT INTO TOPIC $s.$in VALUES ('kept')");
+      Path segment = directory.resolve("kafka/cut_in-0/00000000000000000000.log");
+      long flushed = segment.toFile().length();
+      sql.run("INSERT INTO TOPIC $s.$in VALUES ('unflushed'), ('too')");
+      sql.awaitCheckpointed("$q");
+
+      // What a power cut does to a broker without replicas.
+      broker.close();
+      Workspace.unchecked(
+          () -> Files.write(segment, Arrays.copyOf(Files.readAllBytes(segment), (int) flushed)));
+      broker.start();
+      broker.awaitReady();
+
+      eventually(
+          () ->
+              assertThat(sql.run("SHOW STREAMING QUERY EVENTS $q"))
+                  .filteredOn("kind", "DATA_LOSS")
+                  .singleElement()
+                  .satisfies(
+                      event ->
+                          assertThat(event)
+                              .containsEntry("last_offset", "2")
+                              .extractingByKey("message")
+                              .asString()
+                              .contains("cut back")));
+      sql.run("INSERT INTO TOPIC $s.$in VALUES ('new')");
+      eventually(
+          () ->
+              assertThat(sql.run("PREVIEW SELECT * FROM $out")).extracting("Data").endsWith("new"));
+      sql.run("DROP STREAMING QUERY $q");
     }
   }
 

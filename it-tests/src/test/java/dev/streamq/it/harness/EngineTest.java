@@ -1,7 +1,5 @@
 package dev.streamq.it.harness;
 
-import java.util.Map;
-
 import static dev.streamq.it.harness.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -9,6 +7,7 @@ import dev.streamq.ast.Quoting;
 import dev.streamq.job.JobIds;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -84,20 +83,32 @@ public abstract class EngineTest {
   }
 
   /** The events of {@code $q} of that kind. */
-protected List<Map<String, String>> events(String kind) {
-  return sql.run("SHOW STREAMING QUERY EVENTS $q").stream().filter(event -> event.get("kind").equals(kind)).toList();
-}
+  protected List<Map<String, String>> events(String kind) {
+    return sql.run("SHOW STREAMING QUERY EVENTS $q").stream()
+        .filter(event -> event.get("kind").equals(kind))
+        .toList();
+  }
 
-/** Waits until the events of that kind are these, each written as {@code first-last:count}. */
-protected void awaitRanges(String kind, String... ranges) {
-  eventually(() -> assertThat(events(kind)).extracting(event -> event.get("first_offset") + "-" + event.get("last_offset") + ":" + event.get("count")).containsExactlyInAnyOrder(ranges));
-}
+  /** Waits until the events of that kind are these, each written as {@code first-last:count}. */
+  protected void awaitRanges(String kind, String... ranges) {
+    eventually(
+        () ->
+            assertThat(events(kind))
+                .extracting(
+                    event ->
+                        event.get("first_offset")
+                            + "-"
+                            + event.get("last_offset")
+                            + ":"
+                            + event.get("count"))
+                .containsExactlyInAnyOrder(ranges));
+  }
 
-protected void awaitError(String... words) {
-  eventually(() -> assertThat(sql.show("$q").get("last_error")).contains(words));
-}
+  protected void awaitError(String... words) {
+    eventually(() -> assertThat(sql.show("$q").get("last_error")).contains(words));
+  }
 
-protected void awaitOutput(String... values) {
+  protected void awaitOutput(String... values) {
     awaitOutput(List.of(values));
   }
 

@@ -1,9 +1,7 @@
 package dev.streamq.it.harness;
 
 import java.io.IOException;
-
 import java.net.ConnectException;
-
 import org.apache.flink.table.functions.FunctionContext;
 import org.apache.flink.table.functions.ScalarFunction;
 
@@ -32,10 +30,10 @@ public final class Functions {
     }
   }
 
-/** Fails as the client of a service does while that is down. */
-public static final class Unreachable extends ScalarFunction {
-  public String eval(String text) throws IOException {
-    throw new ConnectException("Connection refused");
+  /** Fails as the client of a service does while that is down. */
+  public static final class Unreachable extends ScalarFunction {
+    public String eval(String text) throws IOException {
+      throw new ConnectException("Connection refused");
+    }
   }
-}
 }

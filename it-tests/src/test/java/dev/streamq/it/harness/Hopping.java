@@ -5,16 +5,18 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /**
- * A windowed body over messages {@code key,millis}, and the same computation as a batch. Its results
- * are {@code label,key,window end,count}.
+ * A windowed body over messages {@code key,millis}, and the same computation as a batch. Its
+ * results are {@code label,key,window end,count}.
  *
  * @param hop in seconds, like {@code length} and {@code delay}
  * @param keyed if not, the key of all results is {@code *}
  * @param ignored a key that WHERE removes
  * @param shift milliseconds that its time expression adds
  */
-public record Hopping(String label, int hop, int length, int delay, boolean keyed, String ignored, int shift) {
-  public static final String ROWS = "`$in` WITH (FORMAT = csv, SCHEMA (k String, ms Int64), WATERMARK_IDLE_TIMEOUT = 'P1D')";
+public record Hopping(
+    String label, int hop, int length, int delay, boolean keyed, String ignored, int shift) {
+  public static final String ROWS =
+      "`$in` WITH (FORMAT = csv, SCHEMA (k String, ms Int64), WATERMARK_IDLE_TIMEOUT = 'P1D')";
 
   public Hopping(String label, int hop, int length) {
     this(label, hop, length, 0, true, "nothing", 0);
@@ -23,7 +25,17 @@ public record Hopping(String label, int hop, int length, int delay, boolean keye
   public String insert(String target) {
     return ("INSERT INTO %s SELECT '%s,' || %s || ',' || CAST(DateTime::ToMilliseconds(HOP_END()) AS String) || ',' || CAST(COUNT(*) AS String)"
             + " FROM %s WHERE k != '%s' GROUP BY %sHOP(DateTime::FromMilliseconds(ms + %d), 'PT%dS', 'PT%dS', 'PT%dS');")
-        .formatted(target, label, keyed ? "k" : "'*'", ROWS, ignored, keyed ? "k, " : "", shift, hop, length, delay);
+        .formatted(
+            target,
+            label,
+            keyed ? "k" : "'*'",
+            ROWS,
+            ignored,
+            keyed ? "k, " : "",
+            shift,
+            hop,
+            length,
+            delay);
   }
 
   /** From {@code $in} to {@code $out}. */
@@ -42,12 +54,16 @@ public record Hopping(String label, int hop, int length, int delay, boolean keye
     for (String message : input) {
       String[] fields = message.split(",");
       long time = Long.parseLong(fields[1]) + shift;
-      for (long end = (time / (hop * 1000L) + 1) * hop * 1000; end <= time + length * 1000L; end += hop * 1000L) {
+      for (long end = (time / (hop * 1000L) + 1) * hop * 1000;
+          end <= time + length * 1000L;
+          end += hop * 1000L) {
         if (end > after && end <= upTo && !fields[0].equals(ignored)) {
           counts.merge(label + "," + (keyed ? fields[0] : "*") + "," + end, 1L, Long::sum);
         }
       }
     }
-    return counts.entrySet().stream().map(window -> window.getKey() + "," + window.getValue()).toList();
+    return counts.entrySet().stream()
+        .map(window -> window.getKey() + "," + window.getValue())
+        .toList();
   }
 }

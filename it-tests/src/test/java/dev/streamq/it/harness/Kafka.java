@@ -1,7 +1,5 @@
 package dev.streamq.it.harness;
 
-import org.apache.kafka.common.header.Header;
-
 import static dev.streamq.it.harness.Eventually.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toMap;
@@ -36,6 +34,7 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.utils.AppInfoParser;
@@ -275,11 +274,11 @@ public final class Kafka implements AutoCloseable {
   }
 
   public static String header(ConsumerRecord<byte[], byte[]> message, String name) {
-  Header header = message.headers().lastHeader(name);
-  return header == null ? null : text(header.value());
-}
+    Header header = message.headers().lastHeader(name);
+    return header == null ? null : text(header.value());
+  }
 
-/** The numbers from {@code first} to {@code last}, as messages. */
+  /** The numbers from {@code first} to {@code last}, as messages. */
   public static List<String> numbers(int first, int last) {
     return IntStream.rangeClosed(first, last).mapToObj(Integer::toString).toList();
   }

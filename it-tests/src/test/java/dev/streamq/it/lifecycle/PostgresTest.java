@@ -1,10 +1,9 @@
 package dev.streamq.it.lifecycle;
 
-import static dev.streamq.it.harness.Queries.set;
-
 import static dev.streamq.it.harness.Eventually.eventually;
 import static dev.streamq.it.harness.Queries.OFTEN;
 import static dev.streamq.it.harness.Queries.create;
+import static dev.streamq.it.harness.Queries.set;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.streamq.it.harness.EngineTest;
@@ -62,7 +61,9 @@ class PostgresTest extends EngineTest {
   @Test
   void anUpsertMatchesByNameKeepsOtherColumnsAndOutlastsAnOutage() {
     postgres.sql(sql.expand("INSERT INTO $totals (id, remark) VALUES (1, 'kept')"));
-    run(OFTEN + ", PARALLELISM = 2, ON_ERROR = SKIP", "UPSERT INTO totals SELECT v, Timestamp('2031-02-03T04:05:06.5Z') AS seen, 0ul - id AS n, id FROM "
+    run(
+        OFTEN + ", PARALLELISM = 2, ON_ERROR = SKIP",
+        "UPSERT INTO totals SELECT v, Timestamp('2031-02-03T04:05:06.5Z') AS seen, 0ul - id AS n, id FROM "
             + EVENTS);
     sql.run(
         "CREATE TABLE lines (line STRING) WITH ('connector' = 'topic', 'topic' = '$in', 'format' = 'raw');"
@@ -102,21 +103,23 @@ class PostgresTest extends EngineTest {
   }
 
   @Test
-void aRowThatTheDatabaseRefusesIsFoundInItsBatch() {
-  String dead = topic("$dead", 1);
-  postgres.sql(sql.expand("ALTER TABLE $totals ADD CHECK (v <> 'no')"));
-  run(OFTEN + ", PARALLELISM = 2", "UPSERT INTO totals SELECT id, v FROM " + EVENTS);
-  kafka.send(in, "1,a", "2,no", "3,c", "4,no", "1,b");
+  void aRowThatTheDatabaseRefusesIsFoundInItsBatch() {
+    String dead = topic("$dead", 1);
+    postgres.sql(sql.expand("ALTER TABLE $totals ADD CHECK (v <> 'no')"));
+    run(OFTEN + ", PARALLELISM = 2", "UPSERT INTO totals SELECT id, v FROM " + EVENTS);
+    kafka.send(in, "1,a", "2,no", "3,c", "4,no", "1,b");
 
-  assertThat(sql.awaitStatus("$q", "FAILED").get("last_error")).contains("the database refuses it", "check constraint");
-  sql.run(set("ON_ERROR = DEAD_LETTER, DEAD_LETTER_TOPIC = '$dead'"));
+    assertThat(sql.awaitStatus("$q", "FAILED").get("last_error"))
+        .contains("the database refuses it", "check constraint");
+    sql.run(set("ON_ERROR = DEAD_LETTER, DEAD_LETTER_TOPIC = '$dead'"));
 
-  awaitTotals("1,null,null,b,null", "3,null,null,c,null");
-  awaitRanges("BAD_RECORD", "1-1:1", "3-3:1");
-  assertThat(kafka.values(dead)).containsExactlyInAnyOrder("2,no", "4,no");
-}
+    awaitTotals("1,null,null,b,null", "3,null,null,c,null");
+    awaitRanges("BAD_RECORD", "1-1:1", "3-3:1");
+    assertThat(kafka.values(dead)).containsExactlyInAnyOrder("2,no", "4,no");
+  }
 
-@Test void aJoinReadsItsTableAtEachStart() {
+  @Test
+  void aJoinReadsItsTableAtEachStart() {
     run(
         OFTEN,
         "INSERT INTO $out SELECT e.v || ':' || (u.name ?? '?') FROM "

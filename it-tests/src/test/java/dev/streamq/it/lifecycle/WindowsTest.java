@@ -204,7 +204,7 @@ class WindowsTest extends EngineTest {
     kafka.send(in, "a,1000", "a,1100", "b,1200");
     sql.awaitCheckpointed("$q");
     // No replay could rebuild them.
-kafka.expireBelow(in, 0, 3);
+    kafka.expireBelow(in, 0, 3);
     sql.run(
         "ALTER STREAMING QUERY $q AS "
             + body.replace(" END DO", " HAVING COUNT(*) > 1 END DO").replace("','", "';'"));

@@ -1,13 +1,12 @@
 package dev.streamq.connector.source.enumerator;
 
-import dev.streamq.connector.config.ReadHistory;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.streamq.connector.admin.TopicAdmin;
 import dev.streamq.connector.admin.TopicInfo;
 import dev.streamq.connector.config.ClientShutdown;
 import dev.streamq.connector.config.Position;
+import dev.streamq.connector.config.ReadHistory;
 import dev.streamq.connector.config.ReadSettings;
 import dev.streamq.connector.source.split.AssignmentComplete;
 import dev.streamq.connector.source.split.EnumeratorState;
@@ -113,8 +112,11 @@ public final class TopicEnumerator implements SplitEnumerator<PartitionSplit, En
 
   private void add(TopicPartition partition, String topicId, long offset, long stopOffset) {
     if (known.add(partition)) {
-      ReadHistory history = settings.histories().getOrDefault(partition, ReadHistory.beginningAt(offset));
-unassigned.add(new PartitionSplit(partition, topicId, offset, stopOffset, List.of(), history.markedTime(), history));
+      ReadHistory history =
+          settings.histories().getOrDefault(partition, ReadHistory.beginningAt(offset));
+      unassigned.add(
+          new PartitionSplit(
+              partition, topicId, offset, stopOffset, List.of(), history.markedTime(), history));
     }
   }
 

@@ -16,10 +16,20 @@ public final class DataLossException extends RuntimeException {
   static String describe(Jump jump) {
     SkippedRange lost = jump.lost();
     String offsets = "offsets " + lost.firstOffset() + " to " + lost.lastOffset();
-    return START + jump.partition().topic() + "', partition " + jump.partition().partition() + ": "
+    return START
+        + jump.partition().topic()
+        + "', partition "
+        + jump.partition().partition()
+        + ": "
         + switch (lost.kind()) {
-          case TOPIC_RECREATED -> "the topic was created again, and whatever the old one held from offset " + lost.firstOffset() + " on is gone.";
-          case TRUNCATED -> "the broker's log was cut back, and no longer holds the same messages at " + offsets + ".";
+          case TOPIC_RECREATED ->
+              "the topic was created again, and whatever the old one held from offset "
+                  + lost.firstOffset()
+                  + " on is gone.";
+          case TRUNCATED ->
+              "the broker's log was cut back, and no longer holds the same messages at "
+                  + offsets
+                  + ".";
           default -> offsets + " expired before they were read.";
         };
   }

@@ -1,8 +1,7 @@
 package dev.streamq.connector.source.reader;
 
-import dev.streamq.connector.format.Outages;
-
 import dev.streamq.connector.format.MessageDecoder;
+import dev.streamq.connector.format.Outages;
 import dev.streamq.connector.source.split.PartitionProgress;
 import dev.streamq.connector.source.split.SkippedRange;
 import java.io.IOException;
@@ -39,42 +38,47 @@ final class MessageEmitter<T>
     metrics.read(message);
     long offset = message.offset();
     boolean seen = progress.hasSeen(offset);
-decoded.clear();
-if (message.value() != null || decoder.readsTombstones()) {
-  decode(message, progress);
-} else if (!seen) {
-  metrics.skippedTombstone();
-  skip(SkippedRange.Kind.TOMBSTONE, offset, "", progress);
-}
-for (T element : decoded) {
-  output.collect(seen ? decoder.replayed(element) : element, message.timestamp());
-  observer.accept(element, progress);
-}
-progress.moveTo(offset + 1);
-}
+    decoded.clear();
+    if (message.value() != null || decoder.readsTombstones()) {
+      decode(message, progress);
+    } else if (!seen) {
+      metrics.skippedTombstone();
+      skip(SkippedRange.Kind.TOMBSTONE, offset, "", progress);
+    }
+    for (T element : decoded) {
+      output.collect(seen ? decoder.replayed(element) : element, message.timestamp());
+      observer.accept(element, progress);
+    }
+    progress.moveTo(offset + 1);
+  }
 
-private static void skip(SkippedRange.Kind why, long offset, String reason, PartitionProgress progress) {
-  progress.recordSkip(new SkippedRange(why, offset, offset, 1, System.currentTimeMillis(), reason));
-}
+  private static void skip(
+      SkippedRange.Kind why, long offset, String reason, PartitionProgress progress) {
+    progress.recordSkip(
+        new SkippedRange(why, offset, offset, 1, System.currentTimeMillis(), reason));
+  }
 
-private void decode(ConsumerRecord<byte[], byte[]> message, PartitionProgress progress) throws IOException {
+  private void decode(ConsumerRecord<byte[], byte[]> message, PartitionProgress progress)
+      throws IOException {
     try {
-  decoder.decode(message, intoDecoded);
-} catch (IOException | RuntimeException e) {
-  if (Outages.explain(e)) {
-    throw new IOException("A service that the format of topic '" + message.topic() + "' needs does not answer.", e);
-  }
-  metrics.decodingFailed();
-  decoded.clear();
-  String reason = UndecodableMessageException.reasonOf(e);
-  T standIn = decoder.standIn(message, reason);
-  if (standIn != null) {
-    decoded.add(standIn);
-  } else if (decoder.skipsUndecodable()) {
-    skip(SkippedRange.Kind.UNDECODABLE, message.offset(), reason, progress);
-  } else {
-    throw new UndecodableMessageException(message, e);
-  }
-}
+      decoder.decode(message, intoDecoded);
+    } catch (IOException | RuntimeException e) {
+      if (Outages.explain(e)) {
+        throw new IOException(
+            "A service that the format of topic '" + message.topic() + "' needs does not answer.",
+            e);
+      }
+      metrics.decodingFailed();
+      decoded.clear();
+      String reason = UndecodableMessageException.reasonOf(e);
+      T standIn = decoder.standIn(message, reason);
+      if (standIn != null) {
+        decoded.add(standIn);
+      } else if (decoder.skipsUndecodable()) {
+        skip(SkippedRange.Kind.UNDECODABLE, message.offset(), reason, progress);
+      } else {
+        throw new UndecodableMessageException(message, e);
+      }
+    }
   }
 }

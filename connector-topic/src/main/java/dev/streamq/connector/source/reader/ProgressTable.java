@@ -20,9 +20,9 @@ final class ProgressTable {
   private Runnable afterEachBatch = () -> {};
 
   private boolean failOnDataLoss;
-private boolean closed;
+  private boolean closed;
 
-ProgressTable(ReaderMetrics metrics) {
+  ProgressTable(ReaderMetrics metrics) {
     this.metrics = metrics;
   }
 
@@ -34,23 +34,33 @@ ProgressTable(ReaderMetrics metrics) {
     afterEachBatch = action;
   }
 
-  void failOnDataLoss(boolean fail) { failOnDataLoss = fail; }
+  void failOnDataLoss(boolean fail) {
+    failOnDataLoss = fail;
+  }
 
-/** Flink hands back the batches that a closing reader has not emitted, too. */
-void close() { closed = true; }
+  /** Flink hands back the batches that a closing reader has not emitted, too. */
+  void close() {
+    closed = true;
+  }
 
-PartitionProgress add(PartitionSplit split) {
+  PartitionProgress add(PartitionSplit split) {
     PartitionProgress progress = new PartitionProgress(split);
     partitions.put(split.partition(), progress);
     return progress;
   }
 
-  void batchEmitted(FetchedBatch batch) { if (closed) { return; }
+  void batchEmitted(FetchedBatch batch) {
+    if (closed) {
+      return;
+    }
     batch.positions().forEach((partition, position) -> of(partition).moveTo(position));
     for (Jump jump : batch.jumps()) {
       SkippedRange lost = jump.lost();
-      if (failOnDataLoss) { throw new DataLossException(jump); }
-LOG.warn("{} Continuing at offset {}.", DataLossException.describe(jump), jump.offset()); metrics.lost(lost);
+      if (failOnDataLoss) {
+        throw new DataLossException(jump);
+      }
+      LOG.warn("{} Continuing at offset {}.", DataLossException.describe(jump), jump.offset());
+      metrics.lost(lost);
       of(jump.partition()).recordSkip(lost);
       of(jump.partition()).moveTo(jump.topicId(), jump.offset());
     }

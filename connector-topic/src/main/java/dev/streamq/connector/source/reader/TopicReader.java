@@ -56,7 +56,9 @@ public class TopicReader<T>
         new MessageEmitter<>(decoder, progress.metrics(), observer),
         context.getConfiguration(),
         context);
-    this.progress = progress; progress.failOnDataLoss(settings.failOnDataLoss()); }
+    this.progress = progress;
+    progress.failOnDataLoss(settings.failOnDataLoss());
+  }
 
   final void afterEachBatch(Runnable action) {
     progress.afterEachBatch(action);
@@ -104,9 +106,9 @@ public class TopicReader<T>
     // Nothing to ask for: a bounded read is given all its partitions at the start.
   }
 
-@Override
-public void close() throws Exception {
-  progress.close();
-  super.close();
-}
+  @Override
+  public void close() throws Exception {
+    progress.close();
+    super.close();
+  }
 }

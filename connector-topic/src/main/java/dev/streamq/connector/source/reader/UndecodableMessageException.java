@@ -1,8 +1,8 @@
 package dev.streamq.connector.source.reader;
 
-import dev.streamq.connector.source.split.SkippedRange;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.streamq.connector.source.split.SkippedRange;
 import java.io.IOException;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 
@@ -19,9 +19,11 @@ public final class UndecodableMessageException extends IOException {
             + "', partition "
             + message.partition()
             + ": "
-            + reasonOf(cause), cause); }
+            + reasonOf(cause),
+        cause);
+  }
 
-static String reasonOf(Exception cause) {
-  return SkippedRange.shortened(requireNonNullElse(cause.getMessage(), cause.toString()));
-}
+  static String reasonOf(Exception cause) {
+    return SkippedRange.shortened(requireNonNullElse(cause.getMessage(), cause.toString()));
+  }
 }

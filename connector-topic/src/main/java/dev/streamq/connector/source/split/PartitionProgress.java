@@ -1,25 +1,17 @@
 package dev.streamq.connector.source.split;
 
 import dev.streamq.connector.config.ReadHistory;
-
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.Comparator;
-import java.util.EnumMap;
-import java.util.List;
-import java.util.Map;
 import org.apache.kafka.common.TopicPartition;
 
 /** A split while it is being read. Only the task's thread touches it. */
 public final class PartitionProgress {
-  
 
   private final TopicPartition partition;
   private final long stopOffset;
   private final SkippedRanges skipped = new SkippedRanges();
-private final TimeIndex index = new TimeIndex();
-private long origin;
-private long seenUntil;
+  private final TimeIndex index = new TimeIndex();
+  private long origin;
+  private long seenUntil;
   private String topicId;
   private long nextOffset;
   private long eventTime;
@@ -28,12 +20,13 @@ private long seenUntil;
   public PartitionProgress(PartitionSplit split) {
     this.partition = split.partition();
     this.stopOffset = split.stopOffset();
-    this.origin = split.history().origin(); this.seenUntil = split.history().seenUntil();
+    this.origin = split.history().origin();
+    this.seenUntil = split.history().seenUntil();
     this.topicId = split.topicId();
     this.nextOffset = split.nextOffset();
     this.eventTime = split.eventTime();
-split.skipped().forEach(skipped::add);
-split.history().marks().forEach(mark -> index.add(mark.offset(), mark.time()));
+    split.skipped().forEach(skipped::add);
+    split.history().marks().forEach(mark -> index.add(mark.offset(), mark.time()));
   }
 
   public TopicPartition partition() {
@@ -54,16 +47,16 @@ split.history().marks().forEach(mark -> index.add(mark.offset(), mark.time()));
   }
 
   /** Whether an earlier read has had the message at that offset. */
-public boolean hasSeen(long offset) {
-  return offset < seenUntil;
-}
+  public boolean hasSeen(long offset) {
+    return offset < seenUntil;
+  }
 
-/** Call it before moving past the element's message. */
-public void observe(long elementTime) {
-if (elementTime > eventTime) {
-  index.add(nextOffset, eventTime);
-  eventTime = elementTime;
-}
+  /** Call it before moving past the element's message. */
+  public void observe(long elementTime) {
+    if (elementTime > eventTime) {
+      index.add(nextOffset, eventTime);
+      eventTime = elementTime;
+    }
     timedElements++;
   }
 
@@ -73,18 +66,27 @@ if (elementTime > eventTime) {
 
   public void moveTo(String newTopicId, long offset) {
     if (!newTopicId.equals(topicId) || offset < nextOffset) {
-  // These offsets now belong to other messages.
-  origin = Math.min(origin, offset);
-  seenUntil = Math.min(seenUntil, offset);
-  index.dropAfter(offset);
-}
-topicId = newTopicId;
+      // These offsets now belong to other messages.
+      origin = Math.min(origin, offset);
+      seenUntil = Math.min(seenUntil, offset);
+      index.dropAfter(offset);
+    }
+    topicId = newTopicId;
     nextOffset = offset;
   }
 
-  public void recordSkip(SkippedRange range) { skipped.add(range); }
+  public void recordSkip(SkippedRange range) {
+    skipped.add(range);
+  }
 
-public PartitionSplit toSplit() {
-    return new PartitionSplit(partition, topicId, nextOffset, stopOffset, skipped.list(), eventTime, new ReadHistory(origin, seenUntil, index.marks()));
+  public PartitionSplit toSplit() {
+    return new PartitionSplit(
+        partition,
+        topicId,
+        nextOffset,
+        stopOffset,
+        skipped.list(),
+        eventTime,
+        new ReadHistory(origin, seenUntil, index.marks()));
   }
 }

@@ -1,7 +1,6 @@
 package dev.streamq.connector.source.split;
 
 import dev.streamq.connector.config.ReadHistory;
-
 import java.util.List;
 import org.apache.flink.api.connector.source.SourceSplit;
 import org.apache.kafka.common.TopicPartition;
@@ -20,7 +19,9 @@ public record PartitionSplit(
     long nextOffset,
     long stopOffset,
     List<SkippedRange> skipped,
-    long eventTime, ReadHistory history) implements SourceSplit {
+    long eventTime,
+    ReadHistory history)
+    implements SourceSplit {
   public static final long NO_STOP = Long.MAX_VALUE;
 
   public PartitionSplit {
@@ -32,12 +33,23 @@ public record PartitionSplit(
 
   /** A partition of which nothing has been read. */
   public PartitionSplit(TopicPartition partition, String topicId, long offset, long stopOffset) {
-    this(partition, topicId, offset, stopOffset, List.of(), Long.MIN_VALUE, ReadHistory.beginningAt(offset)); }
+    this(
+        partition,
+        topicId,
+        offset,
+        stopOffset,
+        List.of(),
+        Long.MIN_VALUE,
+        ReadHistory.beginningAt(offset));
+  }
 
-/** Where the messages begin that no read has had yet. During a replay that is ahead of the next one. */
-public long firstUnseen() {
-  return Math.max(nextOffset, history.seenUntil());
-}
+  /**
+   * Where the messages begin that no read has had yet. During a replay that is ahead of the next
+   * one.
+   */
+  public long firstUnseen() {
+    return Math.max(nextOffset, history.seenUntil());
+  }
 
   public static String idOf(TopicPartition partition) {
     return partition.toString();

@@ -1,7 +1,6 @@
 package dev.streamq.connector.source.split;
 
 import dev.streamq.connector.config.ReadHistory;
-
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -33,9 +32,11 @@ public final class PartitionSplitSerializer implements SimpleVersionedSerializer
       out.writeLong(range.firstOffset());
       out.writeLong(range.lastOffset());
       out.writeLong(range.count());
-      out.writeLong(range.atMillis()); out.writeUTF(range.reason());
+      out.writeLong(range.atMillis());
+      out.writeUTF(range.reason());
     }
-    out.writeLong(split.eventTime()); write(split.history(), out);
+    out.writeLong(split.eventTime());
+    write(split.history(), out);
     return out.getCopyOfBuffer();
   }
 
@@ -54,30 +55,40 @@ public final class PartitionSplitSerializer implements SimpleVersionedSerializer
               SkippedRange.Kind.valueOf(in.readUTF()),
               in.readLong(),
               in.readLong(),
-              in.readLong(), in.readLong(), version == 1 ? "" : in.readUTF()));
+              in.readLong(),
+              in.readLong(),
+              version == 1 ? "" : in.readUTF()));
     }
     long eventTime = in.readLong();
-    return new PartitionSplit(partition, topicId, nextOffset, stopOffset, skipped, eventTime, version == 1 ? ReadHistory.beginningAt(ReadHistory.UNKNOWN) : readHistory(in)); }
-
-private static void write(ReadHistory history, DataOutputSerializer out) throws IOException {
-  out.writeLong(history.origin());
-  out.writeLong(history.seenUntil());
-  out.writeInt(history.marks().size());
-  for (ReadHistory.Mark mark : history.marks()) {
-    out.writeLong(mark.offset());
-    out.writeLong(mark.time());
+    return new PartitionSplit(
+        partition,
+        topicId,
+        nextOffset,
+        stopOffset,
+        skipped,
+        eventTime,
+        version == 1 ? ReadHistory.beginningAt(ReadHistory.UNKNOWN) : readHistory(in));
   }
-}
 
-private static ReadHistory readHistory(DataInputDeserializer in) throws IOException {
-  long origin = in.readLong();
-  long seenUntil = in.readLong();
-  List<ReadHistory.Mark> marks = new ArrayList<>();
-  for (int left = in.readInt(); left > 0; left--) {
-    marks.add(new ReadHistory.Mark(in.readLong(), in.readLong()));
+  private static void write(ReadHistory history, DataOutputSerializer out) throws IOException {
+    out.writeLong(history.origin());
+    out.writeLong(history.seenUntil());
+    out.writeInt(history.marks().size());
+    for (ReadHistory.Mark mark : history.marks()) {
+      out.writeLong(mark.offset());
+      out.writeLong(mark.time());
+    }
   }
-  return new ReadHistory(origin, seenUntil, marks);
-}
+
+  private static ReadHistory readHistory(DataInputDeserializer in) throws IOException {
+    long origin = in.readLong();
+    long seenUntil = in.readLong();
+    List<ReadHistory.Mark> marks = new ArrayList<>();
+    for (int left = in.readInt(); left > 0; left--) {
+      marks.add(new ReadHistory.Mark(in.readLong(), in.readLong()));
+    }
+    return new ReadHistory(origin, seenUntil, marks);
+  }
 
   static void requireKnown(int version, int newest) throws IOException {
     if (version < 1 || version > newest) {

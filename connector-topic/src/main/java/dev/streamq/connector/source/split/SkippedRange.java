@@ -10,28 +10,29 @@ package dev.streamq.connector.source.split;
  */
 public record SkippedRange(
     Kind kind, long firstOffset, long lastOffset, long count, long atMillis, String reason) {
-/** A reason may quote a whole message. */
-private static final int MAX_REASON = 600;
+  /** A reason may quote a whole message. */
+  private static final int MAX_REASON = 600;
 
-public SkippedRange {
-  reason = shortened(reason);
-}
-
-public SkippedRange(Kind kind, long firstOffset, long lastOffset, long count, long atMillis) {
-  this(kind, firstOffset, lastOffset, count, atMillis, "");
-}
-
-public static String shortened(String reason) {
-  if (reason.length() <= MAX_REASON) {
-    return reason;
+  public SkippedRange {
+    reason = shortened(reason);
   }
-  int end = Character.isHighSurrogate(reason.charAt(MAX_REASON - 2)) ? MAX_REASON - 2 : MAX_REASON - 1;
-  return reason.substring(0, end) + "…";
-}
 
-public boolean contains(long offset) {
-  return firstOffset <= offset && offset <= lastOffset;
-}
+  public SkippedRange(Kind kind, long firstOffset, long lastOffset, long count, long atMillis) {
+    this(kind, firstOffset, lastOffset, count, atMillis, "");
+  }
+
+  public static String shortened(String reason) {
+    if (reason.length() <= MAX_REASON) {
+      return reason;
+    }
+    int end =
+        Character.isHighSurrogate(reason.charAt(MAX_REASON - 2)) ? MAX_REASON - 2 : MAX_REASON - 1;
+    return reason.substring(0, end) + "…";
+  }
+
+  public boolean contains(long offset) {
+    return firstOffset <= offset && offset <= lastOffset;
+  }
 
   /** Why. Checkpoints store these names. */
   public enum Kind {
@@ -45,16 +46,19 @@ public boolean contains(long offset) {
     TOMBSTONE,
     /** Messages that could not be decoded, where the read asks to pass over them. */
     UNDECODABLE,
-/** Messages with a row that could not be computed or written. */
-BAD_ROW,
-/** Messages with rows whose windows had all closed. The count is of the rows. */
-LATE }
+    /** Messages with a row that could not be computed or written. */
+    BAD_ROW,
+    /** Messages with rows whose windows had all closed. The count is of the rows. */
+    LATE
+  }
 
   SkippedRange mergedWith(SkippedRange later) {
     return new SkippedRange(
         kind,
         Math.min(firstOffset, later.firstOffset),
         Math.max(lastOffset, later.lastOffset),
-        count + later.count, atMillis, reason);
+        count + later.count,
+        atMillis,
+        reason);
   }
 }

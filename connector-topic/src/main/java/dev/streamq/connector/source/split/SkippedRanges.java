@@ -1,11 +1,11 @@
 package dev.streamq.connector.source.split;
 
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.List;
-import java.util.Collections;
 import java.util.Map;
-import java.util.ArrayList;
 
 /** The skipped ranges of one partition, in bounded room. */
 public final class SkippedRanges {
@@ -44,7 +44,8 @@ public final class SkippedRanges {
     for (int i = 0; i < ranges.size(); i++) {
       indexes.computeIfAbsent(ranges.get(i).kind(), kind -> new ArrayList<>()).add(i);
     }
-    List<Integer> commonest = Collections.max(indexes.values(), Comparator.comparingInt(List::size));
+    List<Integer> commonest =
+        Collections.max(indexes.values(), Comparator.comparingInt(List::size));
     int oldest = commonest.get(0);
     int next = commonest.get(1);
     ranges.set(oldest, ranges.get(oldest).mergedWith(ranges.remove(next)));

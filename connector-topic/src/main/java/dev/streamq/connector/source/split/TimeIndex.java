@@ -1,9 +1,9 @@
 package dev.streamq.connector.source.split;
 
-import java.util.stream.IntStream;
 import dev.streamq.connector.config.ReadHistory;
-import java.util.List;
 import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
 
 /**
  * A partition's {@link ReadHistory.Mark}s while it is read. They thin out with their distance from
@@ -43,7 +43,9 @@ final class TimeIndex {
 
   List<ReadHistory.Mark> marks() {
     thin();
-    return IntStream.range(0, size).mapToObj(i -> new ReadHistory.Mark(offsets[i], times[i])).toList();
+    return IntStream.range(0, size)
+        .mapToObj(i -> new ReadHistory.Mark(offsets[i], times[i]))
+        .toList();
   }
 
   private void thin() {
@@ -51,7 +53,8 @@ final class TimeIndex {
     for (int i = 0; i < size; i++) {
       if (kept == 0
           || i == size - 1
-          || offsets[i + 1] - offsets[kept - 1] > (offsets[size - 1] - offsets[i + 1]) / PRECISION) {
+          || offsets[i + 1] - offsets[kept - 1]
+              > (offsets[size - 1] - offsets[i + 1]) / PRECISION) {
         offsets[kept] = offsets[i];
         times[kept++] = times[i];
       }

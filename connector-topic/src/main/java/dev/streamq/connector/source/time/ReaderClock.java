@@ -24,7 +24,7 @@ public final class ReaderClock<T> {
   private final EventTime<T> settings;
   private final Map<TopicPartition, Lane> lanes = new HashMap<>();
   private final Deque<PartitionProgress> replaying = new ArrayDeque<>();
-private Guidance guidance = Guidance.NONE;
+  private Guidance guidance = Guidance.NONE;
   private long nextTick = EventTime.NONE + 1;
   private boolean mayAdvance;
 
@@ -33,7 +33,9 @@ private Guidance guidance = Guidance.NONE;
   }
 
   public void add(PartitionProgress progress) {
-    lanes.put(progress.partition(), new Lane(progress, new ArrayDeque<>())); replaying.add(progress); mayAdvance = true;
+    lanes.put(progress.partition(), new Lane(progress, new ArrayDeque<>()));
+    replaying.add(progress);
+    mayAdvance = true;
   }
 
   public void observe(T element, PartitionProgress progress) {
@@ -71,15 +73,18 @@ private Guidance guidance = Guidance.NONE;
     return watermark;
   }
 
-  /** No window may close during a replay, or a row that once came out of order could now be late. */
-private boolean isReplaying() {
-  while (!replaying.isEmpty() && !replaying.getFirst().hasSeen(replaying.getFirst().nextOffset())) {
-    replaying.removeFirst();
+  /**
+   * No window may close during a replay, or a row that once came out of order could now be late.
+   */
+  private boolean isReplaying() {
+    while (!replaying.isEmpty()
+        && !replaying.getFirst().hasSeen(replaying.getFirst().nextOffset())) {
+      replaying.removeFirst();
+    }
+    return !replaying.isEmpty();
   }
-  return !replaying.isEmpty();
-}
 
-public ClockReport report() {
+  public ClockReport report() {
     Map<TopicPartition, ClockReport.Mark> marks = new HashMap<>();
     lanes.forEach(
         (partition, lane) -> {

@@ -1,14 +1,13 @@
 package dev.streamq.connector.source.split;
 
-import java.util.Random;
-import dev.streamq.connector.config.ReadHistory;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.streamq.connector.config.ReadHistory;
 import java.io.IOException;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Random;
 import java.util.Set;
 import java.util.stream.LongStream;
 import org.apache.kafka.common.TopicPartition;
@@ -22,7 +21,9 @@ class SplitStateTest {
           "id",
           42,
           PartitionSplit.NO_STOP,
-          List.of(new SkippedRange(SkippedRange.Kind.EXPIRED, 1, 2, 2, 9)), 7, ReadHistory.beginningAt(ReadHistory.UNKNOWN));
+          List.of(new SkippedRange(SkippedRange.Kind.EXPIRED, 1, 2, 2, 9)),
+          7,
+          ReadHistory.beginningAt(ReadHistory.UNKNOWN));
   private static final String SPLIT_VERSION_1 =
       "000174"
           + "00000003"
@@ -51,7 +52,8 @@ class SplitStateTest {
 
   @Test
   void aLaterVersionIsRefused() {
-    assertThatThrownBy(() -> new PartitionSplitSerializer().deserialize(3, new byte[0])).hasMessageContaining("version 3");
+    assertThatThrownBy(() -> new PartitionSplitSerializer().deserialize(3, new byte[0]))
+        .hasMessageContaining("version 3");
   }
 
   @Test
@@ -69,32 +71,52 @@ class SplitStateTest {
     assertThat(skipped.stream().mapToLong(SkippedRange::count).sum()).isEqualTo(1002);
   }
 
-@Test
-void version2StaysReadable() throws IOException {
-  String stored = SPLIT_VERSION_1.replaceFirst(".{16}$", "000178$0") + "0000000000000001" + "0000000000000030" + "00000001" + "0000000000000005" + "0000000000000006";
-  PartitionSplit split = new PartitionSplit(PARTITION, "id", 42, PartitionSplit.NO_STOP, List.of(new SkippedRange(SkippedRange.Kind.EXPIRED, 1, 2, 2, 9, "x")), 7, new ReadHistory(1, 48, List.of(new ReadHistory.Mark(5, 6))));
+  @Test
+  void version2StaysReadable() throws IOException {
+    String stored =
+        SPLIT_VERSION_1.replaceFirst(".{16}$", "000178$0")
+            + "0000000000000001"
+            + "0000000000000030"
+            + "00000001"
+            + "0000000000000005"
+            + "0000000000000006";
+    PartitionSplit split =
+        new PartitionSplit(
+            PARTITION,
+            "id",
+            42,
+            PartitionSplit.NO_STOP,
+            List.of(new SkippedRange(SkippedRange.Kind.EXPIRED, 1, 2, 2, 9, "x")),
+            7,
+            new ReadHistory(1, 48, List.of(new ReadHistory.Mark(5, 6))));
 
-  assertThat(new PartitionSplitSerializer().deserialize(2, HexFormat.of().parseHex(stored))).isEqualTo(split);
-  assertThat(HexFormat.of().formatHex(new PartitionSplitSerializer().serialize(split))).isEqualTo(stored);
-}
-
-@Test
-void theTimeIndexStaysSmallTrueAndClose() {
-  int messages = 2_000_000;
-  Random random = new Random(1);
-  long[] latestBefore = new long[messages];
-  PartitionProgress progress = new PartitionProgress(new PartitionSplit(PARTITION, "id", 0, PartitionSplit.NO_STOP));
-  for (int offset = 0; offset < messages; offset++) {
-    latestBefore[offset] = progress.eventTime();
-    progress.observe(10L * offset + random.nextInt(15));
-    progress.moveTo(offset + 1);
+    assertThat(new PartitionSplitSerializer().deserialize(2, HexFormat.of().parseHex(stored)))
+        .isEqualTo(split);
+    assertThat(HexFormat.of().formatHex(new PartitionSplitSerializer().serialize(split)))
+        .isEqualTo(stored);
   }
 
-  List<ReadHistory.Mark> marks = progress.toSplit().history().marks();
-  assertThat(marks).hasSizeLessThan(250).allMatch(mark -> mark.time() == latestBefore[(int) mark.offset()]);
-  for (int i = 1; i < marks.size(); i++) {
-    long offset = marks.get(i).offset();
-    assertThat(offset - marks.get(i - 1).offset()).isLessThanOrEqualTo(Math.max(2, (messages - offset) / TimeIndex.PRECISION));
+  @Test
+  void theTimeIndexStaysSmallTrueAndClose() {
+    int messages = 2_000_000;
+    Random random = new Random(1);
+    long[] latestBefore = new long[messages];
+    PartitionProgress progress =
+        new PartitionProgress(new PartitionSplit(PARTITION, "id", 0, PartitionSplit.NO_STOP));
+    for (int offset = 0; offset < messages; offset++) {
+      latestBefore[offset] = progress.eventTime();
+      progress.observe(10L * offset + random.nextInt(15));
+      progress.moveTo(offset + 1);
+    }
+
+    List<ReadHistory.Mark> marks = progress.toSplit().history().marks();
+    assertThat(marks)
+        .hasSizeLessThan(250)
+        .allMatch(mark -> mark.time() == latestBefore[(int) mark.offset()]);
+    for (int i = 1; i < marks.size(); i++) {
+      long offset = marks.get(i).offset();
+      assertThat(offset - marks.get(i - 1).offset())
+          .isLessThanOrEqualTo(Math.max(2, (messages - offset) / TimeIndex.PRECISION));
+    }
   }
-}
 }
