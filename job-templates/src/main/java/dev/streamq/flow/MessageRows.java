@@ -15,7 +15,6 @@ import dev.streamq.table.TableMessages;
 import dev.streamq.value.BadValueException;
 import dev.streamq.value.Times;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.function.Consumer;
 import org.apache.flink.api.common.serialization.DeserializationSchema;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
@@ -26,7 +25,6 @@ import org.jspecify.annotations.Nullable;
 /** Decodes a scan's messages, and gives each row its origin and its event time. */
 public final class MessageRows implements MessageDecoder<Row> {
   private static final long serialVersionUID = 1L;
-  private static final long MAX_AHEAD_MILLIS = Duration.ofMinutes(5).toMillis();
 
   private final Task task;
   private final int firstInput;
@@ -111,7 +109,7 @@ public final class MessageRows implements MessageDecoder<Row> {
     }
     long millis = micros / Times.MILLISECOND;
     long trusted = clocked ? Math.max(writeTime, System.currentTimeMillis()) : writeTime;
-    boolean ahead = millis > trusted + MAX_AHEAD_MILLIS;
+    boolean ahead = millis > trusted + Row.MAX_AHEAD_MILLIS;
     return new Row(row.values(), ahead ? Row.FUTURE_TIME : millis, row.origin());
   }
 

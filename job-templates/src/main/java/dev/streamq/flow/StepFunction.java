@@ -91,7 +91,7 @@ public final class StepFunction extends ProcessFunction<Row, Row> {
         }
       } catch (BadRowException e) {
         // One that a later step has found fatal is found so again.
-        reject(rejector.failed(row, e.doing(), e.reason()));
+        reject(rejector.failed(row, e));
       }
     };
   }

@@ -8,12 +8,15 @@ import dev.streamq.function.Evaluators;
 import dev.streamq.plan.Aggregate;
 import dev.streamq.plan.Expression;
 import dev.streamq.plan.Operation;
+import dev.streamq.plan.StoredJson;
 import dev.streamq.row.Origin;
 import dev.streamq.row.Row;
 import dev.streamq.value.BadValueException;
 import dev.streamq.value.Keys;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -65,11 +68,15 @@ public final class Steps {
     if (expression instanceof Expression.Column) {
       return plain;
     }
+    Map<String, String> checks = new HashMap<>(1);
     return row -> {
       try {
         return plain.eval(row);
       } catch (BadValueException e) {
-        throw around.task().failure(doing, row, e);
+        throw around
+            .task()
+            .failure(
+                doing, row, e, checks.computeIfAbsent(doing, once -> StoredJson.write(expression)));
       }
     };
   }

@@ -46,7 +46,11 @@ public record Task(Shipped<Operation> shipped, BitSet used, List<String> topics,
   }
 
   BadRowException failure(String doing, Row row, BadValueException cause) {
+    return failure(doing, row, cause, doing);
+  }
+
+  BadRowException failure(String doing, Row row, BadValueException cause, String check) {
     return new BadRowException(
-        doing + " for", row.origin().describe(topics), String.valueOf(cause.getMessage()));
+        doing + " for", row.origin().describe(topics), String.valueOf(cause.getMessage()), check);
   }
 }

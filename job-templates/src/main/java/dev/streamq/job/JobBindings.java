@@ -120,14 +120,14 @@ final class JobBindings implements TopicBindings {
             all -> {
               TopicWrite write = spec.plan().deadLetters(spec.options()).orElse(null);
               SingleOutputStreamOperator<TopicMessage> letters =
-                  all.flatMap(
+                  all.transform(
+                          "Skips",
+                          TypeInformation.of(TopicMessage.class),
                           new LedgerOperator(
                               spec.plan().inputTopics(),
                               handover.skips(),
-                              write == null ? null : deadLetters(write)),
-                          TypeInformation.of(TopicMessage.class))
+                              write == null ? null : deadLetters(write)))
                       .setParallelism(1)
-                      .name("Skips")
                       .uid(SkipRecord.UID);
               if (write == null) {
                 return letters.getTransformation();

@@ -1,5 +1,9 @@
 package dev.streamq.plan;
 
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,10 +14,34 @@ import org.jspecify.annotations.Nullable;
  * @param replays whether it first reads again what its windows need
  * @param outputFrom if given, it writes the windows that end at or after this time, and not those
  *     that the generation before it left open
+ * @param predecessors by a read's uid, the earlier reads whose offsets it takes over; if it has no
+ *     entry, all of its topics
  */
 public record Lineage(
-    int generation, @Nullable ReadFrom readFrom, boolean replays, @Nullable Long outputFrom) {
+    int generation,
+    @Nullable ReadFrom readFrom,
+    boolean replays,
+    @Nullable Long outputFrom,
+    Map<String, List<String>> predecessors) {
+  public Lineage {
+    // Version 1 of the stored forms has none.
+    predecessors = Map.copyOf(requireNonNullElse(predecessors, Map.of()));
+  }
+
+  public Lineage(
+      int generation, @Nullable ReadFrom readFrom, boolean replays, @Nullable Long outputFrom) {
+    this(generation, readFrom, replays, outputFrom, Map.of());
+  }
+
   public Lineage(int generation, @Nullable ReadFrom readFrom) {
     this(generation, readFrom, false, null);
+  }
+
+  public Lineage replaying() {
+    return new Lineage(generation, readFrom, true, outputFrom, predecessors);
+  }
+
+  public Lineage withPredecessors(Map<String, List<String>> reads) {
+    return new Lineage(generation, readFrom, replays, outputFrom, reads);
   }
 }

@@ -49,7 +49,7 @@ public record QueryPlan(
    */
   public boolean fitsStateOf(QueryPlan other) {
     if (body instanceof YqlPlan own && other.body instanceof YqlPlan theirs) {
-      if (!own.readsLike(theirs)) {
+      if (!own.readsLike(theirs, writes.size() < other.writes.size())) {
         return false;
       }
       if (!own.windowUids().isEmpty()) {

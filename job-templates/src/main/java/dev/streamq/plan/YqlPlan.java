@@ -1,14 +1,18 @@
 package dev.streamq.plan;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import java.util.BitSet;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -59,27 +63,66 @@ public record YqlPlan(List<Node> nodes, List<String> jars) implements PlanBody {
   }
 
   /**
-   * Whether no read would take over another's offsets. Two reads of one topic stand at different
-   * offsets, and their uids differ only by their order.
+   * For each read, the earlier reads of its topics whose place it may take. Two reads of one topic
+   * stand at different offsets, and their uids differ only by their order, so they are told apart
+   * by how they decode.
    */
-  boolean readsLike(YqlPlan earlier) {
-    Map<String, Operation.Decoding> before = earlier.decodings();
-    return decodings().entrySet().stream()
-        .allMatch(
-            read ->
-                read.getValue().equals(before.getOrDefault(read.getKey(), read.getValue()))
-                    || before.keySet().stream()
-                            .filter(uid -> TopicRead.areSiblings(uid, read.getKey()))
-                            .count()
-                        == 1);
+  public Map<String, List<String>> predecessorsIn(YqlPlan earlier) {
+    Map<String, Operation.Scan> before = earlier.scans();
+    Map<String, String> matches = new HashMap<>();
+    scans()
+        .forEach(
+            (uid, scan) ->
+                before.keySet().stream()
+                    .filter(
+                        old ->
+                            TopicRead.areSiblings(uid, old)
+                                && requireNonNull(before.get(old))
+                                    .decoding()
+                                    .equals(scan.decoding()))
+                    .min(
+                        Comparator.comparing((String old) -> !scan.equals(before.get(old)))
+                            .thenComparing(old -> !old.equals(uid)))
+                    .ifPresent(old -> matches.put(uid, old)));
+    Map<String, List<String>> predecessors = new TreeMap<>();
+    for (String uid : scans().keySet()) {
+      // What read through one that is gone may now read through any of its siblings.
+      List<String> olds =
+          Stream.concat(
+                  Stream.ofNullable(matches.get(uid)),
+                  before.keySet().stream()
+                      .filter(
+                          old -> TopicRead.areSiblings(uid, old) && !matches.containsValue(old)))
+              .toList();
+      if (!olds.isEmpty()) {
+        predecessors.put(uid, olds);
+      }
+    }
+    return predecessors;
   }
 
-  private Map<String, Operation.Decoding> decodings() {
-    return nodes.stream()
+  /**
+   * Whether each read may go on from the offsets under its uid. {@code fewerWrites} explains a read
+   * that is gone.
+   */
+  boolean readsLike(YqlPlan earlier, boolean fewerWrites) {
+    Map<String, List<String>> predecessors = predecessorsIn(earlier);
+    Set<String> before = earlier.scans().keySet();
+    return scans().keySet().stream()
+        .allMatch(
+            uid -> {
+              List<String> olds = predecessors.getOrDefault(uid, List.of());
+              return before.contains(uid)
+                  ? olds.indexOf(uid) == 0 && (olds.size() == 1 || fewerWrites)
+                  : olds.isEmpty();
+            });
+  }
+
+  private Map<String, Operation.Scan> scans() {
+    Map<String, Operation.Scan> scans = new TreeMap<>();
+    nodes.stream()
         .filter(node -> node.operation() instanceof Operation.Scan)
-        .collect(
-            toMap(
-                node -> requireNonNull(node.uid()),
-                node -> ((Operation.Scan) node.operation()).decoding()));
+        .forEach(node -> scans.put(requireNonNull(node.uid()), (Operation.Scan) node.operation()));
+    return scans;
   }
 }

@@ -1,5 +1,6 @@
 package dev.streamq.replay;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.streamq.checkpoint.Progress;
@@ -15,7 +16,9 @@ import dev.streamq.plan.Started;
 import dev.streamq.plan.YqlPlan;
 import dev.streamq.window.WindowRole;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -62,6 +65,7 @@ public final class Changes {
   private static boolean canRebuild(QueryPlan plan) {
     return plan.body() instanceof YqlPlan body
         && !plan.windowUids().isEmpty()
+        && !plan.checkpointsDisabled()
         && body.nodes().stream()
             .noneMatch(
                 node ->
@@ -84,28 +88,53 @@ public final class Changes {
       GivenOptions given,
       int generation) {
     boolean applied = started.generation() == current.generation();
-    boolean hasState = applied && started.checkpointed();
+    // A replay that has yet to start stands for the windows in the snapshot.
+    boolean hasState =
+        started.checkpointed()
+            && (applied
+                || (current.replays()
+                    && current.readFrom() == null
+                    && !snapshot.get().windows().isEmpty()));
     if (!given.movesStart() && from != null && to.fitsStateOf(from)) {
       return kept(current, hasState, from, to);
     }
     // A start that was given while the query was stopped is still to come.
-    Lineage next =
+    Lineage start =
         given.movesStart() || applied
             ? fresh(generation, to, given)
             : starting(generation, to, current.readFrom(), current.outputFrom());
+    Lineage next = start.withPredecessors(predecessors(from, to, applied ? null : current));
     Optional<String> loss = hasState ? certainLoss(from, to, next) : Optional.empty();
     if (loss.isPresent()) {
       return Change.losing(loss.get(), next);
     }
-    if (started.checkpointed()
-        && next.readFrom() == null
-        && canRebuild(to)
-        && !to.checkpointsDisabled()) {
+    if (started.checkpointed() && next.readFrom() == null && canRebuild(to)) {
       return rebuilt(next, hasState, from, to);
     }
     return next.replays()
         ? replayed(to, next, null)
         : new Change(Verdict.KEEP_STATE, withoutState(started, next), next);
+  }
+
+  /** {@code pending} is the lineage of {@code from}, if that has never run. */
+  private static Map<String, List<String>> predecessors(
+      @Nullable QueryPlan from, QueryPlan to, @Nullable Lineage pending) {
+    if (from == null
+        || !(from.body() instanceof YqlPlan before)
+        || !(to.body() instanceof YqlPlan after)) {
+      return Map.of();
+    }
+    Map<String, List<String>> predecessors = new HashMap<>(after.predecessorsIn(before));
+    if (pending != null) {
+      predecessors.values().removeIf(olds -> !pending.predecessors().keySet().containsAll(olds));
+      predecessors.replaceAll(
+          (uid, olds) ->
+              olds.stream()
+                  .flatMap(old -> requireNonNull(pending.predecessors().get(old)).stream())
+                  .distinct()
+                  .toList());
+    }
+    return predecessors;
   }
 
   private static Change kept(Lineage current, boolean hasState, QueryPlan from, QueryPlan to) {
@@ -169,7 +198,7 @@ public final class Changes {
           : new Change(
               Verdict.KEEP_STATE, "The offsets are kept. The windows have not begun yet.", next);
     }
-    return replayed(to, new Lineage(next.generation(), null, true, next.outputFrom()), earlier);
+    return replayed(to, next.replaying(), earlier);
   }
 
   private Change replayed(QueryPlan plan, Lineage next, @Nullable Progress earlier) {

@@ -2,7 +2,6 @@ package dev.streamq.replay;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
-import static java.util.stream.Collectors.toSet;
 
 import dev.streamq.checkpoint.Progress;
 import dev.streamq.connector.admin.TopicAdmin;
@@ -18,19 +17,18 @@ import dev.streamq.plan.Operation;
 import dev.streamq.plan.QueryPlan;
 import dev.streamq.plan.TopicRead;
 import dev.streamq.plan.YqlPlan;
+import dev.streamq.row.Row;
 import dev.streamq.skip.SkipRecord;
 import dev.streamq.window.Cut;
 import dev.streamq.window.WindowRole;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
-import java.util.function.BinaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
@@ -41,13 +39,23 @@ import org.jspecify.annotations.Nullable;
  * is one.
  */
 public final class Handover {
+  private static final String UNREAD = "";
   private static final Set<String> WRITE_TIMES = Set.of("__ydb_write_time", "__ydb_create_time");
 
   /** A partition as an earlier read left it. */
   private record Left(String readUid, PartitionSplit split) {}
 
   /** A scan whose rows the windows need from some event time on. */
-  private record Need(Operation.Scan scan, long time) {}
+  private record Need(Operation.Scan scan, long time) {
+    /** No message that was written before this can have such a time. */
+    Position written() {
+      boolean isWriteTime =
+          scan.time() instanceof Expression.Call call && WRITE_TIMES.contains(call.function());
+      return time == Cut.NEVER
+          ? Position.earliest()
+          : new Position.AtTime(time - (isWriteTime ? 0 : Row.MAX_AHEAD_MILLIS));
+    }
+  }
 
   private final QueryPlan plan;
   private final Lineage lineage;
@@ -123,7 +131,9 @@ public final class Handover {
         Map<TopicPartition, Left> partitions =
             known.isEmpty() ? unread(admin, topic, declared) : lowest(topic, known);
         Map<TopicPartition, Resumption> resumptions =
-            need == null ? carried(partitions, read) : replayed(admin, topic, partitions, need);
+            need == null
+                ? carried(partitions, read)
+                : replayed(admin, topic, partitions, need, known.isEmpty());
         resumptions.forEach(
             (partition, resumption) -> {
               offsets.put(partition, resumption.offset());
@@ -155,17 +165,9 @@ public final class Handover {
         .findFirst();
   }
 
-  /**
-   * Those of every earlier read of the topic, unless a replay leaves the topic's reads as they
-   * were.
-   */
+  /** The topic's partitions, as the earlier reads left them whose place this one takes. */
   private List<Left> known(TopicInfo topic, TopicRead read) {
     Map<String, List<PartitionSplit>> reads = earlier == null ? Map.of() : earlier.reads();
-    Set<String> siblings =
-        plan.reads().stream()
-            .map(TopicRead::uid)
-            .filter(uid -> TopicRead.areSiblings(read.uid(), uid))
-            .collect(toSet());
     List<Left> all =
         reads.entrySet().stream()
             .flatMap(old -> old.getValue().stream().map(split -> new Left(old.getKey(), split)))
@@ -175,11 +177,9 @@ public final class Handover {
                         && (left.split().topicId().equals(topic.id())
                             || read.sharesSourceWith(left.readUid())))
             .toList();
-    boolean sameReads =
-        cuts != null && siblings.equals(all.stream().map(Left::readUid).collect(toSet()));
-    return sameReads
-        ? all.stream().filter(left -> left.readUid().equals(read.uid())).toList()
-        : all;
+    List<String> predecessors = lineage.predecessors().getOrDefault(read.uid(), List.of());
+    List<Left> own = all.stream().filter(left -> predecessors.contains(left.readUid())).toList();
+    return own.isEmpty() ? all : own;
   }
 
   /**
@@ -190,16 +190,32 @@ public final class Handover {
         known.stream()
             .collect(
                 toMap(
-                    left -> left.split().partition(),
-                    left -> left,
-                    BinaryOperator.minBy(
-                        Comparator.comparingLong(left -> left.split().firstUnseen())),
-                    HashMap::new));
+                    left -> left.split().partition(), left -> left, Handover::lower, HashMap::new));
     // A partition added since is read from 0, so that anything it has already lost is reported.
     topic
         .partitions()
         .forEach(partition -> partitions.putIfAbsent(partition, nothingRead(partition, topic, 0)));
     return partitions;
+  }
+
+  /** The lower offset, with the index of the one that has an index. */
+  private static Left lower(Left one, Left other) {
+    long unseen = Math.min(one.split().firstUnseen(), other.split().firstUnseen());
+    Left timed = one.split().eventTime() >= other.split().eventTime() ? one : other;
+    PartitionSplit split = timed.split();
+    return new Left(
+        timed.readUid(),
+        new PartitionSplit(
+            split.partition(),
+            split.topicId(),
+            Math.min(split.nextOffset(), unseen),
+            split.stopOffset(),
+            List.of(),
+            split.eventTime(),
+            new ReadHistory(
+                Math.min(one.split().history().origin(), other.split().history().origin()),
+                unseen,
+                split.history().marks())));
   }
 
   private Map<TopicPartition, Left> unread(
@@ -212,7 +228,8 @@ public final class Handover {
   }
 
   private static Left nothingRead(TopicPartition partition, TopicInfo topic, long offset) {
-    return new Left("", new PartitionSplit(partition, topic.id(), offset, PartitionSplit.NO_STOP));
+    return new Left(
+        UNREAD, new PartitionSplit(partition, topic.id(), offset, PartitionSplit.NO_STOP));
   }
 
   /** Windows that are not rebuilt begin here, and so does all that a later replay can count on. */
@@ -232,47 +249,63 @@ public final class Handover {
   }
 
   private Map<TopicPartition, Resumption> replayed(
-      TopicAdmin admin, TopicInfo topic, Map<TopicPartition, Left> partitions, Need need) {
+      TopicAdmin admin,
+      TopicInfo topic,
+      Map<TopicPartition, Left> partitions,
+      Need need,
+      boolean topicIsNew) {
     Map<TopicPartition, Long> oldest = admin.resolve(List.of(topic), Position.earliest()).offsets();
-    boolean byWriteTime =
-        need.scan().time() instanceof Expression.Call call && WRITE_TIMES.contains(call.function());
-    Map<TopicPartition, Long> first =
-        byWriteTime && lineage.outputFrom() != null
-            ? admin.resolve(List.of(topic), new Position.AtTime(need.time())).offsets()
-            : oldest;
+    Map<TopicPartition, Long> written = admin.resolve(List.of(topic), need.written()).offsets();
+    boolean beyondOrigin = lineage.outputFrom() != null || (topicIsNew && need.time() != Cut.NEVER);
     Map<TopicPartition, Resumption> resumptions = new HashMap<>();
-    for (Left left : partitions.values()) {
-      PartitionSplit split = left.split();
-      TopicPartition partition = split.partition();
-      if (!split.topicId().equals(topic.id())) {
-        lose(
-            "the topic "
-                + topic.name()
-                + " was created again, so the messages of the open windows are gone");
-        resumptions.put(partition, Resumption.after(split));
-        continue;
-      }
-      boolean indexed = isIndexedFor(need.scan(), left);
-      Resumption back =
-          indexed ? Resumption.before(need.time(), split) : Resumption.fromOrigin(split);
-      long retained = requireNonNull(oldest.get(partition));
-      // OUTPUT_FROM may reach back before the query's own beginning.
-      boolean beyondIndex =
-          lineage.outputFrom() != null
-              && back.history().markedTime() == Long.MIN_VALUE
-              && (!indexed || back.offset() >= retained);
-      resumptions.put(
-          partition,
-          beyondIndex
-              ? beginningAt(requireNonNull(first.get(partition)), split)
-              : checked(back, split, retained));
-    }
+    partitions.forEach(
+        (partition, left) -> {
+          PartitionSplit split = left.split();
+          boolean indexed = isIndexedFor(need.scan(), left);
+          boolean sameTopic = split.topicId().equals(topic.id());
+          if (!sameTopic || (indexed && Resumption.precedesTopic(need.time(), split))) {
+            lose(
+                "the topic "
+                    + topic.name()
+                    + " was created again, so messages of the open windows are gone");
+          }
+          Resumption back =
+              indexed ? Resumption.before(need.time(), split) : Resumption.fromOrigin(split);
+          resumptions.put(
+              partition,
+              sameTopic
+                  ? refined(
+                      back,
+                      split,
+                      need,
+                      beyondOrigin && !back.isMarked(),
+                      requireNonNull(oldest.get(partition)),
+                      requireNonNull(written.get(partition)))
+                  : Resumption.after(split));
+        });
     return resumptions;
   }
 
-  private static Resumption beginningAt(long offset, PartitionSplit split) {
-    long start = Math.min(offset, split.firstUnseen());
-    return new Resumption(start, new ReadHistory(start, split.firstUnseen(), List.of()));
+  /**
+   * Corrects what the index says by what the broker does.
+   *
+   * @param further whether messages from before the query's beginning count too
+   * @param written the first offset that was written late enough to matter
+   */
+  private Resumption refined(
+      Resumption back,
+      PartitionSplit split,
+      Need need,
+      boolean further,
+      long retained,
+      long written) {
+    if (written > retained && (further || written > back.offset())) {
+      return Resumption.at(written, need.time(), split);
+    }
+    boolean originRetained = back.offset() >= retained || back.offset() == ReadHistory.UNKNOWN;
+    return further && originRetained
+        ? Resumption.beginningAt(retained, split)
+        : checked(back, split, retained);
   }
 
   /** A start that has expired stays as it is, so that the read reports the range. */
@@ -283,7 +316,7 @@ public final class Handover {
           "an earlier release began to read "
               + place
               + ", and did not record where. With OUTPUT_FROM the windows can be rebuilt");
-      return beginningAt(retained, split);
+      return Resumption.beginningAt(retained, split);
     }
     if (back.offset() < Math.min(retained, split.firstUnseen())) {
       lose(

@@ -2,6 +2,7 @@ package dev.streamq.replay;
 
 import dev.streamq.connector.config.ReadHistory;
 import dev.streamq.connector.source.split.PartitionSplit;
+import dev.streamq.connector.source.time.EventTime;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -21,22 +22,60 @@ record Resumption(long offset, ReadHistory history) {
         new ReadHistory(split.history().origin(), split.firstUnseen(), List.of()));
   }
 
+  /** Goes back to that offset, which from now on counts as where the query began. */
+  static Resumption beginningAt(long offset, PartitionSplit split) {
+    long start = Math.min(offset, split.firstUnseen());
+    return new Resumption(start, new ReadHistory(start, split.firstUnseen(), List.of()));
+  }
+
+  /** Goes back to an offset before which no message is as late as that time. */
+  static Resumption at(long offset, long time, PartitionSplit split) {
+    long start = Math.min(offset, split.firstUnseen());
+    // A mark becomes the partition's time, which must not lie in the future.
+    return start <= split.history().origin() || time > System.currentTimeMillis()
+        ? beginningAt(start, split)
+        : new Resumption(
+            start,
+            new ReadHistory(
+                split.history().origin(),
+                split.firstUnseen(),
+                List.of(new ReadHistory.Mark(start, time - 1))));
+  }
+
   /**
    * Goes back as little as the split's index allows, so as to see every message with at least that
    * time.
    */
   static Resumption before(long time, PartitionSplit split) {
-    List<ReadHistory.Mark> marks =
-        Stream.concat(
-                split.history().marks().stream().filter(mark -> mark.offset() < split.nextOffset()),
-                Stream.of(new ReadHistory.Mark(split.nextOffset(), split.eventTime())))
-            .takeWhile(mark -> mark.time() < time || mark.time() == Long.MIN_VALUE)
-            .toList();
+    List<ReadHistory.Mark> marks = marksOf(split).takeWhile(mark -> !reaches(mark, time)).toList();
     return marks.isEmpty()
         ? fromOrigin(split)
         : new Resumption(
             marks.get(marks.size() - 1).offset(),
             new ReadHistory(split.history().origin(), split.firstUnseen(), marks));
+  }
+
+  /**
+   * Whether a topic that had the split's name before may have held a message with at least that
+   * time.
+   */
+  static boolean precedesTopic(long time, PartitionSplit split) {
+    return marksOf(split).limit(1).anyMatch(mark -> mark.offset() == 0 && reaches(mark, time));
+  }
+
+  private static Stream<ReadHistory.Mark> marksOf(PartitionSplit split) {
+    return Stream.concat(
+        split.history().marks().stream().filter(mark -> mark.offset() < split.nextOffset()),
+        Stream.of(new ReadHistory.Mark(split.nextOffset(), split.eventTime())));
+  }
+
+  private static boolean reaches(ReadHistory.Mark mark, long time) {
+    return mark.time() != EventTime.NONE && mark.time() >= time;
+  }
+
+  /** Whether the index showed an earlier message to be too old, and did not just run out. */
+  boolean isMarked() {
+    return history.markedTime() != EventTime.NONE;
   }
 
   long messagesReadAgain() {

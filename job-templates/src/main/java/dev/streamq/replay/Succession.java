@@ -13,43 +13,50 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.BiPredicate;
 
 /** Pairs the windows of a new plan with those of a snapshot, and so finds the cut of each. */
 final class Succession {
-  /** From the surest sign that one window succeeds another to the weakest. */
-  private static final List<BiPredicate<WindowRole, WindowRole>> SIGNS =
-      List.of(
-          (now, old) -> now.uid().equals(old.uid()),
-          (now, old) ->
-              sharesTarget(now, old) && now.depth() == old.depth() && now.length() == old.length(),
-          (now, old) -> sharesTarget(now, old) && now.depth() == old.depth(),
-          (now, old) -> now.depth() == old.depth(),
-          (now, old) -> true);
+  private record Pair(WindowRole now, WindowMark old) {
+    boolean sharesTopic() {
+      return !Collections.disjoint(now.topics(), old.role().topics());
+    }
 
-  private final List<WindowMark> earlier;
+    boolean sharesTarget() {
+      return !Collections.disjoint(now.targets(), old.role().targets());
+    }
+
+    Cut cut() {
+      return old.role().keys().equals(now.keys()) ? old.cut() : old.cut().flattened();
+    }
+  }
+
+  private static final Comparator<Pair> LIKELIEST_FIRST =
+      Comparator.comparing((Pair pair) -> !pair.now().uid().equals(pair.old().role().uid()))
+          .thenComparing(pair -> pair.now().depth() != pair.old().role().depth())
+          .thenComparing(pair -> !pair.sharesTarget())
+          .thenComparing(pair -> !pair.sharesTopic())
+          .thenComparingDouble(
+              pair ->
+                  Math.abs(Math.log((double) pair.now().length() / pair.old().role().length())));
+
+  private final Map<String, Cut> cuts = new HashMap<>();
   private final List<WindowMark> unclaimed;
-  private final Map<String, WindowMark> predecessors = new HashMap<>();
 
   Succession(Collection<WindowRole> roles, List<WindowMark> earlier) {
-    this.earlier = earlier;
-    this.unclaimed = new ArrayList<>(earlier);
-    for (BiPredicate<WindowRole, WindowRole> sign : SIGNS) {
-      for (WindowRole role : roles) {
-        unclaimed.stream()
-            .filter(
-                old ->
-                    !predecessors.containsKey(role.uid())
-                        && sharesTopic(role, old.role())
-                        && sign.test(role, old.role()))
-            .findFirst()
-            .ifPresent(
-                old -> {
-                  predecessors.put(role.uid(), old);
-                  unclaimed.remove(old);
-                });
+    unclaimed = new ArrayList<>(earlier);
+    List<Pair> pairs =
+        roles.stream()
+            .flatMap(role -> earlier.stream().map(old -> new Pair(role, old)))
+            .filter(pair -> pair.sharesTopic() || pair.sharesTarget())
+            .sorted(LIKELIEST_FIRST)
+            .toList();
+    for (Pair pair : pairs) {
+      if (!cuts.containsKey(pair.now().uid()) && unclaimed.remove(pair.old())) {
+        cuts.put(pair.now().uid(), pair.cut());
       }
     }
+    // A window that is added, or split off from another, begins where the one most like it stands.
+    pairs.forEach(pair -> cuts.putIfAbsent(pair.now().uid(), pair.cut()));
   }
 
   static String describeRemoved(List<WindowRole> removed) {
@@ -67,24 +74,7 @@ final class Succession {
     return unclaimed.stream().map(WindowMark::role).toList();
   }
 
-  /** A window that is added begins where the earliest of those over the same topics stands. */
   Cut cutOf(WindowRole role) {
-    WindowMark old = predecessors.get(role.uid());
-    if (old != null) {
-      return old.role().keys().equals(role.keys()) ? old.cut() : old.cut().flattened();
-    }
-    return earlier.stream()
-        .filter(other -> sharesTopic(role, other.role()))
-        .map(other -> other.cut().flattened())
-        .min(Comparator.comparingLong(Cut::least))
-        .orElse(Cut.NONE);
-  }
-
-  private static boolean sharesTopic(WindowRole now, WindowRole old) {
-    return !Collections.disjoint(now.topics(), old.topics());
-  }
-
-  private static boolean sharesTarget(WindowRole now, WindowRole old) {
-    return !Collections.disjoint(now.targets(), old.targets());
+    return cuts.getOrDefault(role.uid(), Cut.NONE);
   }
 }

@@ -6,15 +6,20 @@ public final class BadRowException extends RuntimeException {
 
   private final String doing;
   private final String reason;
+  private final String check;
 
-  /** {@code doing} is such as "compute the column `x` for". */
-  public BadRowException(String doing, String origin, String reason) {
+  /**
+   * {@code doing} is such as "compute the column `x` for". {@code check} is equal for two failures
+   * if the same expression failed, whatever it is called.
+   */
+  public BadRowException(String doing, String origin, String reason, String check) {
     super(
         "Cannot " + doing + " " + origin + ": " + reason + (reason.endsWith(".") ? "" : "."),
         null,
         false,
         false);
     this.doing = doing;
+    this.check = check;
     this.reason = reason;
   }
 
@@ -24,5 +29,9 @@ public final class BadRowException extends RuntimeException {
 
   public String reason() {
     return reason;
+  }
+
+  public String check() {
+    return check;
   }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.streamq.connector.format.TopicMessage;
 import dev.streamq.value.Texts;
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,6 +22,9 @@ public record Row(@Nullable Object[] values, long time, Origin origin, boolean r
 
   /** Its time was too far ahead of its message's write time to be believed. */
   public static final long FUTURE_TIME = Long.MIN_VALUE + 2;
+
+  /** How far a row's time may be ahead of its message's write time. */
+  public static final long MAX_AHEAD_MILLIS = Duration.ofMinutes(5).toMillis();
 
   /** What expressions without columns are evaluated on. */
   public static final Row EMPTY = of(new Object[0]);

@@ -9,15 +9,16 @@ import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import org.apache.flink.api.common.functions.RichFlatMapFunction;
+import org.apache.flink.api.common.accumulators.ListAccumulator;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
 import org.apache.flink.api.common.typeinfo.PrimitiveArrayTypeInfo;
 import org.apache.flink.metrics.Counter;
-import org.apache.flink.runtime.state.FunctionInitializationContext;
-import org.apache.flink.runtime.state.FunctionSnapshotContext;
-import org.apache.flink.streaming.api.checkpoint.CheckpointedFunction;
-import org.apache.flink.util.Collector;
+import org.apache.flink.runtime.state.StateInitializationContext;
+import org.apache.flink.runtime.state.StateSnapshotContext;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.util.IOUtils;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -27,12 +28,12 @@ import org.slf4j.LoggerFactory;
  * Takes all of a job's rejections: it keeps their ranges in its state, logs and counts them, and
  * emits the dead letters.
  */
-public final class LedgerOperator extends RichFlatMapFunction<Rejection, TopicMessage>
-    implements CheckpointedFunction {
+public final class LedgerOperator extends AbstractStreamOperator<TopicMessage>
+    implements OneInputStreamOperator<Rejection, TopicMessage> {
   private static final long serialVersionUID = 1L;
-  private static final Logger LOG = LoggerFactory.getLogger(LedgerOperator.class);
+  private static final Logger SKIPS = LoggerFactory.getLogger(LedgerOperator.class);
 
-  /** After so many, only each doubling of the count is logged. */
+  /** After so many, only the ranges are logged, at each checkpoint. */
   private static final int ALWAYS_LOGGED = 100;
 
   /** The rows of one message arrive close together, and between the same two checkpoints. */
@@ -48,6 +49,7 @@ public final class LedgerOperator extends RichFlatMapFunction<Rejection, TopicMe
   private transient @Nullable Set<Message> recent;
   private transient @Nullable Counter bad;
   private transient @Nullable Counter late;
+  private transient @Nullable Set<Skip> logged;
   private transient boolean changed;
 
   /**
@@ -61,7 +63,7 @@ public final class LedgerOperator extends RichFlatMapFunction<Rejection, TopicMe
   }
 
   @Override
-  public void initializeState(FunctionInitializationContext context) throws Exception {
+  public void initializeState(StateInitializationContext context) throws Exception {
     state =
         context
             .getOperatorStateStore()
@@ -72,12 +74,14 @@ public final class LedgerOperator extends RichFlatMapFunction<Rejection, TopicMe
     changed = !stored.hasNext();
     ledger = new Ledger(changed ? initial.get() : SkipRecord.of(stored.next()));
     recent = new LinkedHashSet<>();
+    logged = Set.copyOf(ledger.stored().skips());
     bad = getRuntimeContext().getMetricGroup().counter("badRecords");
     late = getRuntimeContext().getMetricGroup().counter("lateRows");
   }
 
   @Override
-  public void flatMap(Rejection rejection, Collector<TopicMessage> out) {
+  public void processElement(StreamRecord<Rejection> element) {
+    Rejection rejection = element.getValue();
     String topic = rejection.input() == Rejection.NO_INPUT ? null : topics.get(rejection.input());
     if (rejection.replayed() && requireNonNull(ledger).hasReported(topic, rejection)) {
       return;
@@ -101,7 +105,7 @@ public final class LedgerOperator extends RichFlatMapFunction<Rejection, TopicMe
       count(requireNonNull(isLate ? late : bad), rejection);
     }
     if (firstOfMessage && letters != null) {
-      out.collect(letters.of(topic, rejection));
+      output.collect(new StreamRecord<>(letters.of(topic, rejection)));
     }
   }
 
@@ -115,23 +119,52 @@ public final class LedgerOperator extends RichFlatMapFunction<Rejection, TopicMe
 
   private static void count(Counter counter, Rejection rejection) {
     counter.inc();
-    long count = counter.getCount();
-    if (count <= ALWAYS_LOGGED || Long.bitCount(count) == 1) {
-      LOG.warn("Skipped. {} That makes {}.", rejection.describe(), count);
+    if (counter.getCount() <= ALWAYS_LOGGED) {
+      SKIPS.warn("Skipped. {}", rejection.describe());
     }
   }
 
   @Override
-  public void snapshotState(FunctionSnapshotContext context) throws Exception {
+  public void snapshotState(StateSnapshotContext context) throws Exception {
     if (changed) {
-      requireNonNull(state).update(List.of(requireNonNull(ledger).stored().toBytes()));
+      SkipRecord record = requireNonNull(ledger).stored();
+      requireNonNull(state).update(List.of(record.toBytes()));
+      log(record.skips());
       changed = false;
       recent = new LinkedHashSet<>();
     }
   }
 
+  private void log(List<Skip> skips) {
+    for (Skip skip : skips) {
+      SkippedRange range = skip.range();
+      if (skip.topic() != null && !requireNonNull(logged).contains(skip)) {
+        SKIPS.warn(
+            "Skipped {} ({}) among offsets {} to {} of topic '{}', partition {}.",
+            range.count(),
+            range.kind(),
+            range.firstOffset(),
+            range.lastOffset(),
+            skip.topic(),
+            skip.partition());
+      }
+    }
+    logged = Set.copyOf(skips);
+  }
+
+  /** A job whose input ends leaves no checkpoint, only its result. */
   @Override
-  public void close() {
+  public void finish() {
+    SkipRecord record = requireNonNull(ledger).stored();
+    ListAccumulator<byte[]> last = new ListAccumulator<>();
+    last.add(record.toBytes());
+    getRuntimeContext().addAccumulator(SkipRecord.UID, last);
+    log(record.skips());
+  }
+
+  @Override
+  public void close() throws Exception {
     IOUtils.closeQuietly(letters);
+    super.close();
   }
 }

@@ -3,7 +3,6 @@ package dev.streamq.skip;
 import dev.streamq.connector.format.TopicMessage;
 import dev.streamq.connector.source.split.SkippedRange;
 import dev.streamq.row.BadRowException;
-import java.util.regex.Pattern;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.util.OutputTag;
 import org.jspecify.annotations.Nullable;
@@ -13,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param input an index into the plan's inputs, or {@link #NO_INPUT} for a window's result
  * @param doing and {@code reason} are those of a {@link BadRowException}
+ * @param cause equal for rows that failed in the same way, whatever their values
  * @param message null if its bytes are no longer at hand
  * @param fatal whether it fails the query, unless it turns out to have been reported before
  */
@@ -24,6 +24,7 @@ public record Rejection(
     String doing,
     String place,
     String reason,
+    int cause,
     @Nullable TopicMessage message,
     boolean replayed,
     boolean fatal) {
@@ -32,18 +33,11 @@ public record Rejection(
 
   static final int NO_INPUT = -1;
 
-  private static final Pattern PARTICULARS = Pattern.compile("\"[^\"]*\"|'[^']*'|[0-9]+");
-
   BadRowException asException() {
-    return new BadRowException(doing, place, reason);
+    return new BadRowException(doing, place, reason, doing);
   }
 
   String describe() {
     return String.valueOf(asException().getMessage());
-  }
-
-  /** Equal for rows that failed in the same way, whatever their values. */
-  int cause() {
-    return (doing + PARTICULARS.matcher(reason).replaceAll("")).hashCode();
   }
 }

@@ -2,11 +2,13 @@ package dev.streamq.skip;
 
 import dev.streamq.connector.format.TopicMessage;
 import dev.streamq.connector.source.split.SkippedRange;
+import dev.streamq.row.BadRowException;
 import dev.streamq.row.Origin;
 import dev.streamq.row.Row;
 import java.io.Serializable;
 import java.time.Instant;
 import java.util.List;
+import java.util.regex.Pattern;
 
 /**
  * Applies ON_ERROR where a row fails.
@@ -16,18 +18,33 @@ import java.util.List;
  */
 public record Rejector(boolean fails, List<String> passes, List<String> topics)
     implements Serializable {
+  private static final Pattern PARTICULARS = Pattern.compile("\"[^\"]*\"|'[^']*'|[0-9]+");
+
   public Rejector skipping() {
     return new Rejector(false, passes, topics);
   }
 
   /** Throws if the query is to fail. */
   public Rejection undecodable(Row row, String reason) {
-    return judged(SkippedRange.Kind.UNDECODABLE, row, "decode", reason);
+    return judged(
+        SkippedRange.Kind.UNDECODABLE,
+        row,
+        "decode",
+        reason,
+        PARTICULARS.matcher(reason).replaceAll(""));
   }
 
   /** Throws if the query is to fail. */
   public Rejection failed(Row row, String doing, String reason) {
-    return judged(SkippedRange.Kind.BAD_ROW, row, doing, reason);
+    return judged(SkippedRange.Kind.BAD_ROW, row, doing, reason, doing);
+  }
+
+  /**
+   * Throws if the query is to fail. The failure may name another row, of a table that was joined.
+   */
+  public Rejection failed(Row row, BadRowException failure) {
+    return judged(
+        SkippedRange.Kind.BAD_ROW, row, failure.doing(), failure.reason(), failure.check());
   }
 
   public Rejection withoutTime(Row row) {
@@ -35,7 +52,7 @@ public record Rejector(boolean fails, List<String> passes, List<String> topics)
         row.time() == Row.NO_TIME
             ? "its time is NULL"
             : "its time is over 5 minutes ahead of its write time";
-    return of(SkippedRange.Kind.BAD_ROW, row, "find a window for", reason, false);
+    return of(SkippedRange.Kind.BAD_ROW, row, "find a window for", reason, reason, false);
   }
 
   public Rejection late(Row row) {
@@ -46,16 +63,19 @@ public record Rejector(boolean fails, List<String> passes, List<String> topics)
         "it is late: its time is "
             + Instant.ofEpochMilli(row.time())
             + ", and all of its windows have closed",
+        "",
         false);
   }
 
-  private Rejection judged(SkippedRange.Kind kind, Row row, String doing, String reason) {
+  private Rejection judged(
+      SkippedRange.Kind kind, Row row, String doing, String reason, String check) {
     Rejection rejection =
         of(
             kind,
             row,
             doing,
             reason,
+            check,
             fails && !BadRecords.isAmong(row.origin().describe(topics), passes));
     // Only the ledger knows whether a replayed row was passed over before.
     if (rejection.fatal() && !row.replayed()) {
@@ -65,12 +85,22 @@ public record Rejector(boolean fails, List<String> passes, List<String> topics)
   }
 
   private Rejection of(
-      SkippedRange.Kind kind, Row row, String doing, String reason, boolean fatal) {
+      SkippedRange.Kind kind, Row row, String doing, String reason, String check, boolean fatal) {
     String place = row.origin().describe(topics);
     String why = SkippedRange.shortened(reason);
     if (!(row.origin() instanceof Origin.Message source)) {
       return new Rejection(
-          kind, Rejection.NO_INPUT, 0, 0, doing, place, why, null, row.replayed(), fatal);
+          kind,
+          Rejection.NO_INPUT,
+          0,
+          0,
+          doing,
+          place,
+          why,
+          check.hashCode(),
+          null,
+          row.replayed(),
+          fatal);
     }
     TopicMessage message = source.message();
     // Between tasks a row carries an empty value in place of its message's.
@@ -83,6 +113,7 @@ public record Rejector(boolean fails, List<String> passes, List<String> topics)
         doing,
         place,
         why,
+        check.hashCode(),
         whole ? message : null,
         row.replayed(),
         fatal);

@@ -118,6 +118,11 @@ public final class HopWindows {
     return last == NONE_CLOSED ? Cut.NEVER : last * shape.hop();
   }
 
+  /** Whether the watermark has passed the window that ends then. */
+  boolean hasClosed(long end) {
+    return closed != NONE_CLOSED && end <= closed * shape.hop();
+  }
+
   /** The end of the last window that a row of that time counts in. */
   long lastEnd(long time) {
     return (Math.floorDiv(time, shape.hop()) + hopsPerWindow) * shape.hop();

@@ -88,7 +88,7 @@ public final class WindowOperator extends AbstractStreamOperator<Row>
     Row row = element.getValue();
     Cut earlier = requireNonNull(cut);
     long lastEnd = requireNonNull(windows).lastEnd(row.time());
-    boolean missed = !row.replayed() && lastEnd <= earlier.closed();
+    boolean missed = !row.replayed() && (lastEnd <= earlier.closed() || windows.hasClosed(lastEnd));
     if (missed || (lastEnd > earlier.floor() && !windows.add(row) && !row.replayed())) {
       requireNonNull(late).inc();
       output.collect(Rejection.OUTPUT, new StreamRecord<>(rejector.late(row)));

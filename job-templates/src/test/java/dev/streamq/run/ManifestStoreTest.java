@@ -52,13 +52,20 @@ class ManifestStoreTest {
   }
 
   @Test
-void readsVersion2() throws IOException {
-  Files.writeString(directory.resolve("manifest-1.json"), VERSION_1.replace("Version\":1", "Version\":2").replace("\"EARLIEST\"}", "\"EARLIEST\"},\"replays\":true,\"outputFrom\":5"));
+  void readsVersion2() throws IOException {
+    Files.writeString(
+        directory.resolve("manifest-1.json"),
+        VERSION_1
+            .replace("Version\":1", "Version\":2")
+            .replace("\"EARLIEST\"}", "\"EARLIEST\"},\"replays\":true,\"outputFrom\":5"));
 
-  assertThat(store().load()).map(Manifest::lineage).contains(new Lineage(1, ReadFrom.EARLIEST, true, 5L));
-}
+    assertThat(store().load())
+        .map(Manifest::lineage)
+        .contains(new Lineage(1, ReadFrom.EARLIEST, true, 5L));
+  }
 
-@Test void ofTwoRacingCommandsOnlyOneMayWrite() {
+  @Test
+  void ofTwoRacingCommandsOnlyOneMayWrite() {
     ManifestStore first = store();
     ManifestStore second = store();
     assertThat(List.of(first.load(), second.load())).allMatch(Optional::isEmpty);

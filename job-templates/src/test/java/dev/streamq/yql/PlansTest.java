@@ -7,7 +7,9 @@ import dev.streamq.error.StreamQException;
 import dev.streamq.flinksql.FlinkSqlSession;
 import dev.streamq.plan.QueryPlan;
 import dev.streamq.plan.TopicRead;
+import dev.streamq.plan.YqlPlan;
 import dev.streamq.table.SessionTables;
+import java.util.List;
 import java.util.Map;
 import org.apache.flink.configuration.Configuration;
 import org.junit.jupiter.api.BeforeAll;
@@ -142,6 +144,24 @@ class PlansTest {
             plan(WINDOWED.replace(from, to))
                 .fitsStateOf(QueryPlan.fromJson(plan(WINDOWED).toJson())))
         .isEqualTo(kept);
+  }
+
+  @Test
+  void readsOfOneTopicAreToldApartByHowTheyDecode() {
+    String json = READ + "INSERT INTO p SELECT k FROM $e;";
+    QueryPlan before = plan(json + "INSERT INTO o SELECT * FROM t");
+    QueryPlan after =
+        plan(
+            json
+                + "INSERT INTO o SELECT 'x' FROM t GROUP BY "
+                + HOP.replace("ts", "__ydb_write_time"));
+
+    assertThat(((YqlPlan) after.body()).predecessorsIn((YqlPlan) before.body()))
+        .isEqualTo(Map.of("read::t:0", List.of("read::t:1"), "read::t:1", List.of("read::t:0")));
+    assertThat(
+            plan("INSERT INTO p SELECT * FROM t;" + json.replace("INTO p", "INTO o"))
+                .fitsStateOf(before))
+        .isFalse();
   }
 
   @Test

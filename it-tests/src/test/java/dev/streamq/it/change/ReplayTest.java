@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.streamq.it.harness.EngineTest;
 import dev.streamq.it.harness.Hopping;
 import dev.streamq.it.harness.Kafka;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -130,6 +131,64 @@ class ReplayTest extends EngineTest {
   }
 
   @Test
+  void aWindowThatIsSplitOffKeepsItsOwnCutAndANewTopicIsReadBack() {
+    String other = topic("$other", 1);
+    topic("$slow", 1);
+    String slow = new Hopping("slow", 60, 60).insert("$slow");
+    sql.run(create(OPTIONS, "DO BEGIN " + slow + OLD.insert("$out") + " END DO"));
+    send(55, 65);
+    kafka.send(other, "a,64500", "a,99000");
+    input.add("a,64500");
+    sql.awaitCheckpointed("$q");
+
+    Hopping added = new Hopping("added", 1, 2);
+    String union =
+        "(SELECT k, ms FROM "
+            + Hopping.ROWS
+            + " UNION ALL SELECT k, ms FROM "
+            + Hopping.ROWS.replace("$in", "$other")
+            + ")";
+    alter(
+        OFTEN,
+        "DO BEGIN "
+            + slow
+            + OLD.insert("$out")
+            + added.insert("$out").replace(Hopping.ROWS, union)
+            + " END DO");
+    send(66, 67);
+
+    awaitOutput(
+        OLD.results(
+            input.stream().filter(message -> !message.equals("a,64500")).toList(), NEVER, 67_000),
+        added.results(input, 65_000, 67_000));
+  }
+
+  @Test
+  void anotherTimeGoesBackOnlyAsFarAsWriteTimesAllow() {
+    long hour = Duration.ofHours(1).toMillis();
+    sql.run(create(OPTIONS, OLD.body()));
+    input.addAll(List.of("a,1000", "a," + hour, "a," + (hour + 1000)));
+    kafka.send(
+        input.stream()
+            .map(
+                message ->
+                    new ProducerRecord<byte[], byte[]>(
+                        in, 0, Long.valueOf(message.substring(2)), null, Kafka.bytes(message)))
+            .toList());
+    sql.awaitCheckpointed("$q");
+    Hopping shifted = new Hopping("shifted", 1, 5, 0, true, "nothing", 1);
+
+    assertThat(
+            sql.run("EXPLAIN ALTER STREAMING QUERY $q AS " + shifted.body()).get(0).get("reason"))
+        .contains("About 2 messages");
+    alter(OFTEN, shifted.body());
+    send(3603, 3603);
+
+    awaitOutput(
+        OLD.results(input, NEVER, hour + 1000), shifted.results(input, hour + 1000, hour + 3000));
+  }
+
+  @Test
   void anInsertThatIsAddedOrRemovedLeavesTheWindowsAlone() {
     String copy = topic("$copy", 1);
     sql.run(create(OPTIONS, NEW.body()));
@@ -153,6 +212,7 @@ class ReplayTest extends EngineTest {
     sql.run(create(OPTIONS + ", " + outputFrom(90), NEW.body()));
     List<String> first = NEW.results(input, 89_999, 100_000);
     awaitOutput(first);
+    kafka.send(in, "late,1000");
     alter(OFTEN, OLD.body());
     send(101, 104);
     sql.awaitCheckpointed("$q");
@@ -166,7 +226,7 @@ class ReplayTest extends EngineTest {
     send(105, 106);
 
     awaitOutput(expected, NEW.results(input, 101_999, 106_000));
-    assertThat(events("LATE")).isEmpty();
+    awaitRanges("LATE", "100-100:1");
   }
 
   @Test

@@ -40,7 +40,7 @@ class VerdictsTest extends EngineTest {
       ms Int64         | ms Int64, more String                  | REPLAY      | About 2 messages
       Milliseconds(ms) | Milliseconds(ms + 1)                   | REPLAY      | About 100 messages
       ; END            | ; INSERT INTO $other SELECT 'x' FROM $in GROUP BY HOP(__ydb_write_time, 'PT1S', 'PT1S', 'PT0S'); END | REPLAY | read again
-      FROM $in         | FROM $other                            | NEEDS_FORCE | nothing takes the place of its windows of PT2S
+      FROM $in         | FROM $other                            | REPLAY      | About 1 messages
       DateTime::FromMilliseconds(ms) | CurrentUtcTimestamp(TableRow()) | NEEDS_FORCE | time of arrival
       BEGIN            | BEGIN PRAGMA ydb.DisableCheckpoints;   | NEEDS_FORCE | without checkpoints
       """;
@@ -57,7 +57,8 @@ class VerdictsTest extends EngineTest {
 
   @Test
   void aWindowedYqlBody() {
-    topic("$other", 1);
+    kafka.send(topic("$other", 1), "a,100000");
+    topic("$third", 1);
     assertVerdict(create(RARELY, BODY), "NEW", "at the end");
     assertThat(sql.run("EXPLAIN " + create(RARELY, BODY)).get(0).get("plan"))
         .contains("Read " + in + " as csv", "Windows of PT2S every PT1S", "Write " + out);
@@ -79,6 +80,10 @@ class VerdictsTest extends EngineTest {
                     row[2],
                     row[3]));
     assertVerdict(alter(COPY), "NEEDS_FORCE", "its windows of PT2S");
+    assertVerdict(
+        alter(BODY.replace("$out", "$third").replace("$in", "$other")),
+        "NEEDS_FORCE",
+        "nothing takes the place of its windows of PT2S");
     assertVerdict(set("PARALLELISM = 2"), "KEEP_STATE", "kept");
     assertVerdict(set("READ_FROM = EARLIEST"), "NEEDS_FORCE", "READ_FROM empties");
     assertVerdict(
@@ -90,6 +95,12 @@ class VerdictsTest extends EngineTest {
         "NEEDS_FORCE",
         "retention has removed offsets 1 to 49 of " + in + " partition 0");
 
+    assertVerdict(
+        "ALTER STREAMING QUERY $q SET (OUTPUT_FROM = Timestamp('1970-01-01T00:01:39Z')) AS "
+            + BODY.replace("(ms)", "(ms + 1)"),
+        "NEEDS_FORCE",
+        "retention");
+
     assertThat(sql.show("$q")).containsEntry("job_id", job);
     assertThat(sql.run("SHOW CREATE STREAMING QUERY $q").get(0)).containsEntry("revision", "1");
     assertThat(sql.error(alter(BODY.replace("PT2S", "PT1H"))))
@@ -100,6 +111,24 @@ class VerdictsTest extends EngineTest {
             + ") AS "
             + BODY.replace("PT2S", "PT1H"));
     awaitRanges("DATA_LOSS", "1-49:49");
+  }
+
+  @Test
+  void windowsAreAtStakeUntilTheirReplayStartsAndAfterTheirTopicIsGone() {
+    sql.run(create(OFTEN, BODY));
+    kafka.send(in, "a,50000");
+    sql.awaitCheckpointed("$q");
+    sql.run("ALTER STREAMING QUERY $q SET (RUN = FALSE) AS " + BODY.replace("PT2S", "PT3S"));
+    assertVerdict(alter(COPY), "NEEDS_FORCE", "its windows");
+    assertVerdict(set("READ_FROM = LATEST"), "NEEDS_FORCE", "READ_FROM empties");
+
+    start();
+    sql.awaitCheckpointed("$q");
+    kafka.delete(in);
+    kafka.create(in, 1);
+    assertVerdict(alter(BODY), "NEEDS_FORCE", "created again");
+    awaitRanges("DATA_LOSS", "1-null:null");
+    assertVerdict(alter(BODY), "NEEDS_FORCE", "created again");
   }
 
   @Test

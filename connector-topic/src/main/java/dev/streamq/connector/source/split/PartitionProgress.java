@@ -69,7 +69,7 @@ public final class PartitionProgress {
       // These offsets now belong to other messages.
       origin = Math.min(origin, offset);
       seenUntil = Math.min(seenUntil, offset);
-      index.dropAfter(offset);
+      index.dropAfter(newTopicId.equals(topicId) ? offset : -1);
     }
     topicId = newTopicId;
     nextOffset = offset;
