@@ -58,7 +58,10 @@
 
   <properties>
     <!-- Long runs are asked for with the profiles below. -->
-    <streamq.excluded>bench | fixtures | postgres</streamq.excluded>
+    <streamq.excluded>bench | fixtures</streamq.excluded>
+    <!-- The tests that need other programs. A profile lets them in by naming a tag that no test has. -->
+    <streamq.excluded.postgres>postgres</streamq.excluded.postgres>
+    <streamq.excluded.browser>browser</streamq.excluded.browser>
     <streamq.long>false</streamq.long>
     <maven.install.skip>true</maven.install.skip>
   </properties>
@@ -72,7 +75,7 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <excludedGroups>${streamq.excluded}</excludedGroups>
+          <excludedGroups>${streamq.excluded} | ${streamq.excluded.postgres} | ${streamq.excluded.browser}</excludedGroups>
           <systemPropertyVariables>
             <streamq.root>${maven.multiModuleProjectDirectory}</streamq.root>
             <streamq.long>${streamq.long}</streamq.long>
@@ -96,7 +99,14 @@
       <!-- Adds the tests that need PostgreSQL's server programs. -->
       <id>postgres</id>
       <properties>
-        <streamq.excluded>bench | fixtures</streamq.excluded>
+        <streamq.excluded.postgres>nothing</streamq.excluded.postgres>
+      </properties>
+    </profile>
+    <profile>
+      <!-- Adds the tests that need chromium and chromedriver on the PATH. -->
+      <id>browser</id>
+      <properties>
+        <streamq.excluded.browser>nothing</streamq.excluded.browser>
       </properties>
     </profile>
     <profile>

@@ -24,6 +24,12 @@
       <scope>runtime</scope>
     </dependency>
     <dependency>
+      <groupId>org.webjars.npm</groupId>
+      <artifactId>uplot</artifactId>
+      <version>1.6.30</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-sql-gateway</artifactId>
       <version>${flink.version}</version>
@@ -68,7 +74,10 @@
               <outputFile>${project.build.directory}/streamq-gateway.jar</outputFile>
               <createDependencyReducedPom>false</createDependencyReducedPom>
               <artifactSet>
-                <includes><include>org.xerial:sqlite-jdbc</include></includes>
+                <includes>
+                  <include>org.xerial:sqlite-jdbc</include>
+                  <include>org.webjars.npm:uplot</include>
+                </includes>
               </artifactSet>
             </configuration>
           </execution>

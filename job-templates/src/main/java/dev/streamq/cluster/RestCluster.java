@@ -8,6 +8,7 @@ import dev.streamq.error.StreamQException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
@@ -33,6 +34,9 @@ import org.apache.flink.runtime.rest.messages.EmptyMessageParameters;
 import org.apache.flink.runtime.rest.messages.EmptyRequestBody;
 import org.apache.flink.runtime.rest.messages.JobExceptionsHeaders;
 import org.apache.flink.runtime.rest.messages.JobsOverviewHeaders;
+import org.apache.flink.runtime.rest.messages.MessageHeaders;
+import org.apache.flink.runtime.rest.messages.MessageParameters;
+import org.apache.flink.runtime.rest.messages.ResponseBody;
 import org.apache.flink.runtime.rest.messages.job.JobExceptionsMessageParameters;
 import org.apache.flink.runtime.rest.util.RestClientException;
 import org.apache.flink.streaming.api.graph.StreamGraph;
@@ -41,7 +45,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The one place that talks to Flink's REST interface. */
+/** The client of Flink's REST interface. */
 public final class RestCluster implements Cluster, AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(RestCluster.class);
   private static final Duration REQUEST_TIMEOUT = Duration.ofSeconds(10);
@@ -160,6 +164,25 @@ public final class RestCluster implements Cluster, AutoCloseable {
       await(client.cancel(JobID.fromHexString(jobId)), REQUEST_TIMEOUT);
     } catch (Refused e) {
       LOG.debug("Job {} has ended or is gone already", jobId, e);
+    }
+  }
+
+  /** Where the cluster's web UI is, as the gateway reaches it. */
+  public String webAddress() {
+    return address;
+  }
+
+  /** Empty if the cluster refuses, as it does for a job that it does not know. */
+  <U extends MessageParameters, P extends ResponseBody> Optional<P> get(
+      MessageHeaders<EmptyRequestBody, P, U> route, U parameters) {
+    try {
+      return Optional.of(
+          await(
+              client.sendRequest(route, parameters, EmptyRequestBody.getInstance()),
+              REQUEST_TIMEOUT));
+    } catch (Refused e) {
+      LOG.debug("The cluster refused {}", route.getTargetRestEndpointURL(), e);
+      return Optional.empty();
     }
   }
 

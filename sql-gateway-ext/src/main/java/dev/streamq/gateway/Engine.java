@@ -3,7 +3,9 @@ package dev.streamq.gateway;
 import dev.streamq.checkpoint.Directories;
 import dev.streamq.cluster.RestCluster;
 import dev.streamq.connector.table.TopicOptions;
+import dev.streamq.console.Console;
 import dev.streamq.job.JobBuilder;
+import dev.streamq.monitor.Monitor;
 import dev.streamq.plan.DataSources;
 import dev.streamq.query.Query;
 import dev.streamq.reconcile.FlinkWorkshop;
@@ -20,12 +22,14 @@ import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.List;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.table.gateway.api.SqlGatewayService;
 
 /** The registry, the reconciler and the statements, wired together. */
 final class Engine implements AutoCloseable {
   private final Services services;
   private final RestCluster cluster;
   private final Timeouts timeouts;
+  private final Monitor monitor;
 
   Engine(Configuration flink, Configuration options) {
     timeouts =
@@ -55,17 +59,34 @@ final class Engine implements AutoCloseable {
             reconciler,
             new Janitor(registry.installationId(), registry, cluster, workshop),
             registry);
+    monitor =
+        new Monitor(
+            registry, sources, jobs, cluster, reconciler.sightings(), InstantSource.system());
     services =
         new Services(
-            registry, sources, jobs, cluster, workshop, reconciler, loop, InstantSource.system());
+            registry,
+            sources,
+            jobs,
+            cluster,
+            workshop,
+            reconciler,
+            loop,
+            monitor.status(),
+            InstantSource.system());
   }
 
   StatementRunner statements() {
     return new StatementRunner(services);
   }
 
+  /** {@code gateway} runs the statements of the SQL box. */
+  Console console(SqlGatewayService gateway) {
+    return new Console(services, monitor.history(), gateway, cluster.webAddress());
+  }
+
   void start() {
     services.loop().start();
+    monitor.start();
   }
 
   /** Returns whether every job ended in time. */
@@ -94,6 +115,7 @@ final class Engine implements AutoCloseable {
 
   @Override
   public void close() {
+    monitor.close();
     services.loop().close();
     cluster.close();
     services.registry().close();

@@ -17,7 +17,10 @@ import org.apache.flink.table.gateway.rest.SqlGatewayRestEndpointFactory;
 import org.apache.flink.table.gateway.rest.util.SqlGatewayRestOptions;
 import org.apache.flink.util.ConfigurationException;
 
-/** Flink's REST endpoint with StreamQ's statements, and the reconciler that runs beside it. */
+/**
+ * Flink's REST endpoint with StreamQ's statements and console, and the reconciler that runs beside
+ * it.
+ */
 public final class StreamQEndpoint implements SqlGatewayEndpoint {
   private final Engine engine;
   private final SqlGatewayRestEndpoint rest;
@@ -37,11 +40,13 @@ public final class StreamQEndpoint implements SqlGatewayEndpoint {
                 endpointSettings.putIfAbsent(SqlGatewayRestOptions.BIND_ADDRESS.key(), address));
     engine = new Engine(flink, options);
     try {
+      SqlGatewayService service = StatementInterceptor.around(stock, engine.statements());
       rest =
-          new SqlGatewayRestEndpoint(
+          new RoutedRestEndpoint(
               SqlGatewayRestEndpointFactory.rebuildRestEndpointOptions(
                   endpointSettings, restSettings),
-              StatementInterceptor.around(stock, engine.statements()));
+              service,
+              engine.console(service).routes());
     } catch (IOException | ConfigurationException e) {
       engine.close();
       throw new SqlGatewayException("Cannot set up the StreamQ endpoint.", e);

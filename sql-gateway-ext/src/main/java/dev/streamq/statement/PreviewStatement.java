@@ -1,6 +1,6 @@
 package dev.streamq.statement;
 
-import static java.util.Objects.requireNonNullElse;
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import dev.streamq.ast.Body;
@@ -11,7 +11,7 @@ import dev.streamq.flow.LocalRun;
 import dev.streamq.query.Job;
 import dev.streamq.query.Query;
 import dev.streamq.row.Row;
-import dev.streamq.status.EndOffsets;
+import dev.streamq.status.PartitionStatus;
 import dev.streamq.status.QueryReport;
 import dev.streamq.status.Status;
 import dev.streamq.table.SessionTables;
@@ -27,6 +27,7 @@ import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -131,21 +132,19 @@ final class PreviewStatement {
    */
   private void letWritersCatchUp(Set<String> topics) throws InterruptedException {
     long deadline = System.nanoTime() + CATCH_UP.toNanos();
-    try (EndOffsets ends = new EndOffsets(services.sources())) {
-      for (Query query : services.registry().all()) {
-        Job job = query.job();
-        if (job != null && job.revision().checkpointed() && writesAny(query, topics)) {
-          catchUp(query, job, ends, deadline);
-        }
+    for (Query query : services.registry().all()) {
+      Job job = query.job();
+      if (job != null && job.revision().checkpointed() && writesAny(query, topics)) {
+        catchUp(query, job, deadline);
       }
     }
   }
 
-  private void catchUp(Query query, Job job, EndOffsets ends, long deadline)
-      throws InterruptedException {
+  private void catchUp(Query query, Job job, long deadline) throws InterruptedException {
+    Map<List<Object>, Long> ends = new HashMap<>();
     for (int round = 0; System.nanoTime() < deadline; round++) {
-      QueryReport report = services.status().read(query, ends);
-      if (report.status() != Status.RUNNING || requireNonNullElse(report.lag(), 0L) == 0) {
+      QueryReport report = services.status().read(query);
+      if (report.status() != Status.RUNNING || hasReached(report, ends)) {
         // A transaction commits just after its checkpoint completes, and before the next one does.
         if (round > 0 && !job.revision().transactionalClusters().isEmpty()) {
           services.cluster().checkpoint(job.id(), CATCH_UP);
@@ -155,6 +154,24 @@ final class PreviewStatement {
       Thread.sleep(round == 0 ? 0 : BETWEEN_CHECKPOINTS.toMillis());
       services.cluster().checkpoint(job.id(), CATCH_UP);
     }
+  }
+
+  /**
+   * {@code ends} keeps those of the first report, since a busy query never reaches the present
+   * ones.
+   */
+  private static boolean hasReached(QueryReport report, Map<List<Object>, Long> ends) {
+    if (report.lag() == null) {
+      return true;
+    }
+    boolean reached = true;
+    for (PartitionStatus row : report.partitions()) {
+      long end =
+          ends.computeIfAbsent(
+              List.of(row.read(), row.partition()), key -> requireNonNull(row.endOffset()));
+      reached &= requireNonNull(row.resumeOffset()) >= end;
+    }
+    return reached;
   }
 
   private boolean writesAny(Query query, Set<String> topics) {

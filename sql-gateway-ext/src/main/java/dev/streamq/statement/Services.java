@@ -25,13 +25,10 @@ public record Services(
     Workshop workshop,
     Reconciler reconciler,
     ReconcileLoop loop,
+    StatusReader status,
     InstantSource clock) {
   /** How long a statement waits for the reconciler. */
   static final Duration PATIENCE = Duration.ofMinutes(3);
-
-  StatusReader status() {
-    return new StatusReader(registry, jobs, reconciler.sightings());
-  }
 
   boolean isUnreachable(Query query) {
     return reconciler.sightings().isUnreachable(query);

@@ -7,7 +7,6 @@ import dev.streamq.error.StreamQException;
 import dev.streamq.plan.ReadFrom;
 import dev.streamq.query.Definition;
 import dev.streamq.query.Query;
-import dev.streamq.status.EndOffsets;
 import dev.streamq.status.QueryReport;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,13 +24,7 @@ final class ShowQueries {
           Result.integer("restarts"),
           Result.text("last_error"),
           Result.text("note"));
-  private static final List<Result.Field> PARTITIONS =
-      List.of(
-          Result.text("topic"),
-          Result.integer("partition"),
-          Result.bigint("checkpoint_offset"),
-          Result.bigint("end_offset"),
-          Result.bigint("lag"));
+
   private static final List<Result.Field> DEFINITION =
       List.of(Result.text("statement"), Result.integer("revision"), Result.text("created_at"));
 
@@ -41,35 +34,19 @@ final class ShowQueries {
     this.services = services;
   }
 
-  Result list(@Nullable String pattern) {
-    try (EndOffsets ends = new EndOffsets(services.sources())) {
-      return new Result(
-          LIST,
-          services.registry().all().stream()
-              .filter(
-                  query ->
-                      query.fate() != Query.Fate.DROPPED
-                          && (pattern == null || LikePattern.matches(pattern, query.name())))
-              .map(query -> row(services.status().read(query, ends)))
-              .toList());
-    }
+  Result list(@Nullable String pattern) throws InterruptedException {
+    return new Result(
+        LIST,
+        services
+            .status()
+            .list(name -> pattern == null || LikePattern.matches(pattern, name))
+            .stream()
+            .map(ShowQueries::row)
+            .toList());
   }
 
-  Result partitions(String name) {
-    try (EndOffsets ends = new EndOffsets(services.sources())) {
-      return new Result(
-          PARTITIONS,
-          services.status().read(find(name), ends).partitions().stream()
-              .map(
-                  row ->
-                      Result.row(
-                          row.partition().topic(),
-                          row.partition().partition(),
-                          row.checkpointOffset(),
-                          row.endOffset(),
-                          row.lag()))
-              .toList());
-    }
+  Result partitions(String name) throws InterruptedException {
+    return PartitionRows.of(services.status().read(find(name)));
   }
 
   Result definition(String name, @Nullable Integer asked) {
@@ -116,11 +93,11 @@ final class ShowQueries {
     return Result.row(
         query.name(),
         report.status().name(),
-        query.job() == null ? null : query.job().id(),
+        report.jobId(),
         report.lag(),
         report.lastCheckpointAt() == null ? null : report.lastCheckpointAt().toString(),
         query.restarts(),
         query.lastError(),
-        report.notes().isEmpty() ? null : String.join(" ", report.notes()));
+        report.note());
   }
 }

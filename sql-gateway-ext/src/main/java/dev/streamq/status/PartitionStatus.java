@@ -1,67 +1,42 @@
 package dev.streamq.status;
 
-import static java.util.stream.Collectors.toMap;
-
-import dev.streamq.checkpoint.Progress;
-import dev.streamq.connector.config.Position;
-import dev.streamq.connector.source.split.PartitionSplit;
-import dev.streamq.plan.QueryPlan;
-import dev.streamq.plan.TopicRead;
-import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.List;
-import java.util.Map;
-import java.util.stream.Stream;
+import java.time.Instant;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
-/** One input partition. An offset that is not known is null. */
+/**
+ * One partition of one read. Whatever is not known is null.
+ *
+ * @param read the index among the plan's reads
+ * @param resumeOffset where the query would go on from its checkpoint, were nothing deleted
+ * @param startOffset of the oldest message that the broker holds
+ * @param eventTime in milliseconds, before any window's delay is subtracted
+ * @param idle null unless a job runs and keeps event time for this read
+ */
 public record PartitionStatus(
+    int read,
     TopicPartition partition,
     @Nullable Long checkpointOffset,
+    @Nullable Long resumeOffset,
+    @Nullable Long startOffset,
     @Nullable Long endOffset,
-    @Nullable Long lag) {
+    @Nullable Long eventTime,
+    @Nullable Instant watermark,
+    @Nullable Boolean idle) {
 
-  /**
-   * A row for each partition that the checkpoint or the broker knows, of each of the plan's reads.
-   */
-  static List<PartitionStatus> of(QueryPlan plan, @Nullable Progress progress, EndOffsets ends) {
-    List<PartitionStatus> rows = new ArrayList<>();
-    for (TopicRead read : plan.reads()) {
-      List<PartitionSplit> splits =
-          progress == null ? List.of() : progress.reads().getOrDefault(read.uid(), List.of());
-      for (String topic : read.topics()) {
-        Map<TopicPartition, PartitionSplit> saved =
-            splits.stream()
-                .filter(split -> split.partition().topic().equals(topic))
-                .collect(toMap(PartitionSplit::partition, split -> split));
-        Position.Offsets end =
-            ends.of(read.cluster(), topic).orElse(new Position.Offsets(Map.of(), Map.of()));
-        Stream.concat(saved.keySet().stream(), end.offsets().keySet().stream())
-            .distinct()
-            .sorted(Comparator.comparingInt(TopicPartition::partition))
-            .forEach(
-                partition -> rows.add(row(partition, saved.get(partition), !saved.isEmpty(), end)));
-      }
-    }
-    return rows;
+  public @Nullable Long lag() {
+    return resumeOffset == null || endOffset == null ? null : Math.max(0, endOffset - resumeOffset);
   }
 
-  private static PartitionStatus row(
-      TopicPartition partition,
-      @Nullable PartitionSplit saved,
-      boolean topicIsRead,
-      Position.Offsets ends) {
-    Long end = ends.offsets().get(partition);
-    Long offset = saved == null ? null : saved.nextOffset();
-    if (end == null || !topicIsRead) {
-      return new PartitionStatus(partition, offset, end, null);
-    }
-    // A new partition, or one of a topic that was created again, will be read from 0.
-    long next =
-        saved != null && saved.topicId().equals(ends.topicIds().get(partition.topic()))
-            ? saved.nextOffset()
-            : 0;
-    return new PartitionStatus(partition, offset, end, Math.max(0, end - next));
+  /** How many offsets that the checkpoint has not passed are gone. */
+  long expired() {
+    return resumeOffset == null || startOffset == null
+        ? 0
+        : Math.max(0, startOffset - resumeOffset);
+  }
+
+  /** As notes name it. */
+  String place() {
+    return partition.topic() + " partition " + partition.partition();
   }
 }

@@ -2,23 +2,47 @@ package dev.streamq.status;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.streamq.plan.TopicRead;
 import dev.streamq.query.Query;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** All that SHOW and DESCRIBE say about a query. */
+/**
+ * All that is shown about a query.
+ *
+ * @param reads those of its plan, or none if that cannot be read
+ */
 public record QueryReport(
     Query query,
     Status status,
     @Nullable Instant lastCheckpointAt,
+    List<TopicRead> reads,
     List<PartitionStatus> partitions,
+    Skips skips,
+    LiveJob live,
     List<String> notes) {
-  /** Null unless it is known for every partition. */
+
+  /** Null unless it is known for every partition of every topic. */
   public @Nullable Long lag() {
+    long topics =
+        partitions.stream()
+            .map(row -> Map.entry(row.read(), row.partition().topic()))
+            .distinct()
+            .count();
     return partitions.isEmpty()
+            || topics < reads.stream().flatMap(read -> read.topics().stream().distinct()).count()
             || partitions.stream().anyMatch(partition -> partition.lag() == null)
         ? null
         : partitions.stream().mapToLong(partition -> requireNonNull(partition.lag())).sum();
+  }
+
+  public @Nullable String jobId() {
+    return query.job() == null ? null : query.job().id();
+  }
+
+  public @Nullable String note() {
+    return notes.isEmpty() ? null : String.join(" ", notes);
   }
 }

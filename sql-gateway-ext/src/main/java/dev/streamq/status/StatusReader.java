@@ -1,63 +1,173 @@
 package dev.streamq.status;
 
-import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
 
 import dev.streamq.checkpoint.Progress;
-import dev.streamq.connector.source.split.SkippedRange;
 import dev.streamq.error.Failures;
 import dev.streamq.error.StreamQException;
 import dev.streamq.job.JobBuilder;
 import dev.streamq.plan.QueryPlan;
+import dev.streamq.plan.TopicRead;
+import dev.streamq.query.Definition;
+import dev.streamq.query.Job;
 import dev.streamq.query.Query;
 import dev.streamq.reconcile.Sightings;
 import dev.streamq.registry.Registry;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
 import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
-import org.apache.kafka.common.TopicPartition;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Gathers a query's report from the registry, its newest checkpoint and the brokers. Whatever
- * cannot be read becomes a note.
+ * Gathers queries' reports from the registry, their newest checkpoints, the brokers and what was
+ * last heard of their jobs. Whatever cannot be read becomes a note.
  */
-public final class StatusReader {
-  private static final int MAX_RANGES_NAMED = 5;
+public final class StatusReader implements AutoCloseable {
+  /** How long a listing waits for brokers, so that it answers within a second without them. */
+  private static final Duration LISTING_WAIT = Duration.ofMillis(700);
+
+  /** Checkpoints may be in an object store, where each read is slow. */
+  private static final int READERS = 8;
 
   private final Registry registry;
   private final JobBuilder jobs;
   private final Sightings sightings;
+  private final Brokers brokers;
+  private final LiveJobs live;
+  private final RetentionWatch retention;
+  private final InstantSource clock;
+  private final HoldUps holdUps = new HoldUps();
+  private final ExecutorService readers =
+      Executors.newFixedThreadPool(READERS, new Daemons("streamq-status"));
 
-  public StatusReader(Registry registry, JobBuilder jobs, Sightings sightings) {
+  public StatusReader(
+      Registry registry,
+      JobBuilder jobs,
+      Sightings sightings,
+      Brokers brokers,
+      LiveJobs live,
+      RetentionWatch retention,
+      InstantSource clock) {
     this.registry = registry;
     this.jobs = jobs;
     this.sightings = sightings;
+    this.brokers = brokers;
+    this.live = live;
+    this.retention = retention;
+    this.clock = clock;
   }
 
-  public QueryReport read(Query query, EndOffsets ends) {
-    Status status = Status.of(query, sightings);
-    List<String> notes = new ArrayList<>(intentNotes(query));
-    Progress progress = null;
-    List<PartitionStatus> partitions = List.of();
+  /** The queries whose names pass, in the order of their names. */
+  public List<QueryReport> list(Predicate<String> name) throws InterruptedException {
+    long deadline = System.nanoTime() + LISTING_WAIT.toNanos();
+    List<Query> all = registry.all();
+    holdUps.keepOnly(
+        all.stream()
+            .flatMap(query -> Stream.ofNullable(query.job()))
+            .map(Job::id)
+            .collect(toSet()));
+    return read(
+        all.stream()
+            .filter(query -> query.fate() != Query.Fate.DROPPED && name.test(query.name()))
+            .toList(),
+        deadline);
+  }
+
+  /** Gives the brokers longer than a listing does. */
+  public QueryReport read(Query query) throws InterruptedException {
+    return read(List.of(query), System.nanoTime() + Brokers.TIMEOUT.toNanos()).get(0);
+  }
+
+  private List<QueryReport> read(List<Query> queries, long deadline) throws InterruptedException {
+    List<Stored> stored = queries.stream().map(Stored::new).toList();
+    BrokerSurvey survey =
+        new BrokerSurvey(
+            brokers, stored.stream().flatMap(query -> query.reads().stream()).toList());
+    List<CompletableFuture<Void>> loading =
+        stored.stream()
+            .map(query -> CompletableFuture.runAsync(query::loadProgress, readers))
+            .toList();
+    survey.await(deadline);
     try {
-      QueryPlan plan = registry.definition(query).plan();
-      notes.addAll(plan.notes());
-      progress = jobs.checkpoints(query.id()).progress(query.started().generation()).orElse(null);
-      partitions = PartitionStatus.of(plan, progress, ends);
-    } catch (StreamQException e) {
-      notes.add(Failures.describe(e));
+      CompletableFuture.allOf(loading.toArray(CompletableFuture<?>[]::new)).get();
+    } catch (ExecutionException e) {
+      throw new IllegalStateException("Cannot read the checkpoints.", e.getCause());
     }
-    if (progress != null) {
-      notes.addAll(skipNotes(progress));
+    return stored.stream().map(query -> report(query, survey)).toList();
+  }
+
+  private QueryReport report(Stored stored, BrokerSurvey survey) {
+    Query query = stored.query;
+    Progress progress = stored.progress;
+    Status status = Status.of(query, sightings);
+    LiveJob job =
+        status == Status.RUNNING || status == Status.SUSPENDED ? live.of(query) : LiveJob.UNKNOWN;
+    // Flink keeps serving the last metrics of tasks that have failed.
+    LiveJob seen =
+        status == Status.RUNNING
+            ? job
+            : new LiveJob(null, List.of(), List.of(), Map.of(), job.checkpoints());
+    Skips skips = progress == null ? Skips.NONE : Skips.of(progress);
+    List<String> notes = new ArrayList<>(stored.notes);
+    notes.addAll(skips.notes());
+    List<PartitionStatus> partitions = List.of();
+    if (stored.plan != null) {
+      PartitionTable table = new PartitionTable(stored.plan, progress, survey, seen);
+      partitions = table.rows();
+      notes.addAll(table.troubles());
+      retention.note(query, status, partitions, clock.instant()).ifPresent(notes::add);
+      notes.addAll(jobNotes(stored, stored.plan, status, seen, partitions));
     }
     return new QueryReport(
         query,
         status,
         progress == null ? null : progress.snapshot().completedAt(),
+        stored.reads(),
         partitions,
+        skips,
+        seen,
         notes);
+  }
+
+  private List<String> jobNotes(
+      Stored stored,
+      QueryPlan plan,
+      Status status,
+      LiveJob seen,
+      List<PartitionStatus> partitions) {
+    Job job = stored.query.job();
+    if (job == null || job.phase() != Job.Phase.RUNNING || status == Status.UNKNOWN) {
+      return List.of();
+    }
+    Instant now = clock.instant();
+    List<String> notes = new ArrayList<>();
+    if (stored.progress != null) {
+      JobNotes.checkpoints(
+              seen,
+              stored.progress.snapshot(),
+              stored.interval,
+              Instant.ofEpochMilli(job.since()),
+              now)
+          .ifPresent(notes::add);
+    }
+    // The signs of pressure are averages, which outlast it.
+    if (partitions.isEmpty()
+        || partitions.stream().anyMatch(row -> !Objects.equals(row.lag(), 0L))) {
+      JobNotes.pressure(seen).ifPresent(notes::add);
+    }
+    holdUps.note(job.id(), WindowInput.of(plan), partitions, now).ifPresent(notes::add);
+    return notes;
   }
 
   private static List<String> intentNotes(Query query) {
@@ -78,61 +188,43 @@ public final class StatusReader {
     return notes;
   }
 
-  private static List<String> skipNotes(Progress progress) {
-    Map<SkippedRange.Kind, List<Skip>> byKind = new EnumMap<>(SkippedRange.Kind.class);
-    progress
-        .partitions()
-        .forEach(
-            split ->
-                split
-                    .skipped()
-                    .forEach(
-                        range ->
-                            byKind
-                                .computeIfAbsent(range.kind(), kind -> new ArrayList<>())
-                                .add(new Skip(split.partition(), range))));
-    return byKind.entrySet().stream()
-        .map(
-            kind ->
-                headline(
-                        kind.getKey(),
-                        kind.getValue().stream().mapToLong(skip -> skip.range().count()).sum())
-                    + places(kind.getValue()))
-        .toList();
+  @Override
+  public void close() {
+    readers.shutdown();
   }
 
-  private static String headline(SkippedRange.Kind kind, long count) {
-    return switch (kind) {
-      case EXPIRED -> "Data loss: " + count + " offsets expired before they were read";
-      case TOPIC_RECREATED ->
-          "Data loss: the topic was created again, and whatever the old one held from here on is gone";
-      case TRUNCATED -> "Data loss: the broker's log was cut back";
-      case UNDECODABLE, BAD_ROW, LATE -> "Skipped " + count + " messages that could not be decoded";
-      case TOMBSTONE -> "Skipped " + count + " tombstones, which the format cannot express";
-    };
-  }
+  /** What the registry and the files hold of a query, as far as it can be read. */
+  private final class Stored {
+    private final Query query;
+    private final List<String> notes;
+    private @Nullable QueryPlan plan;
+    private Duration interval = Duration.ZERO;
+    private @Nullable Progress progress;
 
-  private static String places(List<Skip> skips) {
-    return skips.stream()
-        .sorted(Comparator.comparingLong((Skip skip) -> skip.range().atMillis()).reversed())
-        .limit(MAX_RANGES_NAMED)
-        .map(
-            skip ->
-                skip.partition().topic()
-                    + " partition "
-                    + skip.partition().partition()
-                    + " offsets "
-                    + skip.range().firstOffset()
-                    + " to "
-                    + skip.range().lastOffset())
-        .collect(
-            joining(
-                "; ",
-                " (",
-                skips.size() > MAX_RANGES_NAMED
-                    ? "; and " + (skips.size() - MAX_RANGES_NAMED) + " earlier ranges)."
-                    : ")."));
-  }
+    Stored(Query query) {
+      this.query = query;
+      this.notes = intentNotes(query);
+      try {
+        Definition definition = registry.definition(query);
+        QueryPlan readable = definition.plan();
+        interval = definition.options().checkpointInterval();
+        notes.addAll(readable.notes());
+        plan = readable;
+      } catch (StreamQException e) {
+        notes.add(Failures.describe(e));
+      }
+    }
 
-  private record Skip(TopicPartition partition, SkippedRange range) {}
+    List<TopicRead> reads() {
+      return plan == null ? List.of() : plan.reads();
+    }
+
+    void loadProgress() {
+      try {
+        progress = jobs.checkpoints(query.id()).progress(query.started().generation()).orElse(null);
+      } catch (StreamQException e) {
+        notes.add(Failures.describe(e));
+      }
+    }
+  }
 }

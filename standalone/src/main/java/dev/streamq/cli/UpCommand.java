@@ -91,7 +91,8 @@ final class UpCommand implements Callable<Integer> {
       try (Servers servers = new Servers(settings, data)) {
         CountDownLatch stop = onStopSignal();
         servers.warnings().forEach(warning -> out.println("Warning: " + warning));
-        out.println("  SQL gateway   " + servers.gateway());
+        out.println("  Console       " + servers.gateway() + "/console");
+out.println("  SQL gateway   " + servers.gateway());
         out.println("  Flink web UI  " + servers.flink());
         out.println("  Kafka         " + servers.kafka());
         out.println("  Data          " + data.root());

@@ -4,6 +4,7 @@ import dev.streamq.connector.config.ReadSettings;
 import dev.streamq.connector.format.MessageDecoder;
 import dev.streamq.connector.source.split.PartitionProgress;
 import dev.streamq.connector.source.split.PartitionSplit;
+import dev.streamq.connector.source.time.ClockReport;
 import dev.streamq.connector.source.time.EventTime;
 import dev.streamq.connector.source.time.Guidance;
 import dev.streamq.connector.source.time.ReaderClock;
@@ -19,6 +20,7 @@ import org.apache.kafka.common.TopicPartition;
 /** A reader that keeps {@link EventTime}: it emits watermarks, reports, and pauses partitions. */
 public final class TimedReader<T> extends TopicReader<T> {
   private final ReaderClock<T> clock;
+  private final ClockMetrics metrics;
   private Set<TopicPartition> paused = Set.of();
 
   private long reportedAt = System.nanoTime();
@@ -36,6 +38,7 @@ public final class TimedReader<T> extends TopicReader<T> {
         clock::observe,
         EventTime.REPORT_INTERVAL);
     this.clock = clock;
+    this.metrics = new ClockMetrics(context.metricGroup());
     afterEachBatch(this::keepPace);
   }
 
@@ -60,7 +63,9 @@ public final class TimedReader<T> extends TopicReader<T> {
     long now = System.nanoTime();
     if (now - reportedAt >= EventTime.REPORT_INTERVAL.toNanos() / 2) {
       reportedAt = now;
-      context.sendSourceEventToCoordinator(clock.report());
+      ClockReport report = clock.report();
+      metrics.reported(report);
+      context.sendSourceEventToCoordinator(report);
     }
   }
 
@@ -75,6 +80,7 @@ public final class TimedReader<T> extends TopicReader<T> {
   public void handleSourceEvents(SourceEvent event) {
     if (event instanceof Guidance guidance) {
       clock.follow(guidance);
+      metrics.guided(guidance);
     } else {
       super.handleSourceEvents(event);
     }
@@ -84,6 +90,7 @@ public final class TimedReader<T> extends TopicReader<T> {
   protected PartitionProgress initializedState(PartitionSplit split) {
     PartitionProgress progress = super.initializedState(split);
     clock.add(progress);
+    metrics.add(split);
     return progress;
   }
 }

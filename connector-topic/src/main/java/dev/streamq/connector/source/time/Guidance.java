@@ -10,8 +10,10 @@ import org.apache.kafka.common.TopicPartition;
  * @param granted the watermark may go this far, whatever the reader's own partitions say
  * @param backlogged those of the reader's partitions that are far from their ends
  * @param slowestElsewhere the least event time among such partitions of other readers
+ * @param idle those of the reader's partitions that the last survey passed over; only for metrics
  */
-public record Guidance(long granted, Set<TopicPartition> backlogged, long slowestElsewhere)
+public record Guidance(
+    long granted, Set<TopicPartition> backlogged, long slowestElsewhere, Set<TopicPartition> idle)
     implements SourceEvent {
-  static final Guidance NONE = new Guidance(EventTime.NONE, Set.of(), Long.MAX_VALUE);
+  static final Guidance NONE = new Guidance(EventTime.NONE, Set.of(), Long.MAX_VALUE, Set.of());
 }

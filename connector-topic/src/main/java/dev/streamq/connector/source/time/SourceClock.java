@@ -50,6 +50,7 @@ public final class SourceClock implements AutoCloseable {
   private final ClockGroup group;
   private final Map<TopicPartition, Seen> seen = new HashMap<>();
   private final Map<TopicPartition, Long> backlogged = new HashMap<>();
+  private final Set<TopicPartition> passedOver = new HashSet<>();
   private @Nullable Survey open;
   private boolean changed;
   private long surveyedAt;
@@ -64,6 +65,7 @@ public final class SourceClock implements AutoCloseable {
   /** A reader goes back to a checkpoint, so what was granted would make its messages late. */
   public void reset() {
     seen.clear();
+    passedOver.clear();
     backlogged.clear();
     open = null;
     granted = EventTime.NONE;
@@ -80,7 +82,9 @@ public final class SourceClock implements AutoCloseable {
         elsewhere = Math.min(elsewhere, other.getValue());
       }
     }
-    return new Guidance(granted, own, elsewhere);
+    Set<TopicPartition> idle = new HashSet<>(report.marks().keySet());
+    idle.retainAll(passedOver);
+    return new Guidance(granted, own, elsewhere, idle);
   }
 
   private void note(TopicPartition partition, ClockReport.Mark mark, long nowMillis) {
@@ -113,6 +117,7 @@ public final class SourceClock implements AutoCloseable {
       return;
     }
     open = null;
+    passedOver.clear();
     if (ends == null) {
       return;
     }
@@ -139,6 +144,9 @@ public final class SourceClock implements AutoCloseable {
         unread == 0 && nowMillis - last.quietSince() >= settings.idleTimeout().toMillis();
     // A live partition is always a little behind its end. It must not slow the others down.
     boolean far = unread * last.elementsPerMessage() > settings.maxLead() / 2.0;
+    if (idle) {
+      passedOver.add(partition);
+    }
     if (far) {
       backlogged.put(partition, time);
     }

@@ -1,0 +1,74 @@
+package dev.streamq.console;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.streamq.monitor.History;
+import dev.streamq.monitor.PrometheusText;
+import dev.streamq.statement.Services;
+import dev.streamq.status.QueryReport;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.flink.table.gateway.api.SqlGatewayService;
+
+/** All that the gateway serves for browsers and for Prometheus. */
+public final class Console {
+  private static final ObjectMapper JSON = new ObjectMapper();
+
+  private final Services services;
+  private final QueryViews views;
+  private final SqlBox box;
+
+  /**
+   * {@code gateway} must know StreamQ's statements, and {@code flink} is the address of the
+   * cluster's web UI.
+   */
+  public Console(Services services, History history, SqlGatewayService gateway, String flink) {
+    this.services = services;
+    this.views = new QueryViews(services, history, flink);
+    this.box = new SqlBox(gateway);
+  }
+
+  public List<Route> routes() {
+    List<Route> routes = new ArrayList<>(Assets.routes());
+    routes.add(new Route(false, "/", request -> Reply.redirect("/console")));
+    routes.add(new Route(false, "/metrics", request -> metrics()));
+    routes.add(new Route(false, "/console/api/queries", request -> Reply.json(views.list())));
+    routes.add(
+        new Route(
+            false,
+            "/console/api/query",
+            request ->
+                views
+                    .page(request.parameter("name"))
+                    .map(Reply::json)
+                    .orElse(Reply.error(404, "There is no such query."))));
+    routes.add(new Route(true, "/console/api/run", this::run));
+    return routes;
+  }
+
+  private Reply metrics() throws InterruptedException {
+    List<QueryReport> reports = services.status().list(name -> true);
+    return Reply.of(
+        PrometheusText.CONTENT_TYPE,
+        PrometheusText.of(reports, services.clock().instant()).getBytes(UTF_8));
+  }
+
+  private Reply run(Route.Request request) throws InterruptedException {
+    // A browser sends this type from another site's page only with a consent that is never given
+    // here.
+    if (!request.contentType().startsWith("application/json")) {
+      return Reply.error(415, "Send application/json.");
+    }
+    try {
+      return Reply.json(
+          box.run(
+              requireNonNullElse(
+                  JSON.readValue(request.body(), SqlBox.Run.class), new SqlBox.Run(null, null))));
+    } catch (JsonProcessingException e) {
+      return Reply.error(400, "Send a JSON object with a script.");
+    }
+  }
+}

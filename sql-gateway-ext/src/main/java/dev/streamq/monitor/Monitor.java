@@ -1,0 +1,102 @@
+package dev.streamq.monitor;
+
+import dev.streamq.cluster.RestCluster;
+import dev.streamq.job.JobBuilder;
+import dev.streamq.plan.DataSources;
+import dev.streamq.reconcile.Sightings;
+import dev.streamq.registry.Registry;
+import dev.streamq.status.Brokers;
+import dev.streamq.status.Daemons;
+import dev.streamq.status.LiveJobs;
+import dev.streamq.status.RetentionWatch;
+import dev.streamq.status.StatusReader;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import org.apache.flink.util.ExecutorUtils;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Keeps fresh the parts of the status that no statement should wait for. */
+public final class Monitor implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Monitor.class);
+  private static final Duration SAMPLE_PAUSE = Duration.ofSeconds(2);
+  private static final Duration RETENTION_PAUSE = Duration.ofSeconds(5);
+
+  /** A thread for each chore, so that a silent cluster or broker holds up only its own. */
+  private final ScheduledExecutorService threads =
+      Executors.newScheduledThreadPool(3, new Daemons("streamq-monitor"));
+
+  private final Registry registry;
+  private final Brokers brokers;
+  private final LiveJobs live;
+  private final RetentionWatch retention;
+  private final StatusReader status;
+  private final InstantSource clock;
+  private final History history = new History();
+
+  public Monitor(
+      Registry registry,
+      DataSources sources,
+      JobBuilder jobs,
+      RestCluster cluster,
+      Sightings sightings,
+      InstantSource clock) {
+    this.registry = registry;
+    this.clock = clock;
+    brokers = new Brokers(sources);
+    live = new LiveJobs(cluster);
+    retention = new RetentionWatch(brokers);
+    status = new StatusReader(registry, jobs, sightings, brokers, live, retention, clock);
+  }
+
+  public StatusReader status() {
+    return status;
+  }
+
+  public History history() {
+    return history;
+  }
+
+  public void start() {
+    repeat(SAMPLE_PAUSE, () -> live.poll(registry.all()));
+    repeat(
+        SAMPLE_PAUSE,
+        () -> {
+          history.add(status.list(name -> true), clock.instant());
+          brokers.closeUnused();
+        });
+    repeat(RETENTION_PAUSE, () -> retention.update(status.list(name -> true), clock.instant()));
+  }
+
+  private void repeat(Duration pause, Chore chore) {
+    var unused =
+        threads.scheduleWithFixedDelay(
+            () -> {
+              try {
+                chore.run();
+              } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+              } catch (RuntimeException e) {
+                LOG.warn("Cannot watch the queries now, and will try again", e);
+              }
+            },
+            pause.toMillis(),
+            pause.toMillis(),
+            TimeUnit.MILLISECONDS);
+  }
+
+  @Override
+  public void close() {
+    threads.shutdownNow();
+    ExecutorUtils.gracefulShutdown(5, TimeUnit.SECONDS, threads);
+    status.close();
+    brokers.close();
+  }
+
+  private interface Chore {
+    void run() throws InterruptedException;
+  }
+}
