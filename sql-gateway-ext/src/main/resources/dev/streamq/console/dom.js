@@ -1,0 +1,48 @@
+// Builds and formats what is shown. Every string becomes a text node, so none is ever read as markup.
+
+export function el(tag, properties = {}, ...children) {
+  const node = Object.assign(document.createElement(tag), properties);
+  node.append(...children.filter((child) => child != null));
+  return node;
+}
+
+/** Leaves what has not changed alone, so that a refresh keeps selections, focus and scrolling. */
+export function show(parent, ...children) {
+  const wanted = children.filter((child) => child != null);
+  const same = wanted.length === parent.childNodes.length
+    && wanted.every((child, i) => child.isEqualNode(parent.childNodes[i]));
+  if (!same) parent.replaceChildren(...wanted);
+}
+
+/** `numeric` names the columns that are aligned to the right. */
+export function table(columns, rows, { empty = 'No rows.', numeric = [], nothing = '–' } = {}) {
+  if (rows.length === 0) return el('p', { className: 'empty' }, empty);
+  const className = (i) => (numeric.includes(columns[i]) ? 'number' : '');
+  const cell = (value, i) => el('td', { className: className(i) }, value ?? el('span', { className: 'faint' }, nothing));
+  return el('table', {},
+    el('thead', {}, el('tr', {}, ...columns.map((name, i) => el('th', { className: className(i) }, name)))),
+    el('tbody', {}, ...rows.map((row) => el('tr', {}, ...row.map(cell)))));
+}
+
+export const card = (title, ...body) => el('section', { className: 'card' }, el('h2', {}, title), ...body);
+
+export const badge = (status) => el('span', { className: `badge ${status.toLowerCase()}` }, status);
+
+export const notice = (kind, text) => (text == null ? null : el('p', { className: `notice ${kind}` }, text));
+
+export const count = (value) => value?.toLocaleString('en-US', { maximumFractionDigits: value < 10 ? 1 : 0 });
+
+export const rate = (value) => (value == null ? null : `${count(value)}/s`);
+
+export const clockTime = (millis) => new Date(millis).toLocaleTimeString('en-GB');
+
+export function bytes(size) {
+  const power = Math.min(4, Math.floor(Math.log2(Math.max(1, size)) / 10));
+  return `${count(size / 1024 ** power)} ${['B', 'KiB', 'MiB', 'GiB', 'TiB'][power]}`;
+}
+
+export function ago(millis) {
+  if (millis == null) return null;
+  const [unit, length] = [['days', 86400e3], ['h', 3600e3], ['min', 60e3]].find(([, size]) => millis >= 2 * size) ?? ['s', 1000];
+  return `${Math.round(millis / length)} ${unit} ago`;
+}
