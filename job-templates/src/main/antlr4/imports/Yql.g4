@@ -11,7 +11,8 @@ step
     | query                                                                             # bareQuery
     ;
 
-query: term (UNION (ALL | DISTINCT)? term)* (LIMIT NUMBER)?;
+query: term (UNION (ALL | DISTINCT)? term)* (ORDER BY sortKey (COMMA sortKey)*)? (LIMIT NUMBER)?;
+sortKey: expr (ASC | DESC)?;
 term: select | OPEN query CLOSE;
 
 select

@@ -14,6 +14,12 @@ public sealed interface Selection {
   /** {@code position} is that of the LIMIT. */
   record Limit(Selection input, int count, SourcePosition position) implements Selection {}
 
+  /** {@code position} is that of the ORDER BY. */
+  record Sort(Selection input, List<SortKey> keys, SourcePosition position) implements Selection {}
+
+  /** One key of an ORDER BY. */
+  record SortKey(Expr value, boolean descending) {}
+
   /** One SELECT. */
   record Select(
       List<Item> items,

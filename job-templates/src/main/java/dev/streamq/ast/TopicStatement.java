@@ -19,6 +19,6 @@ public sealed interface TopicStatement extends Statement {
   /** {@code INSERT INTO TOPIC}. An empty message is a tombstone. */
   record Insert(TopicName topic, List<Optional<byte[]>> messages) implements TopicStatement {}
 
-  /** {@code PREVIEW}. */
+  /** {@code PREVIEW}, or a SELECT from a system view, which needs no such word. */
   record Preview(Body.Yql body) implements TopicStatement {}
 }

@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.apache.flink.api.common.functions.util.ListCollector;
 import org.apache.flink.api.common.serialization.DeserializationSchema;
 import org.apache.flink.metrics.MetricGroup;
@@ -46,6 +47,7 @@ public final class LocalRun implements AutoCloseable {
   private final QueryPlan plan;
   private final List<YqlPlan.Node> nodes;
   private final ClassLoader classLoader;
+  private final Map<StoredTable, Supplier<List<Row>>> provided = new HashMap<>();
   private final List<Surroundings> surroundings = new ArrayList<>();
   private final List<List<Consumer<Row>>> consumers = new ArrayList<>();
   private final Map<Integer, HopWindows> windows = new HashMap<>();
@@ -54,6 +56,14 @@ public final class LocalRun implements AutoCloseable {
     this.plan = plan;
     this.nodes = ((YqlPlan) plan.body()).nodes();
     this.classLoader = classLoader;
+  }
+
+  /**
+   * Gives the rows of a table that no connector reads. They are asked for only if the plan reads
+   * it.
+   */
+  public void provide(StoredTable table, Supplier<List<Row>> rows) {
+    provided.put(table, rows);
   }
 
   /** Gives {@code out} the rows of the plan's last node. */
@@ -74,6 +84,9 @@ public final class LocalRun implements AutoCloseable {
       Operation operation = nodes.get(i).operation();
       if (operation instanceof Operation.Scan scan) {
         scan(i, scan, messages, wanted);
+      } else if (operation instanceof Operation.TableRows rows
+          && provided.containsKey(rows.table())) {
+        provided.get(rows.table()).get().forEach(exit(i));
       } else if (operation instanceof Operation.TableRows rows) {
         surroundings
             .get(i)

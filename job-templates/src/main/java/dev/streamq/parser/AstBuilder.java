@@ -134,6 +134,11 @@ final class AstBuilder extends StreamQParserBaseVisitor<Statement> {
         tree.block() == null ? yql.blockOf(tree.query()) : yql.block(tree.block()));
   }
 
+  @Override
+  public Statement visitViewQuery(StreamQParser.ViewQueryContext tree) {
+    return new TopicStatement.Preview(new YqlBuilder().blockOf(tree.query()));
+  }
+
   private static Body body(StreamQParser.BodyContext tree) {
     return tree.block() == null
         ? new Body.FlinkSql(Tokens.text(tree), Tokens.position(tree))

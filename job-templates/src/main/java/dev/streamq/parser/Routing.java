@@ -1,5 +1,6 @@
 package dev.streamq.parser;
 
+import dev.streamq.ast.Quoting;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
@@ -51,6 +52,11 @@ final class Routing {
           && !words.get(3).startsWith("/*+");
     }
     return OWN_STARTS.stream().anyMatch(start -> startsWith(words, start));
+  }
+
+  /** Whether two tokens in a row make the SELECT that holds them StreamQ's own. */
+  static boolean readsView(Token first, Token second) {
+    return Tokens.is(first, "FROM") && second.getText().equals(Quoting.name(Script.QUERIES_VIEW));
   }
 
   private static boolean startsWith(List<String> words, List<String> start) {

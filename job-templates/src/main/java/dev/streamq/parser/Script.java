@@ -17,6 +17,9 @@ public final class Script {
   /** In characters. */
   public static final int MAX_LENGTH = 4 << 20;
 
+  /** A SELECT from this name is StreamQ's own, and is YQL. */
+  public static final String QUERIES_VIEW = ".sys/streaming_queries";
+
   private Script() {}
 
   public static List<ScriptStatement> split(String script) {

@@ -31,13 +31,13 @@ final class StatementScanner {
   }
 
   boolean startsWithOwn() {
-    return Routing.isOwn(peek());
+    return isOwn(peek());
   }
 
   List<ScriptStatement> scanAll() {
     List<ScriptStatement> statements = new ArrayList<>();
     for (List<Token> start = peek(); !start.isEmpty(); start = peek()) {
-      boolean own = Routing.isOwn(start);
+      boolean own = isOwn(start);
       List<Token> tokens = own ? scanOwn() : List.of(scanFlink());
       statements.add(
           new ScriptStatement(
@@ -50,6 +50,25 @@ final class StatementScanner {
               unfinished));
     }
     return statements;
+  }
+
+  /** Leaves the lexer at the statement's start. */
+  private boolean isOwn(List<Token> start) {
+    if (start.isEmpty() || !Tokens.is(start.get(0), "SELECT")) {
+      return Routing.isOwn(start);
+    }
+    boolean readsView = false;
+    lexer.mode(StreamQLexer.FLINK);
+    Token previous = lexer.nextToken();
+    while (!readsView
+        && previous.getType() != Token.EOF
+        && previous.getType() != StreamQLexer.SEMICOLON) {
+      Token token = lexer.nextToken();
+      readsView = Routing.readsView(previous, token);
+      previous = token;
+    }
+    rewindTo(start.get(0));
+    return readsView;
   }
 
   /** The first tokens of the next statement, at whose start the lexer is left. */

@@ -2,10 +2,12 @@ package dev.streamq.parser;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.streamq.ast.Quoting;
 import dev.streamq.error.StreamQException;
 import dev.streamq.parser.grammar.StreamQLexer;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import org.antlr.v4.runtime.BaseErrorListener;
 import org.antlr.v4.runtime.NoViableAltException;
 import org.antlr.v4.runtime.Parser;
@@ -43,7 +45,7 @@ final class SyntaxErrors extends BaseErrorListener {
           "DROP TOPIC [IF EXISTS] [source.]name",
           "SHOW TOPICS [FROM source]",
           "INSERT INTO TOPIC [source.]name VALUES (\"message\"), ...",
-          "PREVIEW SELECT column [AS name], ... FROM [source.]topic [WITH (...)] [WHERE ...] [LIMIT n]");
+          "PREVIEW SELECT column [AS name], ... FROM [source.]topic [WITH (...)] [WHERE ...] [ORDER BY ...] [LIMIT n]");
 
   private final List<Token> tokens;
 
@@ -71,7 +73,8 @@ final class SyntaxErrors extends BaseErrorListener {
       @Nullable RecognitionException cause) {
     Token found = (Token) offending;
     Parser parser = (Parser) recognizer;
-    if (isInBlock(found) || tokens.get(0).getType() == StreamQLexer.PREVIEW) {
+    if (isInBlock(found)
+        || Set.of(StreamQLexer.PREVIEW, StreamQLexer.SELECT).contains(tokens.get(0).getType())) {
       Unsupported.near(tokens, found.getTokenIndex())
           .ifPresent(
               refusal -> {
@@ -133,6 +136,11 @@ final class SyntaxErrors extends BaseErrorListener {
     }
     if (isInBlock(found)) {
       return YQL_FORM;
+    }
+    if (Tokens.is(tokens.get(0), "SELECT")) {
+      return "Write, in YQL: SELECT column, ... FROM "
+          + Quoting.name(Script.QUERIES_VIEW)
+          + " [WHERE ...] [ORDER BY ...] [LIMIT n]";
     }
     String start =
         tokens.stream().limit(2).map(Token::getText).collect(joining(" ")).toUpperCase(Locale.ROOT);

@@ -22,7 +22,6 @@ final class Unsupported {
           lacking("WINDOW", FLINK_SQL),
           lacking("INTERSECT", FLINK_SQL),
           lacking("EXCEPT", "To leave out columns, write SELECT * WITHOUT column."),
-          lacking("ORDER BY", "A stream has no end to sort up to. Remove it."),
           lacking("OFFSET", "Remove it."),
           lacking("DEFINE ACTION", "Use named expressions: $name = SELECT ...;"),
           lacking("DEFINE SUBQUERY", "Use named expressions: $name = SELECT ...;"),

@@ -87,6 +87,17 @@ final class YqlBuilder {
         terms.size() == 1
             ? terms.get(0)
             : new Selection.Union(terms, Tokens.position(tree.UNION(0).getSymbol()));
+    if (tree.ORDER() != null) {
+      rows =
+          new Selection.Sort(
+              rows,
+              tree.sortKey().stream()
+                  .map(
+                      key ->
+                          new Selection.SortKey(expressions.visit(key.expr()), key.DESC() != null))
+                  .toList(),
+              Tokens.position(tree.ORDER().getSymbol()));
+    }
     Integer limit = OptionBuilder.count("LIMIT", tree.NUMBER());
     return limit == null
         ? rows

@@ -42,6 +42,11 @@ final class Selects {
     if (rows instanceof Selection.Union union) {
       return union(union);
     }
+    if (rows instanceof Selection.Sort) {
+      throw StreamQException.invalid(
+          rows.position(),
+          "ORDER BY is not supported here: only the end of a PREVIEW has all rows to sort. Remove it.");
+    }
     throw StreamQException.invalid(
         rows.position(),
         "LIMIT is supported only at the end of a PREVIEW: a streaming query runs until it is dropped. Remove it.");

@@ -7,22 +7,26 @@ import dev.streamq.error.StreamQException;
 import dev.streamq.function.Containers;
 import dev.streamq.plan.Expression;
 import dev.streamq.plan.QueryPlan;
+import dev.streamq.row.Row;
 import dev.streamq.value.Scalars;
 import dev.streamq.value.Texts;
 import dev.streamq.value.Type;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeSet;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Checks a YQL body's names and types, and turns it into a plan. */
 public final class YqlLowering {
   /**
    * A plan whose last node has the rows to show.
    *
-   * @param columns a Struct
+   * @param columns a Struct; the rows may have further values, which only {@code order} reads
+   * @param order null without an ORDER BY
    */
-  public record Preview(QueryPlan plan, Type columns, int limit) {}
+  public record Preview(QueryPlan plan, Type columns, int limit, @Nullable Comparator<Row> order) {}
 
   private final Catalog catalog;
   private final Map<String, String> parameters;
@@ -87,11 +91,17 @@ public final class YqlLowering {
         show.rows() instanceof Selection.Limit limit
             ? limit
             : new Selection.Limit(show.rows(), Integer.MAX_VALUE, body.position());
-    Relation rows = new Selects(compilation, definitions).lower(limited.input());
+    Selection.Sort sort = limited.input() instanceof Selection.Sort given ? given : null;
+    Relation rows =
+        new Selects(compilation, definitions)
+            .lower(sort == null ? limited.input() : Sorting.withKeys(sort));
+    List<Relation.Field> shown =
+        rows.fields().subList(0, rows.fields().size() - (sort == null ? 0 : sort.keys().size()));
     return new Preview(
         PlanAssembly.assemble(compilation, List.of(rows.node()), List.of()),
-        Containers.struct(Relation.names(rows.fields()), Relation.values(rows.fields())).type(),
-        limited.count());
+        Containers.struct(Relation.names(shown), Relation.values(shown)).type(),
+        limited.count(),
+        sort == null ? null : Sorting.order(sort, rows.fields()));
   }
 
   private Definitions define(Body.Step step, Definitions earlier, Compilation compilation) {

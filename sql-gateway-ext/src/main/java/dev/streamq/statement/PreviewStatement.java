@@ -34,19 +34,16 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** PREVIEW. */
+/** PREVIEW, and SELECT from the view of queries. */
 final class PreviewStatement {
-  // A preview is held in memory.
-  private static final int MAX_ROWS = 10_000;
-  private static final long MAX_BYTES = 32 << 20;
+  
 
   private static final Duration CATCH_UP = Duration.ofSeconds(3);
   private static final Duration BETWEEN_CHECKPOINTS = Duration.ofMillis(200);
 
   private final Services services;
   private final FlinkSqlSession session;
-  private final List<Row> rows = new ArrayList<>();
-  private long bytes;
+  
 
   PreviewStatement(Services services, FlinkSqlSession session) {
     this.services = services;
@@ -55,14 +52,14 @@ final class PreviewStatement {
 
   Result run(Body.Yql body) throws InterruptedException {
     YqlLowering.Preview preview =
-        new YqlLowering(new SessionTables(session), Map.of()).preview(body);
-    letWritersCatchUp(
+        new YqlLowering(new QueriesView(new SessionTables(session)), Map.of()).preview(body);
+    QueriesView.requireNotJoined(preview.plan());
+PreviewRows rows = new PreviewRows(preview.limit(), preview.order());
+letWritersCatchUp(
         preview.plan().reads().stream().flatMap(read -> read.topics().stream()).collect(toSet()));
     try (LocalRun run = new LocalRun(preview.plan(), session.classLoader())) {
-      run.run(
-          new StoredMessages(services.sources()),
-          () -> rows.size() < preview.limit(),
-          row -> keep(row, preview.limit()));
+      run.provide(QueriesView.TABLE, () -> QueriesView.rows(services));
+run.run(new StoredMessages(services.sources()), rows::wantsMore, rows::add);
     } catch (RuntimeException e) {
       throw e;
     } catch (Exception e) {
@@ -84,24 +81,6 @@ final class PreviewStatement {
                             .mapToObj(i -> shown(row.values()[i], types.get(i)))
                             .toArray()))
             .toList());
-  }
-
-  private void keep(Row row, int limit) {
-    if (rows.size() == limit) {
-      return;
-    }
-    bytes += ValueCodec.weight(row.values());
-    if (rows.size() == MAX_ROWS || bytes > MAX_BYTES) {
-      throw StreamQException.invalid(
-          "A preview shows at most "
-              + MAX_ROWS
-              + " rows and "
-              + (MAX_BYTES >> 20)
-              + " MiB, and this one has more. Add LIMIT "
-              + rows.size()
-              + " or less.");
-    }
-    rows.add(Row.of(row.values()));
   }
 
   private static Class<?> shownAs(Kind kind) {

@@ -24,6 +24,7 @@ statement
     | SHOW TOPICS (FROM name)?                                                          # showTopics
     | INSERT INTO TOPIC topic VALUES message (COMMA message)*                           # insertMessages
     | PREVIEW (query | block)                                                           # preview
+    | query                                                                             # viewQuery
     ;
 
 change
@@ -55,5 +56,5 @@ columnName
     | ONLY | OPTIONAL | OUTER | PRAGMA | PREVIEW | QUERIES | QUERY | REGEXP | REPLACE | RETURN
     | RETURNING | REVISION | RIGHT | RLIKE | SCHEMA | SEMI | SET | SHOW | SOURCE | SOURCES
     | STREAMING | STRUCT | THEN | TOPIC | TOPICS | TUPLE | UNION | UPSERT | USING | WATERMARK
-    | WHERE | WITHOUT | XOR | BAD | EVENTS | EXPLAIN | RECORD | SKIP_WORD
+    | WHERE | WITHOUT | XOR | ASC | DESC | ORDER | BAD | EVENTS | EXPLAIN | RECORD | SKIP_WORD
     ;
