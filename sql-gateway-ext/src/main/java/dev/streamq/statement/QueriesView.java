@@ -1,5 +1,7 @@
 package dev.streamq.statement;
 
+import dev.streamq.registry.Registry;
+import dev.streamq.query.Event;
 import dev.streamq.plan.Operation;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.stream.IntStream;
@@ -79,12 +81,17 @@ record QueriesView(Catalog session) implements Catalog {
   static List<Row> rows(Services services) {
     return services.registry().all().stream()
         .filter(query -> query.fate() != Query.Fate.DROPPED)
-        .map(query -> new Entry(query, Status.of(query, services.reconciler().sightings()), services.registry().definition(query), query.job() == null ? 0 : query.job().lastFailureAt()))
+        .map(query -> new Entry(query, Status.of(query, services.reconciler().sightings()), services.registry().definition(query), lastFailureAt(query, services.registry())))
         .map(entry -> Row.of(COLUMNS.stream().map(column -> column.value().of(entry)).toArray()))
         .toList();
   }
 
-  private static String issues(Query query) {
+  /** An event has the time of the first in a row of equal failures, and the job that of its newest. */
+private static long lastFailureAt(Query query, Registry registry) {
+return registry.events().of(query.id()).stream().filter(event -> event.kind() == Event.Kind.FAILURE || event.kind() == Event.Kind.FAILED).mapToLong(Event::at).reduce(query.job() == null ? 0 : query.job().lastFailureAt(), Math::max);
+}
+
+private static String issues(Query query) {
     ObjectNode root = JSON.objectNode();
     if (query.lastError() != null) {
       root.putArray("issues").addObject().put("message", query.lastError()).put("severity", SEVERITY_ERROR);

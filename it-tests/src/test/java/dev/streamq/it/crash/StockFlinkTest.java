@@ -1,5 +1,6 @@
 package dev.streamq.it.crash;
 
+import dev.streamq.it.harness.Web;
 import static dev.streamq.it.harness.Eventually.eventually;
 import static dev.streamq.it.harness.Queries.set;
 import static java.util.Objects.requireNonNullElse;
@@ -139,6 +140,8 @@ class StockFlinkTest {
               assertThatCode(() -> new Sql(address, "").close())
                   .as(gateway.output())
                   .doesNotThrowAnyException());
+      assertThat(new Web(address).get("/console/uPlot.esm.js").body()).contains("uPlot");
+      assertThat(new Web(address).get("/console/api/queries").body()).isEqualTo("[]");
       Path script =
           Files.writeString(
               DIRECTORY.resolve("client.sql"),
