@@ -31,7 +31,9 @@ import org.apache.kafka.common.quota.ClientQuotaEntity;
 /** A quiet query explains itself. Tests run several queries at once, since each note takes seconds to come. */
 class StatusTest extends EngineTest {
 
-  /** Lets no row pass until it is opened. */
+  private static final long STUCK_MILLIS = 5000;
+
+/** Lets no row pass until it is opened. */
   public static final class Gate extends ScalarFunction {
     static final CountDownLatch OPEN = new CountDownLatch(1);
 
@@ -46,7 +48,7 @@ class StatusTest extends EngineTest {
     kafka.grow(in, 2);
     topic("$hops", 1);
     String delayed = HOP_COUNT.replace("'PT0S'", "'PT2S'");
-    sql.run(TABLES + create(OFTEN + ", PARALLELISM = 2", delayed) + named("$flink", COUNT) + named("$idling", delayed.replace("P1D", "PT0.2S")));
+    sql.run(TABLES + create(OFTEN + ", PARALLELISM = 2", delayed) + named("$flink", COUNT) + "; CREATE STREAMING QUERY $flink_idling WITH ('table.exec.source.idle-timeout' = '1 s', " + OFTEN + ") AS " + COUNT + named("$idling", delayed.replace("P1D", "PT0.2S")));
     kafka.send(in, 0, List.of("a,600000"));
     kafka.send(in, 1, List.of("a,5000"));
 
@@ -55,8 +57,7 @@ class StatusTest extends EngineTest {
     }
     assertThat(describe("$q")).extracting("watermark", "idle").containsExactly(tuple("1970-01-01T00:09:58Z", "false"), tuple("1970-01-01T00:00:03Z", "false"));
     assertThat(describe("$flink")).extracting("watermark", "idle").containsExactly(tuple("1970-01-01T00:10:00Z", "false"), tuple("1970-01-01T00:00:05Z", "false"));
-    assertThat(describe("$idling")).extracting("idle").containsExactly("true", "true");
-    assertThat(sql.show("$idling")).containsEntry("note", null);
+    for (String query : List.of("$idling", "$flink_idling")) { eventually(() -> assertThat(describe(query)).extracting("idle").containsExactly("true", "true")); assertThat(sql.show(query)).containsEntry("note", null); }
 
     kafka.send(in, 1, List.of("a,600001"));
     eventually(() -> assertThat(sql.run("SHOW STREAMING QUERIES")).extracting("lag", "note").containsOnly(tuple("0", null)));
@@ -79,13 +80,13 @@ class StatusTest extends EngineTest {
 
       awaitNote("$throttled", "The sink is pushing back", sql.expand("$slow"));
       limitWrites(client, null);
-      awaitNote("$q", "Checkpoints are failing", "expired", "is busy all the time");
+      awaitNote("$q", "Checkpoints are failing", "expired", "is busy all the time"); assertThat(engine.flink().metric(jobId(), "checkpointAge")).isGreaterThan(STUCK_MILLIS);
     } finally {
       limitWrites(client, null);
       Gate.OPEN.countDown();
     }
     sql.awaitCheckpointed("$q");
-    assertThat(sql.show("$q")).containsEntry("note", null);
+    assertThat(sql.show("$q")).containsEntry("note", null); eventually(() -> assertThat(engine.flink().metric(jobId(), "checkpointAge")).isLessThan(STUCK_MILLIS));
   }
 
   @Test

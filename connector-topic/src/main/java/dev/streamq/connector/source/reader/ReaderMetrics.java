@@ -1,5 +1,6 @@
 package dev.streamq.connector.source.reader;
 
+import java.util.concurrent.TimeUnit;
 import dev.streamq.connector.source.split.SkippedRange;
 import java.util.List;
 import java.util.Map;
@@ -9,7 +10,7 @@ import org.apache.flink.metrics.groups.SourceReaderMetricGroup;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
 
-/** Flink's standard source metrics, and counts of what was skipped. */
+/** Flink's standard source metrics, the checkpoint's age, and counts of what was skipped. */
 final class ReaderMetrics {
   private static final long UNKNOWN = -1;
 
@@ -20,6 +21,7 @@ final class ReaderMetrics {
   private final Counter expiredMessages;
   private final Counter dataLossEvents;
   private volatile long fetchLagMillis = UNKNOWN;
+private volatile long checkpointedAt = System.nanoTime();
 
   ReaderMetrics(SourceReaderMetricGroup group) {
     bytesIn = group.getIOMetricGroup().getNumBytesInCounter();
@@ -29,6 +31,7 @@ final class ReaderMetrics {
     dataLossEvents = group.counter("dataLossEvents");
     group.setPendingRecordsGauge(() -> lags.values().stream().mapToLong(Long::longValue).sum());
     group.gauge("currentFetchEventTimeLag", () -> fetchLagMillis);
+group.gauge("checkpointAge", () -> TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - checkpointedAt));
   }
 
   /** Called on the fetcher thread. */
@@ -51,7 +54,9 @@ final class ReaderMetrics {
             + Math.max(0, message.serializedValueSize()));
   }
 
-  void decodingFailed() {
+  void checkpointed() { checkpointedAt = System.nanoTime(); }
+
+void decodingFailed() {
     decodingErrors.inc();
   }
 

@@ -17,7 +17,7 @@ import org.apache.flink.connector.base.source.reader.SingleThreadMultiplexSource
 import org.apache.flink.core.io.InputStatus;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 
-/** One subtask of the source. Nothing happens when a checkpoint completes: there is no commit. */
+/** One subtask of the source. A checkpoint that completes commits nothing. */
 public class TopicReader<T>
     extends SingleThreadMultiplexSourceReaderBase<
         ConsumerRecord<byte[], byte[]>, T, PartitionSplit, PartitionProgress> {
@@ -82,6 +82,11 @@ public class TopicReader<T>
       return super.isAvailable();
     }
     return super.isAvailable().applyToEither(assignmentComplete, Function.identity());
+  }
+
+  @Override
+  public void notifyCheckpointComplete(long checkpointId) {
+    progress.metrics().checkpointed();
   }
 
   @Override
