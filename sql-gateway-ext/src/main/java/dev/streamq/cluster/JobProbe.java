@@ -77,7 +77,7 @@ public final class JobProbe {
             checkpoint ->
                 new CheckpointView(
                     checkpoint.getId(),
-                    checkpoint.getStatus().name(),
+                    status(checkpoint),
                     checkpoint.getTriggerTimestamp(),
                     checkpoint.getDuration(),
                     checkpoint.getStateSize(),
@@ -142,7 +142,12 @@ public final class JobProbe {
         .orElse(List.of());
   }
 
-  private JobMessageParameters ofJob() {
+  private static String status(CheckpointStatistics checkpoint) {
+if (checkpoint instanceof CheckpointStatistics.FailedCheckpointStatistics) { return "FAILED"; }
+return checkpoint instanceof CheckpointStatistics.CompletedCheckpointStatistics ? "COMPLETED" : "IN_PROGRESS";
+}
+
+private JobMessageParameters ofJob() {
     JobMessageParameters parameters = new JobMessageParameters();
     parameters.jobPathParameter.resolve(job);
     return parameters;

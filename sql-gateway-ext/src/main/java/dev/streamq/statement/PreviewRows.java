@@ -1,13 +1,15 @@
 package dev.streamq.statement;
 
-import dev.streamq.row.Row;
-import java.util.stream.Stream;
-import dev.streamq.value.ValueCodec;
-import java.util.TreeSet;
-import java.util.Comparator;
-import org.jspecify.annotations.Nullable;
-import dev.streamq.error.StreamQException;
 import static java.util.Objects.requireNonNull;
+
+import dev.streamq.error.StreamQException;
+import dev.streamq.row.Row;
+import dev.streamq.value.ValueCodec;
+import java.util.Comparator;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /** The rows of a preview, which are held in memory. */
 final class PreviewRows {
   private static final int MAX_ROWS = 10_000;
@@ -27,7 +29,11 @@ final class PreviewRows {
     this.limit = limit;
     this.sorted = order != null;
     Comparator<Kept> arrival = Comparator.comparingLong(Kept::number);
-    this.rows = new TreeSet<>(order == null ? arrival : Comparator.comparing(Kept::row, order).thenComparing(arrival));
+    this.rows =
+        new TreeSet<>(
+            order == null
+                ? arrival
+                : Comparator.comparing(Kept::row, order).thenComparing(arrival));
   }
 
   boolean wantsMore() {
@@ -41,7 +47,14 @@ final class PreviewRows {
       bytes -= ValueCodec.weight(requireNonNull(rows.pollLast()).row().values());
     }
     if (rows.size() > MAX_ROWS || bytes > MAX_BYTES) {
-      throw StreamQException.invalid("A preview shows at most " + MAX_ROWS + " rows and " + (MAX_BYTES >> 20) + " MiB, and this one has more. Add LIMIT " + (rows.size() - 1) + " or less.");
+      throw StreamQException.invalid(
+          "A preview shows at most "
+              + MAX_ROWS
+              + " rows and "
+              + (MAX_BYTES >> 20)
+              + " MiB, and this one has more. Add LIMIT "
+              + (rows.size() - 1)
+              + " or less.");
     }
   }
 

@@ -10,7 +10,6 @@ import dev.streamq.flinksql.FlinkSqlSession;
 import dev.streamq.flow.LocalRun;
 import dev.streamq.query.Job;
 import dev.streamq.query.Query;
-import dev.streamq.row.Row;
 import dev.streamq.status.PartitionStatus;
 import dev.streamq.status.QueryReport;
 import dev.streamq.status.Status;
@@ -21,11 +20,9 @@ import dev.streamq.value.Kind;
 import dev.streamq.value.Scalars;
 import dev.streamq.value.Texts;
 import dev.streamq.value.Type;
-import dev.streamq.value.ValueCodec;
 import dev.streamq.yql.YqlLowering;
 import java.math.BigDecimal;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -36,14 +33,12 @@ import org.jspecify.annotations.Nullable;
 
 /** PREVIEW, and SELECT from the view of queries. */
 final class PreviewStatement {
-  
 
   private static final Duration CATCH_UP = Duration.ofSeconds(3);
   private static final Duration BETWEEN_CHECKPOINTS = Duration.ofMillis(200);
 
   private final Services services;
   private final FlinkSqlSession session;
-  
 
   PreviewStatement(Services services, FlinkSqlSession session) {
     this.services = services;
@@ -54,12 +49,12 @@ final class PreviewStatement {
     YqlLowering.Preview preview =
         new YqlLowering(new QueriesView(new SessionTables(session)), Map.of()).preview(body);
     QueriesView.requireNotJoined(preview.plan());
-PreviewRows rows = new PreviewRows(preview.limit(), preview.order());
-letWritersCatchUp(
+    PreviewRows rows = new PreviewRows(preview.limit(), preview.order());
+    letWritersCatchUp(
         preview.plan().reads().stream().flatMap(read -> read.topics().stream()).collect(toSet()));
     try (LocalRun run = new LocalRun(preview.plan(), session.classLoader())) {
       run.provide(QueriesView.TABLE, () -> QueriesView.rows(services));
-run.run(new StoredMessages(services.sources()), rows::wantsMore, rows::add);
+      run.run(new StoredMessages(services.sources()), rows::wantsMore, rows::add);
     } catch (RuntimeException e) {
       throw e;
     } catch (Exception e) {

@@ -1,32 +1,36 @@
 package dev.streamq.statement;
 
-import dev.streamq.registry.Registry;
-import dev.streamq.query.Event;
-import dev.streamq.plan.Operation;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.stream.IntStream;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.streamq.ast.Quoting;
+import dev.streamq.error.StreamQException;
+import dev.streamq.job.JobIds;
 import dev.streamq.parser.Script;
+import dev.streamq.plan.Operation;
+import dev.streamq.plan.QueryPlan;
+import dev.streamq.plan.StoredTable;
+import dev.streamq.plan.YqlPlan;
 import dev.streamq.query.Definition;
+import dev.streamq.query.Event;
 import dev.streamq.query.Query;
-import java.util.Optional;
-import dev.streamq.yql.Catalog;
-import java.util.Map;
-import java.util.concurrent.TimeUnit;
-import dev.streamq.value.Type;
-import org.jspecify.annotations.Nullable;
+import dev.streamq.registry.Registry;
+import dev.streamq.row.Row;
 import dev.streamq.status.Status;
 import dev.streamq.value.Texts;
-import dev.streamq.plan.StoredTable;
+import dev.streamq.value.Type;
+import dev.streamq.yql.Catalog;
 import java.util.List;
-import dev.streamq.job.JobIds;
-import dev.streamq.ast.Quoting;
-import dev.streamq.row.Row;
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import dev.streamq.plan.YqlPlan;
-import dev.streamq.error.StreamQException;
-import dev.streamq.plan.QueryPlan;
-/** YDB's view of streaming queries, as a table that a preview may name besides those of {@code session}. */
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * YDB's view of streaming queries, as a table that a preview may name besides those of {@code
+ * session}.
+ */
 record QueriesView(Catalog session) implements Catalog {
   /** YDB's paths start with a database, and there is only one here. */
   private static final String DATABASE = "/streamq/";
@@ -35,29 +39,50 @@ record QueriesView(Catalog session) implements Catalog {
   private static final int SEVERITY_ERROR = 1;
   private static final JsonNodeFactory JSON = JsonNodeFactory.instance;
 
-  private static final List<Column> COLUMNS = List.of(
-      text("Path", entry -> DATABASE + entry.query().name()),
-      text("Status", entry -> entry.status().name()),
-      text("Issues", entry -> issues(entry.query())),
-      text("Plan", entry -> entry.definition().readablePlan().map(QueriesView::outline).orElse(null)),
-      text("Ast", entry -> null),
-      text("Text", entry -> entry.definition().body()),
-      new Column("Run", Type.BOOL, entry -> entry.query().revision().run()),
-      text("ResourcePool", entry -> "default"),
-      new Column("RetryCount", Type.UINT64, entry -> (long) entry.query().restarts()),
-      new Column("LastFailAt", Type.TIMESTAMP, entry -> micros(entry.lastFailureAt())),
-      new Column("SuspendedUntil", Type.TIMESTAMP, entry -> entry.status() == Status.SUSPENDED && entry.query().job() == null ? micros(entry.query().retryAt()) : null),
-      text("LastExecutionId", entry -> entry.query().attempts() == 0 ? null : JobIds.jobId(entry.query().id(), entry.query().attempts())),
-      text("PreviousExecutionIds", entry -> previousJobs(entry.query())));
+  private static final List<Column> COLUMNS =
+      List.of(
+          text("Path", entry -> DATABASE + entry.query().name()),
+          text("Status", entry -> entry.status().name()),
+          text("Issues", entry -> issues(entry.query())),
+          text(
+              "Plan",
+              entry -> entry.definition().readablePlan().map(QueriesView::outline).orElse(null)),
+          text("Ast", entry -> null),
+          text("Text", entry -> entry.definition().body()),
+          new Column("Run", Type.BOOL, entry -> entry.query().revision().run()),
+          text("ResourcePool", entry -> "default"),
+          new Column("RetryCount", Type.UINT64, entry -> (long) entry.query().restarts()),
+          new Column("LastFailAt", Type.TIMESTAMP, entry -> micros(entry.lastFailureAt())),
+          new Column(
+              "SuspendedUntil",
+              Type.TIMESTAMP,
+              entry ->
+                  entry.status() == Status.SUSPENDED && entry.query().job() == null
+                      ? micros(entry.query().retryAt())
+                      : null),
+          text(
+              "LastExecutionId",
+              entry ->
+                  entry.query().attempts() == 0
+                      ? null
+                      : JobIds.jobId(entry.query().id(), entry.query().attempts())),
+          text("PreviousExecutionIds", entry -> previousJobs(entry.query())));
 
   private static final List<String> NAMES = COLUMNS.stream().map(Column::name).toList();
 
-  static final StoredTable TABLE = new StoredTable(List.of(Script.QUERIES_VIEW), NAMES, List.of(), List.of(), Map.of());
+  static final StoredTable TABLE =
+      new StoredTable(List.of(Script.QUERIES_VIEW), NAMES, List.of(), List.of(), Map.of());
 
   @Override
   public Optional<Catalog.Table> table(List<String> path) {
     return path.equals(TABLE.path())
-        ? Optional.of(new Catalog.Table(TABLE, Type.struct(NAMES, COLUMNS.stream().map(column -> column.type().withOptional(true)).toList()), null))
+        ? Optional.of(
+            new Catalog.Table(
+                TABLE,
+                Type.struct(
+                    NAMES,
+                    COLUMNS.stream().map(column -> column.type().withOptional(true)).toList()),
+                null))
         : session.table(path);
   }
 
@@ -73,35 +98,56 @@ record QueriesView(Catalog session) implements Catalog {
 
   /** A join fetches its table through Flink's connectors, which do not know this one. */
   static void requireNotJoined(QueryPlan plan) {
-    if (((YqlPlan) plan.body()).nodes().stream().anyMatch(node -> node.operation() instanceof Operation.Join join && join.table().equals(TABLE))) {
-      throw StreamQException.invalid(Quoting.name(Script.QUERIES_VIEW) + " can stand after FROM, and not after JOIN.");
+    if (((YqlPlan) plan.body())
+        .nodes().stream()
+            .anyMatch(
+                node ->
+                    node.operation() instanceof Operation.Join join
+                        && join.table().equals(TABLE))) {
+      throw StreamQException.invalid(
+          Quoting.name(Script.QUERIES_VIEW) + " can stand after FROM, and not after JOIN.");
     }
   }
 
   static List<Row> rows(Services services) {
     return services.registry().all().stream()
         .filter(query -> query.fate() != Query.Fate.DROPPED)
-        .map(query -> new Entry(query, Status.of(query, services.reconciler().sightings()), services.registry().definition(query), lastFailureAt(query, services.registry())))
+        .map(
+            query ->
+                new Entry(
+                    query,
+                    Status.of(query, services.reconciler().sightings()),
+                    services.registry().definition(query),
+                    lastFailureAt(query, services.registry())))
         .map(entry -> Row.of(COLUMNS.stream().map(column -> column.value().of(entry)).toArray()))
         .toList();
   }
 
-  /** An event has the time of the first in a row of equal failures, and the job that of its newest. */
-private static long lastFailureAt(Query query, Registry registry) {
-return registry.events().of(query.id()).stream().filter(event -> event.kind() == Event.Kind.FAILURE || event.kind() == Event.Kind.FAILED).mapToLong(Event::at).reduce(query.job() == null ? 0 : query.job().lastFailureAt(), Math::max);
-}
+  /**
+   * An event has the time of the first in a row of equal failures, and the job that of its newest.
+   */
+  private static long lastFailureAt(Query query, Registry registry) {
+    return registry.events().of(query.id()).stream()
+        .filter(event -> event.kind() == Event.Kind.FAILURE || event.kind() == Event.Kind.FAILED)
+        .mapToLong(Event::at)
+        .reduce(query.job() == null ? 0 : query.job().lastFailureAt(), Math::max);
+  }
 
-private static String issues(Query query) {
+  private static String issues(Query query) {
     ObjectNode root = JSON.objectNode();
     if (query.lastError() != null) {
-      root.putArray("issues").addObject().put("message", query.lastError()).put("severity", SEVERITY_ERROR);
+      root.putArray("issues")
+          .addObject()
+          .put("message", query.lastError())
+          .put("severity", SEVERITY_ERROR);
     }
     return root.toString();
   }
 
   /** Not the stored plan itself, whose tables' options may hold passwords. */
   private static String outline(QueryPlan plan) {
-    ObjectNode root = JSON.objectNode().put("language", plan.body() instanceof YqlPlan ? "YQL" : "Flink SQL");
+    ObjectNode root =
+        JSON.objectNode().put("language", plan.body() instanceof YqlPlan ? "YQL" : "Flink SQL");
     ArrayNode reads = root.putArray("reads");
     plan.reads().forEach(read -> read.topics().forEach(reads::add));
     ArrayNode writes = root.putArray("writes");
@@ -112,7 +158,8 @@ private static String issues(Query query) {
 
   private static String previousJobs(Query query) {
     ArrayNode ids = JSON.arrayNode();
-    IntStream.range(Math.max(1, query.attempts() - PREVIOUS_EXECUTIONS), query.attempts()).forEach(attempt -> ids.add(JobIds.jobId(query.id(), attempt)));
+    IntStream.range(Math.max(1, query.attempts() - PREVIOUS_EXECUTIONS), query.attempts())
+        .forEach(attempt -> ids.add(JobIds.jobId(query.id(), attempt)));
     return ids.toString();
   }
 
@@ -121,7 +168,10 @@ private static String issues(Query query) {
   }
 
   private static Column text(String name, Cell text) {
-    return new Column(name, Type.UTF8, entry -> text.of(entry) instanceof String value ? Texts.bytes(value) : null);
+    return new Column(
+        name,
+        Type.UTF8,
+        entry -> text.of(entry) instanceof String value ? Texts.bytes(value) : null);
   }
 
   private record Entry(Query query, Status status, Definition definition, long lastFailureAt) {}

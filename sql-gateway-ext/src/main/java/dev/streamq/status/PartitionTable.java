@@ -108,7 +108,7 @@ record PartitionTable(
           bounds.ends().get(partition),
           hasTime ? time() : null,
           hasTime ? Instant.ofEpochMilli(time() - delay.getAsLong()) : null,
-          delay.isEmpty() || clock == null ? null : clock.idle());
+          (delay.isEmpty() || clock == null) ? null : clock.idle());
     }
   }
 }

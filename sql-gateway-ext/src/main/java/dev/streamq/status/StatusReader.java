@@ -1,5 +1,7 @@
 package dev.streamq.status;
 
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.ThreadPoolExecutor;
 import static java.util.stream.Collectors.toSet;
 
 import dev.streamq.checkpoint.Progress;
@@ -18,6 +20,7 @@ import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -48,8 +51,7 @@ public final class StatusReader implements AutoCloseable {
   private final RetentionWatch retention;
   private final InstantSource clock;
   private final HoldUps holdUps = new HoldUps();
-  private final ExecutorService readers =
-      Executors.newFixedThreadPool(READERS, new Daemons("streamq-status"));
+  private final ThreadPoolExecutor readers = new ThreadPoolExecutor(READERS, READERS, 0, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), new Daemons("streamq-status"));
 
   public StatusReader(
       Registry registry,
@@ -65,7 +67,7 @@ public final class StatusReader implements AutoCloseable {
     this.brokers = brokers;
     this.live = live;
     this.retention = retention;
-    this.clock = clock;
+    this.clock = clock; readers.prestartAllCoreThreads();
   }
 
   /** The queries whose names pass, in the order of their names. */

@@ -1,17 +1,18 @@
 package dev.streamq.status;
 
-import java.util.Map;
-import java.time.Instant;
-import java.time.Duration;
-import java.util.List;
-import org.apache.kafka.common.TopicPartition;
-import dev.streamq.cluster.CheckpointView;
-import java.util.Optional;
-import org.junit.jupiter.api.Test;
-import java.util.Set;
-import dev.streamq.checkpoint.Snapshot;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.streamq.checkpoint.Snapshot;
+import dev.streamq.cluster.CheckpointView;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import org.apache.flink.core.fs.Path;
+import org.apache.kafka.common.TopicPartition;
+import org.junit.jupiter.api.Test;
 
 class NotesTest {
   private static final Instant START = Instant.EPOCH;
@@ -21,16 +22,35 @@ class NotesTest {
   private final HoldUps holdUps = new HoldUps();
 
   private Optional<String> holdUp(int second, Long first, Long other) {
-    return holdUps.note("job", MINUTES, List.of(partition(0, first), partition(1, other)), START.plusSeconds(second));
+    return holdUps.note(
+        "job",
+        MINUTES,
+        List.of(partition(0, first), partition(1, other)),
+        START.plusSeconds(second));
   }
 
   private static PartitionStatus partition(int number, Long time) {
-    return new PartitionStatus(0, new TopicPartition("t", number), 0L, 0L, 0L, 0L, time, time == null ? null : Instant.ofEpochMilli(time), false);
+    return new PartitionStatus(
+        0,
+        new TopicPartition("t", number),
+        0L,
+        0L,
+        0L,
+        0L,
+        time,
+        time == null ? null : Instant.ofEpochMilli(time),
+        false);
   }
 
-  private static Optional<String> checkpoints(int runningSince, int now, CheckpointView... attempts) {
+  private static Optional<String> checkpoints(
+      int runningSince, int now, CheckpointView... attempts) {
     LiveJob live = new LiveJob(null, List.of(), List.of(), Map.of(), List.of(attempts));
-    return JobNotes.checkpoints(live, SEVENTH, Duration.ofSeconds(10), START.plusSeconds(runningSince), START.plusSeconds(now));
+    return JobNotes.checkpoints(
+        live,
+        SEVENTH,
+        Duration.ofSeconds(10),
+        START.plusSeconds(runningSince),
+        START.plusSeconds(now));
   }
 
   @Test
@@ -40,13 +60,15 @@ class NotesTest {
     assertThat(holdUp(20, 1000L, 59_000L)).isEmpty();
     assertThat(holdUp(30, 1000L, 61_000L)).isEmpty();
     assertThat(holdUp(40, 121_000L, 61_000L)).as("they take turns").isEmpty();
-    assertThat(holdUp(50, 121_000L, 61_000L).orElseThrow()).contains("by t partition 1", "60 s behind t partition 0");
+    assertThat(holdUp(50, 121_000L, 61_000L).orElseThrow())
+        .contains("by t partition 1", "60 s behind t partition 0");
   }
 
   @Test
   void anEmptyPartitionIsBlamed() {
     assertThat(holdUp(0, null, 1000L)).isEmpty();
-    assertThat(holdUp(10, null, 1000L).orElseThrow()).contains("by t partition 0: it has had no row with a time");
+    assertThat(holdUp(10, null, 1000L).orElseThrow())
+        .contains("by t partition 0: it has had no row with a time");
   }
 
   @Test
@@ -58,7 +80,9 @@ class NotesTest {
 
   @Test
   void aFailureCountsUntilALaterCheckpointCompletes() {
-    assertThat(checkpoints(0, 5, new CheckpointView(8, "FAILED", 0, 0, 0, "Disk full")).orElseThrow()).endsWith("5 s: Disk full.");
+    assertThat(
+            checkpoints(0, 5, new CheckpointView(8, "FAILED", 0, 0, 0, "Disk full")).orElseThrow())
+        .endsWith("5 s: Disk full.");
     assertThat(checkpoints(0, 5, new CheckpointView(6, "FAILED", 0, 0, 0, "Disk full"))).isEmpty();
   }
 }

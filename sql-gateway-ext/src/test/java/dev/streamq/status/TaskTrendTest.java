@@ -1,12 +1,24 @@
 package dev.streamq.status;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.streamq.cluster.TaskMetrics;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+
 class TaskTrendTest {
   private static TaskMetrics reading(double busy, double idle, double messages) {
-    return new TaskMetrics("v", "task", 0, Map.of("accumulateBusyTimeMs", busy, "accumulateIdleTimeMs", idle, "Source__in.numRecordsIn", messages));
+    return new TaskMetrics(
+        "v",
+        "task",
+        0,
+        Map.of(
+            "accumulateBusyTimeMs",
+            busy,
+            "accumulateIdleTimeMs",
+            idle,
+            "Source__in.numRecordsIn",
+            messages));
   }
 
   @Test

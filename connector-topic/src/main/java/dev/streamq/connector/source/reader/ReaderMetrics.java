@@ -1,10 +1,10 @@
 package dev.streamq.connector.source.reader;
 
-import java.util.concurrent.TimeUnit;
 import dev.streamq.connector.source.split.SkippedRange;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import org.apache.flink.metrics.Counter;
 import org.apache.flink.metrics.groups.SourceReaderMetricGroup;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -21,7 +21,7 @@ final class ReaderMetrics {
   private final Counter expiredMessages;
   private final Counter dataLossEvents;
   private volatile long fetchLagMillis = UNKNOWN;
-private volatile long checkpointedAt = System.nanoTime();
+  private volatile long checkpointedAt = System.nanoTime();
 
   ReaderMetrics(SourceReaderMetricGroup group) {
     bytesIn = group.getIOMetricGroup().getNumBytesInCounter();
@@ -31,7 +31,8 @@ private volatile long checkpointedAt = System.nanoTime();
     dataLossEvents = group.counter("dataLossEvents");
     group.setPendingRecordsGauge(() -> lags.values().stream().mapToLong(Long::longValue).sum());
     group.gauge("currentFetchEventTimeLag", () -> fetchLagMillis);
-group.gauge("checkpointAge", () -> TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - checkpointedAt));
+    group.gauge(
+        "checkpointAge", () -> TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - checkpointedAt));
   }
 
   /** Called on the fetcher thread. */
@@ -54,9 +55,11 @@ group.gauge("checkpointAge", () -> TimeUnit.NANOSECONDS.toMillis(System.nanoTime
             + Math.max(0, message.serializedValueSize()));
   }
 
-  void checkpointed() { checkpointedAt = System.nanoTime(); }
+  void checkpointed() {
+    checkpointedAt = System.nanoTime();
+  }
 
-void decodingFailed() {
+  void decodingFailed() {
     decodingErrors.inc();
   }
 
