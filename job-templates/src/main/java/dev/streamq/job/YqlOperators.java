@@ -223,7 +223,10 @@ final class YqlOperators {
       requireNonNull(Tables.sink(table, table.options(), classLoader));
       return bindings
           .rejecting(
-              rows.transform("Sink: " + table.name(), RowInformation.INSTANCE, new UpsertOperator(tasks.get(node), bindings.rejector()))
+              rows.transform(
+                      "Sink: " + table.name(),
+                      RowInformation.INSTANCE,
+                      new UpsertOperator(tasks.get(node), bindings.rejector()))
                   .uid(uid))
           .getTransformation();
     }

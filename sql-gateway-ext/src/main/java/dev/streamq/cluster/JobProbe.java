@@ -143,11 +143,15 @@ public final class JobProbe {
   }
 
   private static String status(CheckpointStatistics checkpoint) {
-if (checkpoint instanceof CheckpointStatistics.FailedCheckpointStatistics) { return "FAILED"; }
-return checkpoint instanceof CheckpointStatistics.CompletedCheckpointStatistics ? "COMPLETED" : "IN_PROGRESS";
-}
+    if (checkpoint instanceof CheckpointStatistics.FailedCheckpointStatistics) {
+      return "FAILED";
+    }
+    return checkpoint instanceof CheckpointStatistics.CompletedCheckpointStatistics
+        ? "COMPLETED"
+        : "IN_PROGRESS";
+  }
 
-private JobMessageParameters ofJob() {
+  private JobMessageParameters ofJob() {
     JobMessageParameters parameters = new JobMessageParameters();
     parameters.jobPathParameter.resolve(job);
     return parameters;

@@ -1,7 +1,5 @@
 package dev.streamq.status;
 
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.ThreadPoolExecutor;
 import static java.util.stream.Collectors.toSet;
 
 import dev.streamq.checkpoint.Progress;
@@ -20,14 +18,14 @@ import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.LinkedBlockingQueue;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -51,7 +49,14 @@ public final class StatusReader implements AutoCloseable {
   private final RetentionWatch retention;
   private final InstantSource clock;
   private final HoldUps holdUps = new HoldUps();
-  private final ThreadPoolExecutor readers = new ThreadPoolExecutor(READERS, READERS, 0, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), new Daemons("streamq-status"));
+  private final ThreadPoolExecutor readers =
+      new ThreadPoolExecutor(
+          READERS,
+          READERS,
+          0,
+          TimeUnit.SECONDS,
+          new LinkedBlockingQueue<>(),
+          new Daemons("streamq-status"));
 
   public StatusReader(
       Registry registry,
@@ -67,7 +72,8 @@ public final class StatusReader implements AutoCloseable {
     this.brokers = brokers;
     this.live = live;
     this.retention = retention;
-    this.clock = clock; readers.prestartAllCoreThreads();
+    this.clock = clock;
+    readers.prestartAllCoreThreads();
   }
 
   /** The queries whose names pass, in the order of their names. */

@@ -92,7 +92,7 @@ final class UpCommand implements Callable<Integer> {
         CountDownLatch stop = onStopSignal();
         servers.warnings().forEach(warning -> out.println("Warning: " + warning));
         out.println("  Console       " + servers.gateway() + "/console");
-out.println("  SQL gateway   " + servers.gateway());
+        out.println("  SQL gateway   " + servers.gateway());
         out.println("  Flink web UI  " + servers.flink());
         out.println("  Kafka         " + servers.kafka());
         out.println("  Data          " + data.root());

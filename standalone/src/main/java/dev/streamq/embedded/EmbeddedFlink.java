@@ -31,7 +31,7 @@ final class EmbeddedFlink implements AutoCloseable {
     config.set(TaskManagerOptions.HOST, Ports.HOST);
     config.set(WebOptions.SUBMIT_ENABLE, false);
     config.set(WebOptions.REFRESH_INTERVAL, Duration.ofSeconds(1));
-config.set(MetricOptions.METRIC_FETCHER_UPDATE_INTERVAL, Duration.ofSeconds(1));
+    config.set(MetricOptions.METRIC_FETCHER_UPDATE_INTERVAL, Duration.ofSeconds(1));
     config.set(TaskManagerOptions.MANAGED_MEMORY_SIZE, MANAGED_PER_SLOT.multiply(SLOTS));
     config.set(TaskManagerOptions.NETWORK_MEMORY_MIN, MemorySize.ofMebiBytes(128));
     config.set(TaskManagerOptions.NETWORK_MEMORY_MAX, MemorySize.ofMebiBytes(128));

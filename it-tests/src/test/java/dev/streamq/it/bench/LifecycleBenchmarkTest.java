@@ -1,20 +1,20 @@
 package dev.streamq.it.bench;
 
-import dev.streamq.it.harness.BrokerProcess;
 import static dev.streamq.it.harness.Eventually.eventually;
 import static dev.streamq.it.harness.Queries.COPY;
 import static dev.streamq.it.harness.Queries.COUNT;
 import static dev.streamq.it.harness.Queries.TABLES;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.streamq.it.harness.BrokerProcess;
 import dev.streamq.it.harness.Child;
 import dev.streamq.it.harness.Deployment;
 import dev.streamq.it.harness.Kafka;
 import dev.streamq.it.harness.Sql;
 import dev.streamq.it.harness.UpProcess;
 import dev.streamq.it.harness.Workspace;
-import java.util.ArrayList;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Tag;
@@ -24,7 +24,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /**
- * How long CREATE, DROP, SHOW and the loss of a TaskManager take. It prints its figures and judges none.
+ * How long CREATE, DROP, SHOW and the loss of a TaskManager take. It prints its figures and judges
+ * none.
  */
 @Tag("bench")
 @Timeout(value = 30, unit = TimeUnit.MINUTES)
@@ -32,7 +33,7 @@ class LifecycleBenchmarkTest {
   private static final int WARM_UP = 5;
   private static final int ROUNDS = 20;
   private static final int KILLS = 3;
-private static final int QUERIES = 50;
+  private static final int QUERIES = 50;
 
   @Test
   void createAndDrop() {
@@ -94,32 +95,39 @@ private static final int QUERIES = 50;
   }
 
   @Test
-void showFiftyQueries() {
-Path directory = Workspace.newDirectory("bench-show");
-try (BrokerProcess broker = new BrokerProcess(directory).awaitReady();
- UpProcess up = new UpProcess(directory, "--flink-port", "0", "--kafka", broker.address());
- Sql sql = up.connect()) {
-sql.run("CREATE TOPIC $out");
-for (int i = 0; i < QUERIES; i++) {
-sql.run("CREATE TOPIC in%1$d WITH (min_active_partitions = 4); CREATE STREAMING QUERY q%1$d AS %2$s".formatted(i, COPY.replace("$in", "in" + i)));
-}
-reportShow("broker up", sql, "0");
-broker.child().signal("STOP");
-reportShow("broker paused", sql, null);
-broker.close();
-reportShow("broker killed", sql, null);
-}
-}
+  void showFiftyQueries() {
+    Path directory = Workspace.newDirectory("bench-show");
+    try (BrokerProcess broker = new BrokerProcess(directory).awaitReady();
+        UpProcess up = new UpProcess(directory, "--flink-port", "0", "--kafka", broker.address());
+        Sql sql = up.connect()) {
+      sql.run("CREATE TOPIC $out");
+      for (int i = 0; i < QUERIES; i++) {
+        sql.run(
+            "CREATE TOPIC in%1$d WITH (min_active_partitions = 4); CREATE STREAMING QUERY q%1$d AS %2$s"
+                .formatted(i, COPY.replace("$in", "in" + i)));
+      }
+      reportShow("broker up", sql, "0");
+      broker.child().signal("STOP");
+      reportShow("broker paused", sql, null);
+      broker.close();
+      reportShow("broker killed", sql, null);
+    }
+  }
 
-private static void reportShow(String when, Sql sql, String lag) {
-List<Long> times = new ArrayList<>();
-for (int round = 0; round < ROUNDS; round++) {
-times.add(millis(() -> assertThat(sql.run("SHOW STREAMING QUERIES")).hasSize(QUERIES).allSatisfy(row -> assertThat(row).containsEntry("lag", lag))));
-}
-report("SHOW of " + QUERIES + " queries, " + when, times);
-}
+  private static void reportShow(String when, Sql sql, String lag) {
+    List<Long> times = new ArrayList<>();
+    for (int round = 0; round < ROUNDS; round++) {
+      times.add(
+          millis(
+              () ->
+                  assertThat(sql.run("SHOW STREAMING QUERIES"))
+                      .hasSize(QUERIES)
+                      .allSatisfy(row -> assertThat(row).containsEntry("lag", lag))));
+    }
+    report("SHOW of " + QUERIES + " queries, " + when, times);
+  }
 
-private static long millis(Runnable work) {
+  private static long millis(Runnable work) {
     long begun = System.nanoTime();
     work.run();
     return TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - begun);

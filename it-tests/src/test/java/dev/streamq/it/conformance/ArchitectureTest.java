@@ -65,7 +65,11 @@ class ArchitectureTest {
     noClasses()
         .that()
         .resideInAnyPackage(
-            "dev.streamq.statement..", "dev.streamq.status..", "dev.streamq.monitor..", "dev.streamq.console..", "dev.streamq.registry..")
+            "dev.streamq.statement..",
+            "dev.streamq.status..",
+            "dev.streamq.monitor..",
+            "dev.streamq.console..",
+            "dev.streamq.registry..")
         .should()
         .callMethodWhere(
             DescribedPredicate.describe(
@@ -87,8 +91,8 @@ class ArchitectureTest {
     onlyIn("org.apache.flink.table.gateway.service..", "StatementInterceptor|Servers");
     onlyIn("org.apache.flink.connector.kafka.sink.internal..", "Transactions");
     onlyIn("org.apache.flink.runtime.rest.messages..", "RestCluster|FailureHistory|JobProbe");
-onlyIn("org.apache.flink.runtime.rest.handler..", "RoutedRestEndpoint");
-onlyIn("org.apache.flink.shaded.netty4..", "RoutedRestEndpoint|RestCluster");
+    onlyIn("org.apache.flink.runtime.rest.handler..", "RoutedRestEndpoint");
+    onlyIn("org.apache.flink.shaded.netty4..", "RoutedRestEndpoint|RestCluster");
   }
 
   @Test

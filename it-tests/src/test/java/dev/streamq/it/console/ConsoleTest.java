@@ -1,21 +1,22 @@
 package dev.streamq.it.console;
 
-import org.junit.jupiter.api.BeforeEach;
-import dev.streamq.it.harness.Workspace;
-import org.junit.jupiter.api.Test;
-import dev.streamq.ast.Quoting;
-import org.junit.jupiter.api.AfterAll;
-import dev.streamq.it.harness.EngineTest;
-import org.junit.jupiter.api.AfterEach;
-import dev.streamq.it.harness.Browser;
-import org.junit.jupiter.api.BeforeAll;
-import dev.streamq.it.harness.Kafka;
-import org.junit.jupiter.api.Tag;
-import java.net.URI;
-import static org.assertj.core.api.Assertions.assertThat;
 import static dev.streamq.it.harness.Eventually.eventually;
 import static dev.streamq.it.harness.Queries.COPY;
 import static dev.streamq.it.harness.Queries.OFTEN;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.streamq.ast.Quoting;
+import dev.streamq.it.harness.Browser;
+import dev.streamq.it.harness.EngineTest;
+import dev.streamq.it.harness.Kafka;
+import dev.streamq.it.harness.Workspace;
+import java.net.URI;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 
 /** The console in a real browser. */
 @Tag("browser")
@@ -42,7 +43,8 @@ class ConsoleTest extends EngineTest {
 
   @AfterEach
   void nothingFailedOrBecameMarkup() {
-    assertThat(browser.evaluate("return document.querySelectorAll('main img').length").asInt()).isZero();
+    assertThat(browser.evaluate("return document.querySelectorAll('main img').length").asInt())
+        .isZero();
     browser.open(URI.create("about:blank"));
     assertThat(browser.errors()).isEmpty();
   }
@@ -51,7 +53,13 @@ class ConsoleTest extends EngineTest {
   void followsAQueryAndStopsAndStartsIt() {
     String name = MARKUP + " `a&b=#?/ +%";
     browser.awaitText("#queries", "no queries yet");
-    sql.run("CREATE STREAMING QUERY " + Quoting.name(name) + " WITH (" + OFTEN + ") AS " + COPY.replace("END DO", "/* " + MARKUP + " */ END DO"));
+    sql.run(
+        "CREATE STREAMING QUERY "
+            + Quoting.name(name)
+            + " WITH ("
+            + OFTEN
+            + ") AS "
+            + COPY.replace("END DO", "/* " + MARKUP + " */ END DO"));
     browser.awaitText("#queries .badge", "RUNNING");
     assertThat(browser.texts("#queries a")).containsExactly(name);
 
@@ -61,11 +69,13 @@ class ConsoleTest extends EngineTest {
     browser.awaitText("#checkpoints", "COMPLETED");
     browser.awaitText("#events", "STARTED");
     String job = sql.show("%").get("job_id");
-    assertThat(browser.evaluate("return document.querySelector('#job a').href").asText()).isEqualTo(engine.flink().address() + "/#/job/running/" + job + "/overview");
-    eventually(() -> {
-      kafka.send(in, "load");
-      assertThat(browser.texts("#throughput .u-value")).hasSize(3).doesNotContain("0", "–");
-    });
+    assertThat(browser.evaluate("return document.querySelector('#job a').href").asText())
+        .isEqualTo(engine.flink().address() + "/#/job/running/" + job + "/overview");
+    eventually(
+        () -> {
+          kafka.send(in, "load");
+          assertThat(browser.texts("#throughput .u-value")).hasSize(3).doesNotContain("0", "–");
+        });
 
     browser.click("#switch");
     browser.awaitText("#status", "STOPPED");
@@ -74,11 +84,17 @@ class ConsoleTest extends EngineTest {
     String lag = sql.show("%").get("lag");
     browser.awaitText("#partitions", lag);
     browser.awaitText("#lag .u-value", lag);
-    assertThat(browser.evaluate("""
+    assertThat(
+            browser
+                .evaluate(
+                    """
         const plot = document.querySelector('#lag canvas');
         const pixels = plot.getContext('2d').getImageData(0, 0, plot.width, plot.height).data;
         return pixels.some((red, i) => i % 4 === 0 && pixels[i + 2] - red > 70 && pixels[i + 3] === 255);
-        """).asBoolean()).as("a coloured line is drawn").isTrue();
+        """)
+                .asBoolean())
+        .as("a coloured line is drawn")
+        .isTrue();
 
     browser.awaitText("#switch", "Start");
     browser.click("#switch");
@@ -90,14 +106,24 @@ class ConsoleTest extends EngineTest {
   void runsScriptsAndPointsAtErrors() {
     kafka.send(in, MARKUP);
     browser.click("#to-sql");
-    browser.type("#script", "SET 'a.b' = 'kept';\nPREVIEW SELECT Data, NULL AS n, 9007199254740993 AS big FROM " + in);
+    browser.type(
+        "#script",
+        "SET 'a.b' = 'kept';\nPREVIEW SELECT Data, NULL AS n, 9007199254740993 AS big FROM " + in);
     browser.click("#run");
-    eventually(() -> assertThat(browser.texts("#results td")).containsExactly(MARKUP, "NULL", "9007199254740993"));
+    eventually(
+        () ->
+            assertThat(browser.texts("#results td"))
+                .containsExactly(MARKUP, "NULL", "9007199254740993"));
 
     browser.type("#script", "SET;\n\n  PREVIEW SELECT Dta FROM " + in + CONTROL_ENTER);
     browser.awaitText("#mistake", "line 3, column 18: Unknown column `Dta`");
     assertThat(browser.texts("#results td")).contains("kept");
     assertThat(browser.texts("#mistake mark")).containsExactly("Dta");
-    assertThat(browser.evaluate("const box = document.activeElement; return box.value.slice(box.selectionStart, box.selectionEnd)").asText()).isEqualTo("Dta");
+    assertThat(
+            browser
+                .evaluate(
+                    "const box = document.activeElement; return box.value.slice(box.selectionStart, box.selectionEnd)")
+                .asText())
+        .isEqualTo("Dta");
   }
 }

@@ -1,18 +1,18 @@
 package dev.streamq.it.console;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.Map;
-import org.junit.jupiter.api.Test;
-import dev.streamq.ast.Quoting;
-import dev.streamq.it.harness.EngineTest;
-import dev.streamq.it.harness.Web;
-import dev.streamq.it.harness.Kafka;
-import static org.assertj.core.api.Assertions.assertThat;
 import static dev.streamq.it.harness.Eventually.eventually;
 import static dev.streamq.it.harness.Queries.COPY;
 import static dev.streamq.it.harness.Queries.OFTEN;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.streamq.ast.Quoting;
+import dev.streamq.it.harness.EngineTest;
+import dev.streamq.it.harness.Kafka;
+import dev.streamq.it.harness.Web;
 import java.net.http.HttpResponse;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
 
 /** What the gateway serves beside Flink's REST interface, seen without a browser. */
 class EndpointsTest extends EngineTest {
@@ -22,27 +22,49 @@ class EndpointsTest extends EngineTest {
   void metricsFollowAQueryWhateverItsName() {
     String name = Quoting.name("a\"b\\c\nd");
     String label = "{query=\"a\\\"b\\\\c\\nd\"";
-    sql.run("CREATE STREAMING QUERY " + name + " WITH (" + OFTEN + ") AS " + COPY + "; ALTER STREAMING QUERY " + name + " SET (RUN = FALSE)");
+    sql.run(
+        "CREATE STREAMING QUERY "
+            + name
+            + " WITH ("
+            + OFTEN
+            + ") AS "
+            + COPY
+            + "; ALTER STREAMING QUERY "
+            + name
+            + " SET (RUN = FALSE)");
     kafka.send(in, 0, Kafka.numbers(1, 10));
     kafka.expireBelow(in, 0, 4);
 
     HttpResponse<String> stopped = web.get("/metrics");
-    assertThat(stopped.headers().firstValue("Content-Type")).hasValue("text/plain; version=0.0.4; charset=utf-8");
+    assertThat(stopped.headers().firstValue("Content-Type"))
+        .hasValue("text/plain; version=0.0.4; charset=utf-8");
     assertThat(stopped.body().lines())
-        .allMatch(line -> line.matches("# (HELP|TYPE) streamq_\\w+ .+|streamq_\\w+\\{.+\\} [0-9.]+"))
+        .allMatch(
+            line -> line.matches("# (HELP|TYPE) streamq_\\w+ .+|streamq_\\w+\\{.+\\} [0-9.]+"))
         .contains(
             "streamq_query_status" + label + ",status=\"STOPPED\"} 1",
             "streamq_query_status" + label + ",status=\"RUNNING\"} 0",
             "streamq_query_lag_messages" + label + "} 10",
-            "streamq_partition_lag_messages" + label + ",read=\"0\",topic=\"" + in + "\",partition=\"0\"} 10",
+            "streamq_partition_lag_messages"
+                + label
+                + ",read=\"0\",topic=\""
+                + in
+                + "\",partition=\"0\"} 10",
             "streamq_query_restarts_total" + label + "} 0")
         .anyMatch(line -> line.startsWith("streamq_query_checkpoint_age_seconds" + label));
 
     sql.run("ALTER STREAMING QUERY " + name + " SET (RUN = TRUE)");
     engine.flink().cancel(jobAfterCatchingUp());
-    eventually(() -> assertThat(web.get("/metrics").body().lines())
-        .contains("streamq_query_lag_messages" + label + "} 0", "streamq_query_restarts_total" + label + "} 1")
-        .anyMatch(line -> line.startsWith("streamq_query_skipped_total" + label) && line.endsWith("} 4")));
+    eventually(
+        () ->
+            assertThat(web.get("/metrics").body().lines())
+                .contains(
+                    "streamq_query_lag_messages" + label + "} 0",
+                    "streamq_query_restarts_total" + label + "} 1")
+                .anyMatch(
+                    line ->
+                        line.startsWith("streamq_query_skipped_total" + label)
+                            && line.endsWith("} 4")));
   }
 
   private String jobAfterCatchingUp() {
@@ -53,33 +75,50 @@ class EndpointsTest extends EngineTest {
   @Test
   void theConsoleIsServedUnderAPolicy() {
     assertThat(web.get("/").headers().firstValue("Location")).hasValue("/console");
-    assertThat(web.get("/console").headers().firstValue("Content-Security-Policy").orElseThrow()).contains("default-src 'none'", "script-src 'self';");
+    assertThat(web.get("/console").headers().firstValue("Content-Security-Policy").orElseThrow())
+        .contains("default-src 'none'", "script-src 'self';");
     assertThat(web.get("/console/uPlot.esm.js").body()).contains("uPlot");
     assertThat(web.get("/console/Console.class").statusCode()).isEqualTo(404);
     assertThat(web.get("/console/api/query?name=none").statusCode()).isEqualTo(404);
-    assertThat(web.send("POST", "/console/api/run", "application/json", "{").statusCode()).isEqualTo(400);
-    assertThat(web.send("POST", "/console/api/run", "text/plain", "{\"script\": \"DROP TOPIC " + in + "\"}").statusCode()).isEqualTo(415);
+    assertThat(web.send("POST", "/console/api/run", "application/json", "{").statusCode())
+        .isEqualTo(400);
+    assertThat(
+            web.send(
+                    "POST",
+                    "/console/api/run",
+                    "text/plain",
+                    "{\"script\": \"DROP TOPIC " + in + "\"}")
+                .statusCode())
+        .isEqualTo(415);
     assertThat(kafka.topics()).contains(in);
   }
 
   @Test
   void theSqlBoxPlacesFlinksErrorsInTheScript() {
     JsonNode outcome = run("SHOW CATALOGS;\n\n SELECT nope FROM (VALUES (1))");
-assertThat(outcome.at("/answers/0/table/rows/0/0").asText()).isEqualTo("default_catalog");
-assertThat(place(outcome)).isEqualTo("3:9");
-assertThat(place(run("SHOW CATALOGS;\nSELECT 1 FROM FROM"))).startsWith("2:1").isNotEqualTo("2:1");
-assertThat(place(run("SHOW CATALOGS;\n  DROP TOPIC `no such`"))).startsWith("2:");
-}
+    assertThat(outcome.at("/answers/0/table/rows/0/0").asText()).isEqualTo("default_catalog");
+    assertThat(place(outcome)).isEqualTo("3:9");
+    assertThat(place(run("SHOW CATALOGS;\nSELECT 1 FROM FROM")))
+        .startsWith("2:1")
+        .isNotEqualTo("2:1");
+    assertThat(place(run("SHOW CATALOGS;\n  DROP TOPIC `no such`"))).startsWith("2:");
+  }
 
-@Test
-void theSqlBoxEndsASelectOverAStream() {
-JsonNode answer = run("CREATE TABLE g (n INT) WITH ('connector' = 'datagen'); SELECT n FROM g").at("/answers/1");
-assertThat(answer.at("/table/rows")).hasSize(1000);
-assertThat(answer.path("cut").asBoolean()).isTrue();
-eventually(() -> assertThat(engine.flink().liveJobs()).isEmpty());
-}
+  @Test
+  void theSqlBoxEndsASelectOverAStream() {
+    JsonNode answer =
+        run("CREATE TABLE g (n INT) WITH ('connector' = 'datagen'); SELECT n FROM g")
+            .at("/answers/1");
+    assertThat(answer.at("/table/rows")).hasSize(1000);
+    assertThat(answer.path("cut").asBoolean()).isTrue();
+    eventually(() -> assertThat(engine.flink().liveJobs()).isEmpty());
+  }
 
-private JsonNode run(String script) { return web.json("POST", "/console/api/run", Map.of("script", script)); }
+  private JsonNode run(String script) {
+    return web.json("POST", "/console/api/run", Map.of("script", script));
+  }
 
-private static String place(JsonNode outcome) { return outcome.at("/error/line").asInt() + ":" + outcome.at("/error/column").asInt(); }
+  private static String place(JsonNode outcome) {
+    return outcome.at("/error/line").asInt() + ":" + outcome.at("/error/column").asInt();
+  }
 }

@@ -1,6 +1,5 @@
 package dev.streamq.it.crash;
 
-import dev.streamq.it.harness.Web;
 import static dev.streamq.it.harness.Eventually.eventually;
 import static dev.streamq.it.harness.Queries.set;
 import static java.util.Objects.requireNonNullElse;
@@ -12,6 +11,7 @@ import dev.streamq.it.harness.Child;
 import dev.streamq.it.harness.FlinkProcesses;
 import dev.streamq.it.harness.Kafka;
 import dev.streamq.it.harness.Sql;
+import dev.streamq.it.harness.Web;
 import dev.streamq.it.harness.Workspace;
 import java.io.File;
 import java.io.IOException;

@@ -1,16 +1,19 @@
 package dev.streamq.it.harness;
 
-import java.util.ArrayList;
-import java.util.List;
+import static dev.streamq.it.harness.Eventually.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.streamq.embedded.Ports;
-import java.util.Map;
 import java.net.URI;
-import static org.assertj.core.api.Assertions.assertThat;
-import static dev.streamq.it.harness.Eventually.eventually;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 
-/** Headless Chromium, driven through the WebDriver protocol. Elements are named by CSS selectors. */
+/**
+ * Headless Chromium, driven through the WebDriver protocol. Elements are named by CSS selectors.
+ */
 public final class Browser implements AutoCloseable {
   private final Child driver;
   private final Web web;
@@ -18,17 +21,39 @@ public final class Browser implements AutoCloseable {
 
   public Browser(Path directory) {
     int port = Ports.free();
-    driver = new Child(directory, "chromedriver", Map.of(), List.of("chromedriver", "--port=" + port));
+    driver =
+        new Child(directory, "chromedriver", Map.of(), List.of("chromedriver", "--port=" + port));
     driver.awaitOutput("started successfully");
     web = new Web(URI.create("http://" + Ports.HOST + ":" + port));
-    List<String> flags = new ArrayList<>(List.of("--headless", "--disable-gpu", "--disable-quic", "--disable-dev-shm-usage", "--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync",
-        "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE " + Ports.HOST, "--window-size=1280,1200", "--user-data-dir=" + directory.resolve("profile")));
+    List<String> flags =
+        new ArrayList<>(
+            List.of(
+                "--headless",
+                "--disable-gpu",
+                "--disable-quic",
+                "--disable-dev-shm-usage",
+                "--no-first-run",
+                "--disable-background-networking",
+                "--disable-component-update",
+                "--disable-sync",
+                "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE " + Ports.HOST,
+                "--window-size=1280,1200",
+                "--user-data-dir=" + directory.resolve("profile")));
     if (System.getProperty("user.name").equals("root")) {
       // Chromium refuses to start its sandbox as root.
       flags.add("--no-sandbox");
     }
-    Map<String, Object> wanted = Map.of("goog:chromeOptions", Map.of("args", flags), "goog:loggingPrefs", Map.of("browser", "SEVERE"));
-    session = "/session/" + web.json("POST", "/session", Map.of("capabilities", Map.of("alwaysMatch", wanted))).at("/value/sessionId").asText();
+    Map<String, Object> wanted =
+        Map.of(
+            "goog:chromeOptions",
+            Map.of("args", flags),
+            "goog:loggingPrefs",
+            Map.of("browser", "SEVERE"));
+    session =
+        "/session/"
+            + web.json("POST", "/session", Map.of("capabilities", Map.of("alwaysMatch", wanted)))
+                .at("/value/sessionId")
+                .asText();
   }
 
   public void open(URI address) {
@@ -42,11 +67,20 @@ public final class Browser implements AutoCloseable {
 
   /** Of each visible element that matches. */
   public List<String> texts(String selector) {
-    return evaluate("return [...document.querySelectorAll(arguments[0])].filter(e => e.checkVisibility()).map(e => e.textContent)", selector).valueStream().map(JsonNode::asText).toList();
+    return evaluate(
+            "return [...document.querySelectorAll(arguments[0])].filter(e => e.checkVisibility()).map(e => e.textContent)",
+            selector)
+        .valueStream()
+        .map(JsonNode::asText)
+        .toList();
   }
 
   public void awaitText(String selector, String text) {
-    eventually(() -> assertThat(texts(selector)).as(selector).anyMatch(found -> found.contains(text), "contains " + text));
+    eventually(
+        () ->
+            assertThat(texts(selector))
+                .as(selector)
+                .anyMatch(found -> found.contains(text), "contains " + text));
   }
 
   public void click(String selector) {
@@ -65,7 +99,11 @@ public final class Browser implements AutoCloseable {
   }
 
   private String element(String selector) {
-    return "/element/" + post("/element", Map.of("using", "css selector", "value", selector)).elements().next().asText();
+    return "/element/"
+        + post("/element", Map.of("using", "css selector", "value", selector))
+            .elements()
+            .next()
+            .asText();
   }
 
   private JsonNode post(String command, Object body) {

@@ -1,17 +1,19 @@
 package dev.streamq.it.harness;
 
-import java.net.http.HttpClient;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import java.time.Duration;
 import java.net.URI;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.time.Duration;
 
 /** An HTTP server, seen by a client that follows no redirect. */
 public record Web(URI address) {
-  private static final HttpClient HTTP = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+  private static final HttpClient HTTP =
+      HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
   private static final ObjectMapper JSON = new ObjectMapper();
 
   public HttpResponse<String> get(String path) {
@@ -19,13 +21,25 @@ public record Web(URI address) {
   }
 
   public HttpResponse<String> send(String method, String path, String type, String body) {
-    HttpRequest request = HttpRequest.newBuilder(address.resolve(path)).timeout(Duration.ofMinutes(2)).header("Content-Type", type).method(method, HttpRequest.BodyPublishers.ofString(body)).build();
+    HttpRequest request =
+        HttpRequest.newBuilder(address.resolve(path))
+            .timeout(Duration.ofMinutes(2))
+            .header("Content-Type", type)
+            .method(method, HttpRequest.BodyPublishers.ofString(body))
+            .build();
     return Workspace.unchecked(() -> HTTP.send(request, HttpResponse.BodyHandlers.ofString()));
   }
 
-  /** Fails the assertion at hand unless the server answers with success. {@code body} may be null. */
+  /**
+   * Fails the assertion at hand unless the server answers with success. {@code body} may be null.
+   */
   public JsonNode json(String method, String path, Object body) {
-    HttpResponse<String> response = send(method, path, "application/json", body == null ? "" : JSON.valueToTree(body).toString());
+    HttpResponse<String> response =
+        send(
+            method,
+            path,
+            "application/json",
+            body == null ? "" : JSON.valueToTree(body).toString());
     assertThat(response.statusCode()).as(response.body()).isEqualTo(200);
     return Workspace.unchecked(() -> JSON.readTree(response.body()));
   }
