@@ -85,7 +85,7 @@ class ArchitectureTest {
     onlyIn("org.apache.flink.runtime.checkpoint..", "SnapshotReader");
     onlyIn(
         "org.apache.flink.runtime.state..",
-        "SnapshotReader|KeyedStore|WindowOperator|StockJdbcSink");
+        "SnapshotReader|KeyedStore|WindowOperator|LedgerOperator|StockJdbcSink");
     onlyIn("org.apache.flink.table.runtime..", "Tables");
     onlyIn("org.apache.flink.table.delegation..", "TableInternals");
     onlyIn("org.apache.flink.table.gateway.service..", "StatementInterceptor|Servers");
