@@ -63,6 +63,8 @@
     <streamq.excluded.postgres>postgres</streamq.excluded.postgres>
     <streamq.excluded.browser>browser</streamq.excluded.browser>
     <streamq.long>false</streamq.long>
+    <!-- The tests mostly wait, so two JVMs, each with its own clusters, share even two cores well. -->
+    <streamq.forks>2</streamq.forks>
     <maven.install.skip>true</maven.install.skip>
   </properties>
 
@@ -75,11 +77,13 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
+          <forkCount>${streamq.forks}</forkCount>
           <excludedGroups>${streamq.excluded} | ${streamq.excluded.postgres} | ${streamq.excluded.browser}</excludedGroups>
           <systemPropertyVariables>
             <streamq.root>${maven.multiModuleProjectDirectory}</streamq.root>
             <streamq.long>${streamq.long}</streamq.long>
-            <streamq.log.file>${project.build.directory}/it/tests.log</streamq.log.file>
+            <streamq.scratch>${project.build.directory}/it/${surefire.forkNumber}</streamq.scratch>
+            <streamq.log.file>${project.build.directory}/it/${surefire.forkNumber}/tests.log</streamq.log.file>
             <log4j2.configurationFile>classpath:dev/streamq/embedded/log4j2-file.properties</log4j2.configurationFile>
           </systemPropertyVariables>
         </configuration>
@@ -113,6 +117,13 @@
       <id>chaos</id>
       <properties>
         <groups>chaos</groups>
+        <streamq.long>true</streamq.long>
+      </properties>
+    </profile>
+    <profile>
+      <id>replays</id>
+      <properties>
+        <groups>replays</groups>
         <streamq.long>true</streamq.long>
       </properties>
     </profile>

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toMap;
 
 import dev.streamq.error.Failures;
 import dev.streamq.error.StreamQException;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -27,6 +28,7 @@ import org.apache.flink.configuration.DeploymentOptions;
 import org.apache.flink.configuration.RestOptions;
 import org.apache.flink.core.execution.CheckpointType;
 import org.apache.flink.core.execution.SavepointFormatType;
+import org.apache.flink.runtime.client.JobExecutionException;
 import org.apache.flink.runtime.execution.ExecutionState;
 import org.apache.flink.runtime.messages.webmonitor.JobDetails;
 import org.apache.flink.runtime.messages.webmonitor.MultipleJobsDetails;
@@ -156,6 +158,23 @@ public final class RestCluster implements Cluster, AutoCloseable {
             JobID.fromHexString(jobId), false, directory, SavepointFormatType.NATIVE),
         timeout,
         "stop " + jobId);
+  }
+
+  /**
+   * The elements of a list accumulator of a job that has finished. Empty if the cluster no longer
+   * has its result.
+   */
+  public List<byte[]> accumulated(String jobId, String name) {
+    try {
+      List<byte[]> elements =
+          await(client.requestJobResult(JobID.fromHexString(jobId)), REQUEST_TIMEOUT)
+              .toJobExecutionResult(RestCluster.class.getClassLoader())
+              .getAccumulatorResult(name);
+      return requireNonNullElse(elements, List.of());
+    } catch (Refused | JobExecutionException | IOException | ClassNotFoundException e) {
+      LOG.warn("Cannot read the result of job {}", jobId, e);
+      return List.of();
+    }
   }
 
   @Override

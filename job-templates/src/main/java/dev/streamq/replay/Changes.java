@@ -88,22 +88,12 @@ public final class Changes {
       GivenOptions given,
       int generation) {
     boolean applied = started.generation() == current.generation();
-    // A replay that has yet to start stands for the windows in the snapshot.
-    boolean hasState =
-        started.checkpointed()
-            && (applied
-                || (current.replays()
-                    && current.readFrom() == null
-                    && !snapshot.get().windows().isEmpty()));
+    boolean hasState = started.checkpointed() && (applied || standsForWindows(current));
     if (!given.movesStart() && from != null && to.fitsStateOf(from)) {
       return kept(current, hasState, from, to);
     }
-    // A start that was given while the query was stopped is still to come.
-    Lineage start =
-        given.movesStart() || applied
-            ? fresh(generation, to, given)
-            : starting(generation, to, current.readFrom(), current.outputFrom());
-    Lineage next = start.withPredecessors(predecessors(from, to, applied ? null : current));
+
+    Lineage next = next(applied ? null : current, from, to, given, generation);
     Optional<String> loss = hasState ? certainLoss(from, to, next) : Optional.empty();
     if (loss.isPresent()) {
       return Change.losing(loss.get(), next);
@@ -116,7 +106,28 @@ public final class Changes {
         : new Change(Verdict.KEEP_STATE, withoutState(started, next), next);
   }
 
-  /** {@code pending} is the lineage of {@code from}, if that has never run. */
+  /** A replay that has yet to start stands for the windows in the snapshot. */
+  private boolean standsForWindows(Lineage pending) {
+    return pending.replays() && pending.readFrom() == null && !snapshot.get().windows().isEmpty();
+  }
+
+  /**
+   * {@code pending} is the lineage of {@code from} if that has never run, and then its start is
+   * still to come.
+   */
+  private static Lineage next(
+      @Nullable Lineage pending,
+      @Nullable QueryPlan from,
+      QueryPlan to,
+      GivenOptions given,
+      int generation) {
+    Lineage start =
+        pending == null || given.movesStart()
+            ? fresh(generation, to, given)
+            : starting(generation, to, pending.readFrom(), pending.outputFrom());
+    return start.withPredecessors(predecessors(from, to, pending));
+  }
+
   private static Map<String, List<String>> predecessors(
       @Nullable QueryPlan from, QueryPlan to, @Nullable Lineage pending) {
     if (from == null

@@ -11,9 +11,11 @@ import dev.streamq.job.JobSpec;
 import dev.streamq.plan.DataSources;
 import dev.streamq.plan.KafkaCluster;
 import dev.streamq.query.Definition;
+import dev.streamq.query.Job;
 import dev.streamq.query.OpenTransactions;
 import dev.streamq.query.Query;
 import dev.streamq.registry.Registry;
+import dev.streamq.skip.SkipRecord;
 import dev.streamq.transaction.TransactionIds;
 import dev.streamq.transaction.Transactions;
 import java.util.List;
@@ -165,6 +167,17 @@ public final class FlinkWorkshop implements Workshop {
       }
       LOG.warn("Cannot read what query {} has skipped: {}", query.id(), e.getMessage());
     }
+  }
+
+  @Override
+  public void absorbLastSkips(String queryId, Job job) {
+    cluster
+        .accumulated(job.id(), SkipRecord.UID)
+        .forEach(
+            ledger ->
+                registry
+                    .events()
+                    .absorbLast(queryId, job.revision().generation(), SkipRecord.of(ledger)));
   }
 
   private Transactions transactions(KafkaCluster kafka, String queryId, int generation) {

@@ -8,6 +8,7 @@ import dev.streamq.cluster.JobView;
 import dev.streamq.error.Failures;
 import dev.streamq.error.StreamQException;
 import dev.streamq.job.JobIds;
+import dev.streamq.query.Halt;
 import dev.streamq.query.Job;
 import dev.streamq.query.OpenTransactions;
 import dev.streamq.query.Query;
@@ -275,6 +276,9 @@ public final class Reconciler {
 
   /** A save that loses to a statement is simply decided again. */
   private Duration save(Query query, Query next) {
+    if (query.job() != null && next.job() == null && next.haltReason() == Halt.Reason.COMPLETED) {
+      workshop.absorbLastSkips(query.id(), query.job());
+    }
     if (!store.replace(query, next)) {
       return AT_ONCE;
     }

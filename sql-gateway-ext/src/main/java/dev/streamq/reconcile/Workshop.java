@@ -2,6 +2,7 @@ package dev.streamq.reconcile;
 
 import dev.streamq.connector.source.split.PartitionSplit;
 import dev.streamq.plan.KafkaCluster;
+import dev.streamq.query.Job;
 import dev.streamq.query.OpenTransactions;
 import dev.streamq.query.Query;
 import java.util.List;
@@ -26,6 +27,11 @@ public interface Workshop {
 
   /** Brings the query's events up to date with its newest snapshot, if that can be read. */
   void absorbSkips(Query query);
+
+  /**
+   * The same from the result of its job, which has read all of its input and leaves no snapshot.
+   */
+  void absorbLastSkips(String queryId, Job job);
 
   /** Builds a job of the query's current revision. It changes nothing. */
   Launch build(Query query, String jobId);

@@ -5,6 +5,8 @@ import static java.util.stream.Collectors.joining;
 
 import dev.streamq.checkpoint.Progress;
 import dev.streamq.query.Event;
+import dev.streamq.skip.Skip;
+import dev.streamq.skip.SkipRecord;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Arrays;
@@ -48,8 +50,12 @@ public final class EventLog {
 
   /** Oldest first. What two reads of a topic both report comes once. */
   public List<Event> of(String queryId) {
+    return select("", queryId);
+  }
+
+  private List<Event> select(String condition, String queryId) {
     Set<List<Object>> seen = new HashSet<>();
-    return entries("query_id = ? ORDER BY happened_at, number", queryId).stream()
+    return entries("query_id = ?" + condition + " ORDER BY happened_at, number", queryId).stream()
         .map(Entry::event)
         .filter(
             event ->
@@ -67,17 +73,24 @@ public final class EventLog {
 
   /** Only the skipped ranges. */
   public List<Event> skipsOf(String queryId) {
-    return of(queryId).stream().filter(event -> Event.Kind.SKIPS.contains(event.kind())).toList();
+    return select(" AND " + IS_SKIP, queryId);
   }
 
   /** Takes in the skipped ranges of a snapshot, unless those of a later one are here. */
   public void absorb(String queryId, int generation, Progress progress) {
+    absorb(queryId, generation, progress.snapshot().id(), progress.skipsByHolder());
+  }
+
+  /** Takes in the ledger of a job that has read all of its input. */
+  public void absorbLast(String queryId, int generation, SkipRecord ledger) {
+    absorb(queryId, generation, Long.MAX_VALUE, Map.of(SkipRecord.UID, ledger.skips()));
+  }
+
+  private void absorb(
+      String queryId, int generation, long snapshot, Map<String, List<Skip>> byHolder) {
     Map<String, List<Event>> now = new TreeMap<>();
-    progress
-        .skipsByHolder()
-        .forEach(
-            (uid, skips) ->
-                now.put(generation + "/" + uid, skips.stream().map(Event::of).toList()));
+    byHolder.forEach(
+        (uid, skips) -> now.put(generation + "/" + uid, skips.stream().map(Event::of).toList()));
     database.inTransaction(
         () -> {
           Map<String, List<Event>> held =
@@ -101,7 +114,7 @@ public final class EventLog {
                               holder
                                   .getValue()
                                   .equals(held.getOrDefault(holder.getKey(), List.of())));
-          if (!same && advance(queryId, generation, progress.snapshot().id())) {
+          if (!same && advance(queryId, generation, snapshot)) {
             now.forEach(
                 (holder, events) -> {
                   database.update(

@@ -1,41 +1,27 @@
 package dev.streamq.status;
 
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
 
-import dev.streamq.checkpoint.Progress;
-import dev.streamq.connector.source.split.PartitionSplit;
-import dev.streamq.connector.source.split.SkippedRange;
-import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.EnumMap;
+import dev.streamq.query.Event;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import org.apache.kafka.common.TopicPartition;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
 
 /** What a query has passed over, for its note and its metrics. */
 public final class Skips {
-  static final Skips NONE = new Skips(Map.of());
-
   private static final int MAX_RANGES_NAMED = 5;
 
-  private final Map<SkippedRange.Kind, List<Skip>> byKind;
+  private final List<Event> events;
 
-  private Skips(Map<SkippedRange.Kind, List<Skip>> byKind) {
-    this.byKind = byKind;
-  }
-
-  static Skips of(Progress progress) {
-    Map<SkippedRange.Kind, List<Skip>> byKind = new EnumMap<>(SkippedRange.Kind.class);
-    for (PartitionSplit split : progress.partitions()) {
-      for (SkippedRange range : split.skipped()) {
-        byKind
-            .computeIfAbsent(range.kind(), kind -> new ArrayList<>())
-            .add(new Skip(split.partition(), range));
-      }
-    }
-    return new Skips(byKind);
+  /** {@code events} are its skipped ranges, oldest first. */
+  Skips(List<Event> events) {
+    this.events = events;
   }
 
   /**
@@ -43,57 +29,66 @@ public final class Skips {
    * shows as a rise.
    */
   public Map<String, Long> counts() {
-    Map<String, Long> counts = new LinkedHashMap<>();
-    for (SkippedRange.Kind kind : SkippedRange.Kind.values()) {
-      counts.put(kind.name().toLowerCase(Locale.ROOT), count(kind));
-    }
-    return counts;
+    return Event.Kind.SKIPS.stream()
+        .collect(
+            toMap(
+                kind -> kind.name().toLowerCase(Locale.ROOT),
+                kind -> count(events.stream().filter(event -> event.kind() == kind).toList()),
+                Long::sum,
+                TreeMap::new));
   }
 
   List<String> notes() {
-    return byKind.entrySet().stream()
-        .map(kind -> headline(kind.getKey(), count(kind.getKey())) + places(kind.getValue()))
+    // The kinds of loss differ only by their messages.
+    return events.stream()
+        .collect(
+            groupingBy(
+                event ->
+                    event.kind() == Event.Kind.DATA_LOSS ? event.message() : event.kind().name(),
+                LinkedHashMap::new,
+                Collectors.toList()))
+        .values()
+        .stream()
+        .map(alike -> headline(alike) + places(alike))
         .toList();
   }
 
-  private long count(SkippedRange.Kind kind) {
-    return byKind.getOrDefault(kind, List.of()).stream()
-        .mapToLong(skip -> skip.range().count())
-        .sum();
+  private static long count(List<Event> events) {
+    return events.stream().mapToLong(event -> requireNonNullElse(event.count(), 0L)).sum();
   }
 
-  private static String headline(SkippedRange.Kind kind, long count) {
-    return switch (kind) {
-      case EXPIRED -> "Data loss: " + count + " offsets expired before they were read";
-      case TOPIC_RECREATED ->
-          "Data loss: the topic was created again, and whatever the old one held from here on is gone";
-      case TRUNCATED -> "Data loss: the broker's log was cut back";
-      case UNDECODABLE, BAD_ROW, LATE -> "Skipped " + count + " messages that could not be decoded";
+  private static String headline(List<Event> alike) {
+    long count = count(alike);
+    String message = alike.get(0).message();
+    return switch (alike.get(0).kind()) {
+      case BAD_RECORD -> "Skipped " + count + (count == 1 ? " bad record" : " bad records");
+      case LATE -> "Skipped " + count + (count == 1 ? " late row" : " late rows");
       case TOMBSTONE -> "Skipped " + count + " tombstones, which the format cannot express";
+      default ->
+          count > 0
+              ? "Data loss: " + count + " offsets expired before they were read"
+              : "Data loss. " + message.substring(0, message.length() - 1);
     };
   }
 
-  private static String places(List<Skip> skips) {
-    return skips.stream()
-        .sorted(Comparator.comparingLong((Skip skip) -> skip.range().atMillis()).reversed())
-        .limit(MAX_RANGES_NAMED)
-        .map(
-            skip ->
-                skip.partition().topic()
-                    + " partition "
-                    + skip.partition().partition()
-                    + " offsets "
-                    + skip.range().firstOffset()
-                    + " to "
-                    + skip.range().lastOffset())
+  private static String places(List<Event> alike) {
+    int earlier = Math.max(0, alike.size() - MAX_RANGES_NAMED);
+    return alike.stream()
+        .skip(earlier)
+        .map(Skips::place)
+        .distinct()
         .collect(
-            joining(
-                "; ",
-                " (",
-                skips.size() > MAX_RANGES_NAMED
-                    ? "; and " + (skips.size() - MAX_RANGES_NAMED) + " earlier ranges)."
-                    : ")."));
+            joining("; ", " (", earlier > 0 ? "; and " + earlier + " earlier ranges)." : ")."));
   }
 
-  private record Skip(TopicPartition partition, SkippedRange range) {}
+  private static String place(Event event) {
+    return event.topic() == null
+        ? "results of windows"
+        : event.topic()
+            + " partition "
+            + event.partition()
+            + " offsets "
+            + event.firstOffset()
+            + (event.lastOffset() == null ? " on" : " to " + event.lastOffset());
+  }
 }

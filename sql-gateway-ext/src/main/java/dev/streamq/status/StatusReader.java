@@ -126,8 +126,14 @@ public final class StatusReader implements AutoCloseable {
         status == Status.RUNNING
             ? job
             : new LiveJob(null, List.of(), List.of(), Map.of(), job.checkpoints());
-    Skips skips = progress == null ? Skips.NONE : Skips.of(progress);
+    Skips skips = stored.skips;
     List<String> notes = new ArrayList<>(stored.notes);
+    if (progress != null && progress.replayLeft() > 0) {
+      notes.add(
+          "Replay: "
+              + progress.replayLeft()
+              + " messages are left to read again, and no window closes until then.");
+    }
     notes.addAll(skips.notes());
     List<PartitionStatus> partitions = List.of();
     if (stored.plan != null) {
@@ -208,6 +214,7 @@ public final class StatusReader implements AutoCloseable {
     private @Nullable QueryPlan plan;
     private Duration interval = Duration.ZERO;
     private @Nullable Progress progress;
+    private Skips skips = new Skips(List.of());
 
     Stored(Query query) {
       this.query = query;
@@ -230,9 +237,13 @@ public final class StatusReader implements AutoCloseable {
     void loadProgress() {
       try {
         progress = jobs.checkpoints(query.id()).progress(query.started().generation()).orElse(null);
+        if (progress != null) {
+          registry.events().absorb(query.id(), query.started().generation(), progress);
+        }
       } catch (StreamQException e) {
         notes.add(Failures.describe(e));
       }
+      skips = new Skips(registry.events().skipsOf(query.id()));
     }
   }
 }

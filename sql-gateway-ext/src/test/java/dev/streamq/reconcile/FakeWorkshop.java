@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.streamq.connector.source.split.PartitionSplit;
 import dev.streamq.error.StreamQException;
 import dev.streamq.plan.KafkaCluster;
+import dev.streamq.query.Job;
 import dev.streamq.query.OpenTransactions;
 import dev.streamq.query.Query;
 import java.util.List;
@@ -153,5 +154,10 @@ final class FakeWorkshop implements Workshop {
   @Override
   public void absorbSkips(Query query) {
     // The simulation has no messages.
+  }
+
+  @Override
+  public void absorbLastSkips(String queryId, Job job) {
+    // Nor has it any skips.
   }
 }

@@ -6,6 +6,7 @@ import static dev.streamq.it.harness.Queries.COUNT;
 import static dev.streamq.it.harness.Queries.TABLES;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.streamq.embedded.Ports;
 import dev.streamq.it.harness.BrokerProcess;
 import dev.streamq.it.harness.Child;
 import dev.streamq.it.harness.Deployment;
@@ -16,7 +17,13 @@ import dev.streamq.it.harness.Workspace;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -125,6 +132,66 @@ class LifecycleBenchmarkTest {
                       .allSatisfy(row -> assertThat(row).containsEntry("lag", lag))));
     }
     report("SHOW of " + QUERIES + " queries, " + when, times);
+  }
+
+  @Test
+  void pauseOfAChangeThatKeepsState() throws Exception {
+    int kafkaPort = Ports.free();
+    try (UpProcess up =
+            new UpProcess(
+                Workspace.newDirectory("bench-change"),
+                "--flink-port",
+                "0",
+                "--kafka-port",
+                Integer.toString(kafkaPort));
+        Sql sql = up.connect();
+        Kafka kafka = new Kafka(Ports.HOST + ":" + kafkaPort)) {
+      String body =
+          "DO BEGIN INSERT INTO $out SELECT k, COUNT(*) + %d AS n FROM $in WITH (FORMAT = csv, SCHEMA (k String))"
+              + " GROUP BY k, HOP(__ydb_write_time, 'PT0.05S', 'PT1S', 'PT0S');"
+              + "INSERT INTO $hourly SELECT k, COUNT(*) AS n FROM $wide WITH (FORMAT = csv, SCHEMA (k String)) GROUP BY k, HOP(__ydb_write_time, 'P1000D', 'P1000D', 'PT0S') END DO";
+      sql.run(
+          "CREATE TOPIC $in; CREATE TOPIC $out; CREATE TOPIC $wide; CREATE TOPIC $hourly; CREATE STREAMING QUERY $q AS "
+              + body.formatted(0));
+      kafka.send("wide", 0, Kafka.numbers(1, 100_000));
+      sql.awaitCheckpointed("$q");
+      ScheduledExecutorService load = Executors.newSingleThreadScheduledExecutor();
+      load.scheduleAtFixedRate(() -> kafka.send("in", "a"), 0, 10, TimeUnit.MILLISECONDS);
+      List<Long> pauses = new ArrayList<>();
+      try {
+        for (int round = 1; round <= WARM_UP + ROUNDS; round++) {
+          String alter = "ALTER STREAMING QUERY $q AS " + body.formatted(round * 1000);
+          long begun = awaitOutputAfter(kafka, System.currentTimeMillis());
+          assertThat(sql.run("EXPLAIN " + alter).get(0)).containsEntry("verdict", "KEEP_STATE");
+          sql.run(alter);
+          awaitOutputAfter(kafka, System.currentTimeMillis());
+          long[] times =
+              kafka.messages("out").stream()
+                  .mapToLong(ConsumerRecord::timestamp)
+                  .filter(time -> time >= begun)
+                  .toArray();
+          pauses.add(
+              IntStream.range(1, times.length)
+                  .mapToLong(i -> times[i] - times[i - 1])
+                  .max()
+                  .orElseThrow());
+        }
+      } finally {
+        load.shutdownNow();
+      }
+      report("pause of output at a KEEP_STATE change", pauses.subList(WARM_UP, pauses.size()));
+    }
+  }
+
+  /** Returns when the first such message was written. */
+  private static long awaitOutputAfter(Kafka kafka, long time) {
+    Supplier<LongStream> later =
+        () ->
+            kafka.messages("out").stream()
+                .mapToLong(ConsumerRecord::timestamp)
+                .filter(written -> written > time);
+    eventually(() -> assertThat(later.get().count()).isPositive());
+    return later.get().min().orElseThrow();
   }
 
   private static long millis(Runnable work) {

@@ -2,6 +2,8 @@ package dev.streamq.it.harness;
 
 import java.io.IOException;
 import java.net.ConnectException;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.flink.table.functions.FunctionContext;
 import org.apache.flink.table.functions.ScalarFunction;
 
@@ -34,6 +36,18 @@ public final class Functions {
   public static final class Unreachable extends ScalarFunction {
     public String eval(String text) throws IOException {
       throw new ConnectException("Connection refused");
+    }
+  }
+
+  /** Fails as in an outage, the first time that this JVM gives it a text. */
+  public static final class FailsOnce extends ScalarFunction {
+    private static final Set<String> SEEN = ConcurrentHashMap.newKeySet();
+
+    public String eval(String text) throws IOException {
+      if (SEEN.add(text)) {
+        throw new ConnectException("Connection refused");
+      }
+      return text;
     }
   }
 }

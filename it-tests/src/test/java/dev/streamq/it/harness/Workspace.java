@@ -17,7 +17,7 @@ public final class Workspace {
   /** Whether a profile has asked for the full length of the long tests. */
   public static final boolean LONG_RUN = Boolean.getBoolean("streamq.long");
 
-  private static final Path SCRATCH = ROOT.resolve("it-tests/target/it");
+  private static final Path SCRATCH = Path.of(System.getProperty("streamq.scratch"));
 
   private Workspace() {}
 

@@ -6,6 +6,7 @@ import static dev.streamq.it.harness.Queries.COUNT;
 import static dev.streamq.it.harness.Queries.EXACTLY_ONCE;
 import static dev.streamq.it.harness.Queries.HOP_COUNT;
 import static dev.streamq.it.harness.Queries.OFTEN;
+import static dev.streamq.it.harness.Queries.RARELY;
 import static dev.streamq.it.harness.Queries.TABLES;
 import static dev.streamq.it.harness.Queries.create;
 import static dev.streamq.it.harness.Queries.set;
@@ -15,7 +16,6 @@ import static org.assertj.core.api.Assertions.tuple;
 import dev.streamq.it.harness.EngineTest;
 import dev.streamq.it.harness.Functions;
 import dev.streamq.it.harness.Kafka;
-import dev.streamq.it.harness.Workspace;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -210,8 +210,21 @@ class BadRecordsTest extends EngineTest {
   }
 
   @Test
+  void aQueryWhoseInputEndsLeavesItsAccount() {
+    kafka.send(in, "a,1", "a,soon", "a,2");
+    sql.run(
+        TABLES
+            + create(
+                RARELY + ", ON_ERROR = SKIP, READ_FROM = EARLIEST",
+                "INSERT INTO counts SELECT k, ms, 1 FROM events /*+ OPTIONS('scan.bounded.mode' = 'latest-offset') */"));
+
+    assertThat(sql.awaitStatus("$q", "COMPLETED").get("note")).contains("1 bad record");
+    awaitRanges("BAD_RECORD", "1-1:1");
+  }
+
+  @Test
   void aFloodMakesFewRowsThatCountEveryMessage() {
-    int bad = Workspace.LONG_RUN ? 1_000_000 : 30_000;
+    int bad = Integer.getInteger("streamq.flood", 30_000);
     sql.run(create(OFTEN + ", ON_ERROR = SKIP", CHECKED));
     kafka.send(
         in,

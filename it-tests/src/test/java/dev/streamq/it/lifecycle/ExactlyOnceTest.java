@@ -11,6 +11,7 @@ import static dev.streamq.it.harness.Queries.set;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.streamq.it.harness.EngineTest;
+import dev.streamq.it.harness.Functions;
 import dev.streamq.it.harness.Kafka;
 import dev.streamq.job.JobIds;
 import dev.streamq.transaction.TransactionIds;
@@ -148,14 +149,18 @@ class ExactlyOnceTest extends EngineTest {
 
   @Test
   void theLossIsAlsoFoundWhenFlinkRestartsTheJobByItself() {
-    kafka.configure(out, "max.message.bytes", "1000");
-    sql.run(create(OFTEN + ", " + EXACTLY_ONCE, COPY));
+    sql.run(
+        "CREATE FUNCTION flaky AS '"
+            + Functions.FailsOnce.class.getName()
+            + "';"
+            + create(
+                OFTEN + ", " + EXACTLY_ONCE,
+                "DO BEGIN INSERT INTO $out SELECT flaky(CAST(Data AS Utf8)) FROM $in END DO"));
     String job = jobId();
     String id = leaveOpen(7, 1, "lost", 1000);
     eventually(() -> assertThat(kafka.openTransactions()).doesNotContain(id));
-    kafka.send(in, "x".repeat(2000));
+    kafka.send(in, in);
     eventually(() -> assertThat(sql.show("$q")).doesNotContainEntry("restarts", "0"));
-    kafka.configure(out, "max.message.bytes", "10000");
 
     eventually(
         () -> assertThat(sql.show("$q").get("note")).contains("1 transaction(s) expired", id));

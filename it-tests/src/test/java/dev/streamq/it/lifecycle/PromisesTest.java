@@ -166,7 +166,7 @@ class PromisesTest extends EngineTest {
         .containsEntry("restarts", "1")
         .extractingByKey("last_error")
         .asString()
-        .contains("larger than");
+        .contains("too large");
     kafka.send(in, "next");
     awaitOutput("next");
   }

@@ -154,21 +154,24 @@ class ReadingTest extends EngineTest {
   @Test
   void noCheckpointPassesAMessageThatTheBrokerRefused() {
     kafka.configure(out, "max.message.bytes", "1000");
-    sql.run(create(OFTEN, COPY));
+    // In Flink SQL nothing checks a message before the broker does.
+    sql.run(
+        "CREATE TABLE a (v STRING) WITH ('connector' = 'topic', 'topic' = '$in', 'format' = 'raw');"
+            + "CREATE TABLE b (v STRING) WITH ('connector' = 'topic', 'topic' = '$out', 'format' = 'raw');"
+            + create(OFTEN, "INSERT INTO b SELECT v FROM a"));
     kafka.send(in, "small");
     sql.awaitCheckpointed("$q");
     String large = "x".repeat(2000);
     kafka.send(in, large);
-
-    eventually(
-        () ->
-            assertThat(Integer.parseInt(sql.show("$q").get("restarts"))).isGreaterThanOrEqualTo(2));
+    assertThat(Integer.parseInt(sql.awaitStatus("$q", "FAILED").get("restarts")))
+        .isGreaterThanOrEqualTo(2);
     assertThat(sql.show("$q"))
         .containsEntry("lag", "1")
         .extractingByKey("last_error")
         .asString()
         .contains("larger than the max message size");
     kafka.configure(out, "max.message.bytes", "10000");
+    start();
     awaitOutput("small", large);
   }
 

@@ -93,6 +93,17 @@ class StoredFormatsTest {
       // The topic of that time is gone, which shows that its id was stored too.
       eventually(() -> assertThat(sql.show("$q").get("note")).contains("created again"));
       sql.run(TABLES + "ALTER STREAMING QUERY $q AS " + COUNT);
+      if (!version.equals("v1")) {
+        assertThat(sql.run("SHOW STREAMING QUERY EVENTS $sifter"))
+            .filteredOn("kind", "BAD_RECORD")
+            .extracting("first_offset", "message")
+            .first()
+            .asString()
+            .contains("0,", "Unwrap");
+        assertThat(sql.run("SHOW STREAMING QUERY EVENTS $sifter"))
+            .extracting("kind")
+            .startsWith("CREATED", "STARTED");
+      }
     }
   }
 
@@ -116,9 +127,12 @@ class StoredFormatsTest {
               + ") AS DO BEGIN INSERT INTO $s.$copy SELECT * FROM $s.$in END DO; CREATE STREAMING QUERY $hopper WITH ("
               + OFTEN
               + ") AS "
-              + HOPPER);
+              + HOPPER
+              + "; CREATE STREAMING QUERY $sifter WITH ("
+              + OFTEN
+              + ", ON_ERROR = SKIP) AS DO BEGIN INSERT INTO $copy SELECT Data FROM $in WHERE Unwrap(CAST(Data AS Bool)) END DO");
       kafka.send("stored_in", "a,1000", "a,1100");
-      List.of("$q", "$copier", "$hopper").forEach(sql::awaitCheckpointed);
+      List.of("$q", "$copier", "$hopper", "$sifter").forEach(sql::awaitCheckpointed);
       sql.run("ALTER STREAMING QUERY $copier SET (RUN = FALSE)");
     }
     Files.delete(directory.resolve("lock"));
@@ -130,7 +144,7 @@ class StoredFormatsTest {
     // Only the snapshots of a clean stop can be moved to another path.
     assertThat(Workspace.below(directory))
         .filteredOn(file -> file.endsWith("_metadata"))
-        .hasSize(3)
+        .hasSize(4)
         .allMatch(file -> file.toString().contains("savepoint-"));
   }
 }

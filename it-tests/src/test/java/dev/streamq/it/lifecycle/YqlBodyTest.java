@@ -91,7 +91,7 @@ class YqlBodyTest extends EngineTest {
     eventually(
         () ->
             assertThat(sql.show("$q").get("note"))
-                .contains("1 messages that could not be decoded", "1 tombstones"));
+                .contains("1 bad record (" + in + " partition 0 offsets 0 to 0)", "1 tombstones"));
   }
 
   @Test
