@@ -117,6 +117,7 @@
       <id>chaos</id>
       <properties>
         <groups>chaos</groups>
+        <streamq.forks>1</streamq.forks>
         <streamq.long>true</streamq.long>
       </properties>
     </profile>
@@ -124,6 +125,7 @@
       <id>replays</id>
       <properties>
         <groups>replays</groups>
+        <streamq.forks>1</streamq.forks>
         <streamq.long>true</streamq.long>
       </properties>
     </profile>
@@ -131,6 +133,7 @@
       <id>leaks</id>
       <properties>
         <groups>leaks</groups>
+        <streamq.forks>1</streamq.forks>
         <streamq.long>true</streamq.long>
       </properties>
     </profile>
@@ -138,6 +141,7 @@
       <id>bench</id>
       <properties>
         <groups>bench</groups>
+        <streamq.forks>1</streamq.forks>
         <streamq.excluded>fixtures</streamq.excluded>
       </properties>
     </profile>
@@ -145,6 +149,7 @@
       <id>fixtures</id>
       <properties>
         <groups>fixtures</groups>
+        <streamq.forks>1</streamq.forks>
         <streamq.excluded>bench</streamq.excluded>
       </properties>
     </profile>
