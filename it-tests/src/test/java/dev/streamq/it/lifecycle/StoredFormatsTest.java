@@ -96,10 +96,12 @@ class StoredFormatsTest {
       if (!version.equals("v1")) {
         assertThat(sql.run("SHOW STREAMING QUERY EVENTS $sifter"))
             .filteredOn("kind", "BAD_RECORD")
-            .extracting("first_offset", "message")
             .first()
-            .asString()
-            .contains("0,", "Unwrap");
+            .satisfies(
+                event -> {
+                  assertThat(event.get("first_offset")).isEqualTo("0");
+                  assertThat(event.get("message")).contains("Unwrap");
+                });
         assertThat(sql.run("SHOW STREAMING QUERY EVENTS $sifter"))
             .extracting("kind")
             .startsWith("CREATED", "STARTED");
