@@ -8,10 +8,13 @@ import dev.streamq.value.BadValueException;
 import dev.streamq.value.JsonReader;
 import dev.streamq.value.JsonText;
 import dev.streamq.value.Kind;
+import dev.streamq.value.QuickJsonReader;
 import dev.streamq.value.Texts;
 import dev.streamq.value.Type;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -19,11 +22,13 @@ import org.jspecify.annotations.Nullable;
 final class JsonFormat implements RowFormat {
   private final JsonReader reader;
   private final boolean whole;
+  private final @Nullable QuickJsonReader quick;
 
   /** Each value is an object with the columns. */
   JsonFormat(Type schema, BitSet used) {
     reader = new JsonReader(schema, JsonReader.Leniency.OF_MESSAGES, used::get);
     whole = false;
+    quick = QuickJsonReader.canRead(schema) ? new QuickJsonReader(schema, used::get) : null;
   }
 
   /** Each value's text is the one column. */
@@ -34,11 +39,20 @@ final class JsonFormat implements RowFormat {
             JsonReader.Leniency.OF_MESSAGES,
             any -> true);
     whole = true;
+    quick = null;
   }
 
   @Override
   public void decode(byte[] message, Consumer<@Nullable Object[]> rows) {
-    byte[] text = MessageText.asUtf8(message);
+    List<@Nullable Object[]> found = new ArrayList<>(1);
+    if (quick != null && quick.read(message, found)) {
+      found.forEach(rows);
+    } else {
+      parse(MessageText.asUtf8(message), rows);
+    }
+  }
+
+  private void parse(byte[] text, Consumer<@Nullable Object[]> rows) {
     try (JsonParser in = JsonText.parser(text)) {
       for (JsonToken token = in.nextToken(); token != null; token = in.nextToken()) {
         if (token != JsonToken.START_ARRAY) {

@@ -102,7 +102,7 @@ public final class JsonText {
     return bytes.toByteArray();
   }
 
-  static void writeCanonical(JsonNode tree, JsonGenerator out) throws IOException {
+  private static void writeCanonical(JsonNode tree, JsonGenerator out) throws IOException {
     if (tree.isObject()) {
       List<Map.Entry<String, JsonNode>> members = new ArrayList<>(tree.properties());
       members.sort(Map.Entry.comparingByKey(JsonText::compareKeys));
@@ -121,19 +121,19 @@ public final class JsonText {
     } else if (tree.isTextual()) {
       out.writeString(tree.textValue());
     } else if (tree.isFloatingPointNumber()) {
-      writeDouble(tree.doubleValue(), out);
+      out.writeNumber(number(tree.doubleValue()));
     } else {
       out.writeRawValue(tree.asText());
     }
   }
 
-  static void writeDouble(double value, JsonGenerator out) throws IOException {
+  static String number(double value) {
     String text = Scalars.text(value, Kind.DOUBLE);
     if (!Double.isFinite(value)) {
       throw new BadValueException(
           "JSON has no way to write " + text + ". Replace it, as with NANVL");
     }
-    out.writeNumber(text);
+    return text;
   }
 
   static int compareKeys(String left, String right) {

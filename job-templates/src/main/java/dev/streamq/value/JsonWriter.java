@@ -1,27 +1,23 @@
 package dev.streamq.value;
 
-import com.fasterxml.jackson.core.JsonGenerator;
-import com.fasterxml.jackson.core.io.SerializedString;
-import com.fasterxml.jackson.core.util.ByteArrayBuilder;
-import java.io.IOException;
 import java.util.Arrays;
 import java.util.Comparator;
-import java.util.UUID;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Writes values of one type as JSON. One thread at a time may use it. */
 public final class JsonWriter {
+  private static final byte[] NULL = Texts.bytes("null");
+
   @FunctionalInterface
   private interface Part {
-    void write(Object value, JsonGenerator out) throws IOException;
+    void write(Object value);
   }
 
   private final boolean sorted;
   private final Part root;
-  private final ByteArrayBuilder bytes = new ByteArrayBuilder();
-  private @Nullable JsonGenerator idle;
+  private final JsonBytes out = new JsonBytes();
 
   /** With {@code sorted}, keys are in the order of their bytes, else in that of the type. */
   public JsonWriter(Type type, boolean sorted) {
@@ -30,45 +26,32 @@ public final class JsonWriter {
   }
 
   public byte[] write(@Nullable Object value) {
-    try {
-      bytes.reset();
-      JsonGenerator out = idle == null ? JsonText.FACTORY.createGenerator(bytes) : idle;
-      // A generator that fails is left in the middle of a value, and must not be used again.
-      idle = null;
-      write(root, value, out);
-      out.flush();
-      idle = out;
-      return bytes.toByteArray();
-    } catch (IOException e) {
-      throw JsonText.invalid(e);
-    }
+    out.clear();
+    write(root, value);
+    return out.copy();
   }
 
-  private static void write(Part part, @Nullable Object value, JsonGenerator out)
-      throws IOException {
+  private void write(Part part, @Nullable Object value) {
     if (value == null) {
-      out.writeNull();
+      out.raw(NULL);
     } else {
-      part.write(value, out);
+      part.write(value);
     }
   }
 
   private Part part(Type type) {
     Kind kind = type.kind();
     return switch (kind) {
-      case NULL, BOOL -> (value, out) -> out.writeBoolean((Boolean) value);
-      case UINT8, INT8, UINT16, INT16, UINT32, INT32, INT64 ->
-          (value, out) -> out.writeNumber((long) value);
-      case UINT64 -> (value, out) -> out.writeNumber(Long.toUnsignedString((Long) value));
-      case FLOAT, DOUBLE -> (value, out) -> JsonText.writeDouble((Double) value, out);
-      case STRING, UTF8, UUID ->
-          (value, out) -> out.writeUTF8String(text(value), 0, ((byte[]) value).length);
+      case NULL, BOOL -> value -> out.raw(Scalars.format(value, kind));
+      case UINT8, INT8, UINT16, INT16, UINT32, INT32, INT64 -> value -> out.number((long) value);
+      case UINT64 -> value -> unsigned((long) value);
+      case FLOAT, DOUBLE -> value -> out.raw(Texts.bytes(JsonText.number((Double) value)));
+      case STRING, UTF8, UUID -> value -> out.string((byte[]) value);
       case JSON, YSON ->
           sorted && kind == Kind.JSON
-              ? (value, out) -> JsonText.writeCanonical(JsonText.parse((byte[]) value), out)
-              : (value, out) -> out.writeRawValue(Texts.string((byte[]) value));
-      case DATE, DATETIME, TIMESTAMP, INTERVAL ->
-          (value, out) -> out.writeString(Scalars.text(value, kind));
+              ? value -> out.raw(JsonText.canonical(JsonText.parse((byte[]) value)))
+              : value -> out.raw(Texts.bytes(Texts.string((byte[]) value)));
+      case DATE, DATETIME, TIMESTAMP, INTERVAL -> new Time(kind);
       case LIST, TUPLE -> array(type);
       case STRUCT -> struct(type);
       case DICT ->
@@ -78,33 +61,49 @@ public final class JsonWriter {
     };
   }
 
-  private static byte[] text(Object value) {
-    byte[] text = (byte[]) value;
-    if (!Texts.isUtf8(text)) {
-      throw new BadValueException(
-          "JSON cannot hold the string "
-              + Texts.quote(Texts.string(text))
-              + ", which is not UTF-8. Encode it, as with String::Base64Encode");
+  private void unsigned(long bits) {
+    if (bits < 0) {
+      out.raw(Scalars.format(bits, Kind.UINT64));
+    } else {
+      out.number(bits);
     }
-    return text;
+  }
+
+  /** Keeps its last text, since all rows of a window have the same bounds. */
+  private final class Time implements Part {
+    private final Kind kind;
+    private long last = Long.MIN_VALUE;
+    private byte[] text = NULL;
+
+    Time(Kind kind) {
+      this.kind = kind;
+    }
+
+    @Override
+    public void write(Object value) {
+      if ((long) value != last) {
+        last = (long) value;
+        text = Scalars.format(value, kind);
+      }
+      out.string(text);
+    }
   }
 
   private Part array(Type type) {
     Part[] parts = type.items().stream().map(this::part).toArray(Part[]::new);
-    return (value, out) -> {
+    return value -> {
       Object[] items = (Object[]) value;
-      out.writeStartArray();
+      out.sign('[');
       for (int i = 0; i < items.length; i++) {
-        write(parts[type.kind() == Kind.LIST ? 0 : i], items[i], out);
+        separate(i);
+        write(parts[type.kind() == Kind.LIST ? 0 : i], items[i]);
       }
-      out.writeEndArray();
+      out.sign(']');
     };
   }
 
   private Part struct(Type type) {
     Part[] parts = type.items().stream().map(this::part).toArray(Part[]::new);
-    SerializedString[] names =
-        type.names().stream().map(SerializedString::new).toArray(SerializedString[]::new);
     Stream<Integer> indexes = IntStream.range(0, parts.length).boxed();
     int[] order =
         (sorted
@@ -112,30 +111,48 @@ public final class JsonWriter {
                 : indexes)
             .mapToInt(Integer::intValue)
             .toArray();
-    return (value, out) -> {
-      out.writeStartObject();
-      for (int member : order) {
-        out.writeFieldName(names[member]);
-        write(parts[member], ((Object[]) value)[member], out);
+    byte[][] names = new byte[order.length][];
+    for (int i = 0; i < order.length; i++) {
+      out.clear();
+      name(i, Texts.bytes(type.names().get(order[i])));
+      names[i] = out.copy();
+    }
+    return value -> {
+      out.sign('{');
+      for (int i = 0; i < order.length; i++) {
+        out.raw(names[i]);
+        write(parts[order[i]], ((Object[]) value)[order[i]]);
       }
-      out.writeEndObject();
+      out.sign('}');
     };
   }
 
   private Part dict(Part payload) {
     ValueOrder keys = new ValueOrder(Type.STRING);
-    return (value, out) -> {
+    return value -> {
       Object[] pairs = ((Object[]) value).clone();
       if (sorted) {
         Arrays.sort(pairs, Comparator.comparing(pair -> ((Object[]) pair)[0], keys));
       }
-      out.writeStartObject();
-      for (Object entry : pairs) {
-        Object[] pair = (Object[]) entry;
-        out.writeFieldName(Texts.string(text(pair[0])));
-        write(payload, pair[1], out);
+      out.sign('{');
+      for (int i = 0; i < pairs.length; i++) {
+        Object[] pair = (Object[]) pairs[i];
+        name(i, (byte[]) pair[0]);
+        write(payload, pair[1]);
       }
-      out.writeEndObject();
+      out.sign('}');
     };
+  }
+
+  private void name(int place, byte[] name) {
+    separate(place);
+    out.string(name);
+    out.sign(':');
+  }
+
+  private void separate(int place) {
+    if (place > 0) {
+      out.sign(',');
+    }
   }
 }
