@@ -43,6 +43,8 @@ final class JobSettings {
         Duration.ofMinutes(2));
     if (spec.plan().body() instanceof YqlPlan) {
       config.set(PipelineOptions.OBJECT_REUSE, true);
+      // Each checkpoint leaves a file, and a window only ever looks for single keys.
+      config.setString("state.backend.rocksdb.use-bloom-filter", "true");
     }
     spec.options().flinkKeys().forEach(config::setString);
 

@@ -24,7 +24,7 @@ import dev.streamq.row.Row;
 import dev.streamq.row.RowInformation;
 import dev.streamq.table.TableMessages;
 import dev.streamq.table.Tables;
-import dev.streamq.window.HopWindows;
+import dev.streamq.window.WindowFeed;
 import dev.streamq.window.WindowMark;
 import dev.streamq.window.WindowOperator;
 import dev.streamq.window.WindowRole;
@@ -153,7 +153,8 @@ final class YqlOperators {
     return lineOn(
         bindings.rejecting(
             run(stepped)
-                .keyBy(HopWindows::keyOf, BasicTypeInfo.STRING_TYPE_INFO)
+                .transform("Parcels", WindowFeed.PARCELS, new WindowFeed())
+                .keyBy(parcel -> parcel.f0, BasicTypeInfo.STRING_TYPE_INFO)
                 .transform(
                     "Window",
                     RowInformation.INSTANCE,

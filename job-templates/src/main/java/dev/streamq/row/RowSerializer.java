@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Carries rows between tasks. No checkpoint holds rows, so this form is not a stored format. */
 public final class RowSerializer extends TypeSerializer<Row> {
-  static final RowSerializer INSTANCE = new RowSerializer();
+  public static final RowSerializer INSTANCE = new RowSerializer();
 
   private static final long serialVersionUID = 1L;
   private static final int NONE = 0;

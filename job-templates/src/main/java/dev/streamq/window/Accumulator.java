@@ -2,7 +2,7 @@ package dev.streamq.window;
 
 import org.jspecify.annotations.Nullable;
 
-/** One aggregate over some rows. */
+/** An aggregate that keeps values, over some rows. */
 interface Accumulator {
   /** Never NULL, which all aggregates pass over. */
   void add(Object value);
@@ -16,7 +16,5 @@ interface Accumulator {
   @Nullable Object result();
 
   /** Roughly the heap that it takes. */
-  default long weight() {
-    return 32;
-  }
+  long weight();
 }

@@ -3,6 +3,7 @@ package dev.streamq.window;
 import dev.streamq.value.Texts;
 import dev.streamq.value.ValueCodec;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -92,6 +93,8 @@ final class Agenda {
 
   private void write(long window, int group, Bucket bucket) throws Exception {
     List<String> keys = bucket.waiting;
+    // In the store's order, so that one key after another is found in the same block.
+    keys.sort(Comparator.comparingInt(String::length).thenComparing(Comparator.naturalOrder()));
     for (int from = 0; from < keys.size(); from += PAGE_KEYS) {
       DataOutputSerializer out = new DataOutputSerializer(256);
       out.writeByte(KeyState.FORMAT_VERSION);

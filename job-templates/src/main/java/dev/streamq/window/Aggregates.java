@@ -4,73 +4,99 @@ import dev.streamq.plan.Aggregate;
 import dev.streamq.value.Type;
 import dev.streamq.value.ValueOrder;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Makes and combines the accumulators of one window's aggregates. */
+/** One window's aggregates, and where each keeps its state in a line of {@link Partials}. */
 final class Aggregates {
-  private final List<Supplier<Accumulator>> makers;
+  /** The aggregate with that index, at that offset among the line's longs. */
+  record Summed(int index, int offset, Sum sum) {}
+
+  /** The aggregate with that index, as one of the line's accumulators. */
+  record Picked(int index, Supplier<Accumulator> maker) {}
+
+  final Summed[] sums;
+  final Picked[] picks;
+
+  /** The longs of a line, of which the first is its hop. */
+  final int width;
 
   Aggregates(List<Aggregate> aggregates) {
-    makers = aggregates.stream().map(Aggregates::maker).toList();
+    List<Summed> summed = new ArrayList<>();
+    List<Picked> picked = new ArrayList<>();
+    int offset = 1;
+    for (int index = 0; index < aggregates.size(); index++) {
+      Aggregate aggregate = aggregates.get(index);
+      Sum sum = aggregate.distinct() ? null : sumOf(aggregate);
+      if (sum == null) {
+        picked.add(
+            new Picked(index, aggregate.distinct() ? distinct(aggregate) : plain(aggregate)));
+      } else {
+        summed.add(new Summed(index, offset, sum));
+        offset += sum.width();
+      }
+    }
+    sums = summed.toArray(Summed[]::new);
+    picks = picked.toArray(Picked[]::new);
+    width = offset;
   }
 
-  Accumulator[] create() {
-    Accumulator[] all = new Accumulator[makers.size()];
-    for (int i = 0; i < all.length; i++) {
-      all[i] = makers.get(i).get();
-    }
-    return all;
+  int count() {
+    return sums.length + picks.length;
   }
 
-  static void merge(Accumulator[] into, Accumulator[] other) {
-    for (int i = 0; i < into.length; i++) {
-      merge(into[i], other[i].save());
-    }
+  private static @Nullable Sum sumOf(Aggregate aggregate) {
+    return switch (aggregate.method()) {
+      case COUNT -> new Sums.Count(false);
+      case COUNT_IF -> new Sums.Count(true);
+      case SUM ->
+          aggregate.input().type().kind().isFloating()
+              ? new Sums.Real(aggregate)
+              : new Sums.Whole();
+      case AVG -> new Sums.Real(aggregate);
+      case VARIANCE, VARIANCE_POPULATION, STDDEV, STDDEV_POPULATION -> new Sums.Spread(aggregate);
+      case MIN, MAX, SOME, MIN_BY, MAX_BY, AGGREGATE_LIST -> null;
+    };
   }
 
-  static void merge(Accumulator into, @Nullable Object saved) {
-    if (saved != null) {
-      into.merge(saved);
-    }
-  }
-
-  static long weight(Accumulator[] all) {
-    long weight = 0;
-    for (Accumulator accumulator : all) {
-      weight += accumulator.weight();
-    }
-    return weight;
-  }
-
-  private static Supplier<Accumulator> maker(Aggregate aggregate) {
-    if (!aggregate.distinct()) {
-      return plain(aggregate);
-    }
+  private static Supplier<Accumulator> distinct(Aggregate aggregate) {
     ValueOrder order = new ValueOrder(aggregate.input().type());
-    Supplier<Accumulator> summary =
-        aggregate.method() == Aggregate.Method.AGGREGATE_LIST ? null : plain(aggregate);
+    Function<Collection<Object>, @Nullable Object> summary = summary(aggregate);
     return () -> new Picks.Collected(new TreeSet<>(order), aggregate.limit(), summary);
+  }
+
+  private static Function<Collection<Object>, @Nullable Object> summary(Aggregate aggregate) {
+    Sum sum = sumOf(aggregate);
+    if (sum != null) {
+      return values -> {
+        long[] state = new long[sum.width()];
+        values.forEach(value -> sum.add(state, 0, value));
+        return sum.result(state, 0);
+      };
+    }
+    Supplier<Accumulator> maker = plain(aggregate);
+    return values -> {
+      Accumulator total = maker.get();
+      values.forEach(total::add);
+      return total.result();
+    };
   }
 
   private static Supplier<Accumulator> plain(Aggregate aggregate) {
     Type input = aggregate.input().type();
     return switch (aggregate.method()) {
-      case COUNT -> () -> new Sums.Count(false);
-      case COUNT_IF -> () -> new Sums.Count(true);
-      case SUM -> input.kind().isFloating() ? () -> new Sums.Real(aggregate) : Sums.Whole::new;
-      case AVG -> () -> new Sums.Real(aggregate);
-      case VARIANCE, VARIANCE_POPULATION, STDDEV, STDDEV_POPULATION ->
-          () -> new Sums.Spread(aggregate);
       case MIN -> best(new ValueOrder(input).reversed(), false);
       case MAX -> best(new ValueOrder(input), false);
       case SOME -> best(Comparator.comparingInt(any -> 0), false);
       case MIN_BY -> best(new ValueOrder(input.item(1)).reversed(), true);
       case MAX_BY -> best(new ValueOrder(input.item(1)), true);
-      case AGGREGATE_LIST -> () -> new Picks.Collected(new ArrayList<>(), aggregate.limit(), null);
+      default ->
+          () -> new Picks.Collected(new ArrayList<>(), aggregate.limit(), Collection::toArray);
     };
   }
 

@@ -87,6 +87,7 @@ public final class HopWindows {
     }
     state.slices.add(hop, row.values(), 1, hop < last);
     state.dirty = true;
+    state.used = state.counted > 0;
     cache.keep(state);
     return true;
   }
@@ -140,7 +141,7 @@ public final class HopWindows {
 
   private void close(String key, long window) throws Exception {
     KeyState state = cache.get(key);
-    Accumulator[] totals = state.slices.sum(window - hopsPerWindow, window);
+    Partials totals = state.slices.sum(window - hopsPerWindow, window);
     state.trim(window, hopsPerWindow);
     long next = nextWindow(state, window);
     if (next == Slices.NONE) {
@@ -154,14 +155,13 @@ public final class HopWindows {
     out.accept(result(key, window * shape.hop(), totals));
   }
 
-  private Row result(String key, long end, Accumulator[] totals) {
+  private Row result(String key, long end, Partials totals) {
     int keys = shape.keys().size();
-    @Nullable Object[] values = Arrays.copyOf(Keys.decode(key), keys + 2 + totals.length);
+    @Nullable Object[] values =
+        Arrays.copyOf(Keys.decode(key), keys + 2 + shape.aggregates().size());
     values[keys] = Times.scaled(end - shape.length(), Times.MILLISECOND, Kind.TIMESTAMP);
     values[keys + 1] = Times.scaled(end, Times.MILLISECOND, Kind.TIMESTAMP);
-    for (int i = 0; i < totals.length; i++) {
-      values[keys + 2 + i] = totals[i].result();
-    }
+    totals.results(0, values, keys + 2);
     return new Row(values, end, new Origin.Window(key, end));
   }
 }

@@ -6,12 +6,12 @@ import java.util.function.Supplier;
 import org.apache.flink.core.memory.DataInputDeserializer;
 import org.apache.flink.core.memory.DataOutputSerializer;
 
-/** The keys that were used last, in front of the store, up to a weight. */
+/** The keys that are in use, in front of the store, up to a weight. */
 final class KeyCache {
   private final WindowStore store;
   private final Supplier<Slices> newSlices;
   private final long capacity;
-  private final Map<String, KeyState> keys = new LinkedHashMap<>(16, 0.75f, true);
+  private final Map<String, KeyState> keys = new LinkedHashMap<>();
   private final DataOutputSerializer buffer = new DataOutputSerializer(256);
   private long weight;
 
@@ -52,8 +52,14 @@ final class KeyCache {
     // The newest stays even if it alone is too heavy, or each of its rows would rewrite it.
     while (weight > capacity && keys.size() > 1) {
       KeyState eldest = keys.values().iterator().next();
-      write(eldest);
-      remove(eldest);
+      if (eldest.used || eldest.key.equals(state.key)) {
+        // A second chance, which is cheaper than keeping the order of use.
+        eldest.used = false;
+        keys.put(eldest.key, keys.remove(eldest.key));
+      } else {
+        write(eldest);
+        remove(eldest);
+      }
     }
   }
 

@@ -23,6 +23,9 @@ final class KeyState {
 
   boolean stored;
 
+  /** Whether it has had a row since the cache last thought of evicting it. */
+  boolean used;
+
   /** The weight with which the cache counts it. */
   long counted;
 

@@ -1,10 +1,12 @@
 package dev.streamq.window;
 
 import java.io.IOException;
+import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.flink.api.common.state.KeyedStateStore;
 import org.apache.flink.api.common.state.MapState;
 import org.apache.flink.api.common.state.MapStateDescriptor;
@@ -52,6 +54,21 @@ final class KeyedStore implements WindowStore {
             new MapStateDescriptor<>("agenda", BasicTypeInfo.STRING_TYPE_INFO, bytes));
   }
 
+  /**
+   * A number of groups such that two keys in one of them share a key group in every task that the
+   * operator's task feeds. Those need not have as many as it has, after a restore.
+   */
+  static int groupsDownstreamOf(AbstractStreamOperator<?> operator) {
+    return Stream.of(operator.getContainingTask().getEnvironment().getAllWriters())
+        .map(writer -> BigInteger.valueOf(writer.getNumTargetKeyGroups()))
+        .reduce(BigInteger.ONE, (one, other) -> one.multiply(other).divide(one.gcd(other)))
+        .intValueExact();
+  }
+
+  static int groupOf(String key, int groupCount) {
+    return KeyGroupRangeAssignment.assignToKeyGroup(key, groupCount);
+  }
+
   @Override
   public List<Integer> groups() {
     return groups;
@@ -59,7 +76,7 @@ final class KeyedStore implements WindowStore {
 
   @Override
   public int groupOf(String key) {
-    return KeyGroupRangeAssignment.assignToKeyGroup(key, groupCount);
+    return groupOf(key, groupCount);
   }
 
   @Override

@@ -4,7 +4,7 @@ import dev.streamq.value.ValueCodec;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.Set;
-import java.util.function.Supplier;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The accumulators that keep values. */
@@ -60,11 +60,13 @@ final class Picks {
   static final class Collected implements Accumulator {
     private final Collection<Object> values;
     private final long limit;
-    private final @Nullable Supplier<Accumulator> summary;
+    private final Function<Collection<Object>, @Nullable Object> summary;
     private long weight = 96;
 
-    /** Without a {@code summary} the result is the list itself. */
-    Collected(Collection<Object> values, long limit, @Nullable Supplier<Accumulator> summary) {
+    Collected(
+        Collection<Object> values,
+        long limit,
+        Function<Collection<Object>, @Nullable Object> summary) {
       this.values = values;
       this.limit = limit == 0 ? Long.MAX_VALUE : limit;
       this.summary = summary;
@@ -91,12 +93,7 @@ final class Picks {
 
     @Override
     public @Nullable Object result() {
-      if (summary == null) {
-        return values.toArray();
-      }
-      Accumulator total = summary.get();
-      values.forEach(total::add);
-      return total.result();
+      return summary.apply(values);
     }
 
     @Override

@@ -1,13 +1,10 @@
 package dev.streamq.window;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.streamq.value.ValueCodec;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,41 +19,35 @@ final class Slices {
   static final long NONE = Long.MAX_VALUE;
 
   private static final int BLOCK_BITS = 3;
-  private static final int SLICE_WEIGHT = 64;
-
-  private static final class Slice {
-    final long hop;
-    final Accumulator[] values;
-
-    /** By level less one: the sums of the blocks in which this is the first slice. */
-    Accumulator @Nullable [] @Nullable [] blocks;
-
-    Slice(long hop, Accumulator[] values) {
-      this.hop = hop;
-      this.values = values;
-    }
-  }
+  private static final int LEVEL_WEIGHT = 64;
+  private static final Partials[] NO_BLOCKS = {};
 
   private final Aggregates aggregates;
+  private final Partials hops;
   private final int levels;
-  private final List<Slice> slices = new ArrayList<>(2);
-  private long weight;
+
+  /** By level less one, the sums of blocks under their first hops. Made when first needed. */
+  private Partials[] blocks = NO_BLOCKS;
 
   Slices(Aggregates aggregates, long hopsPerWindow) {
     this.aggregates = aggregates;
+    this.hops = new Partials(aggregates);
     // Blocks pay only where at least two fit in a window.
     this.levels = Math.max(0, (62 - Long.numberOfLeadingZeros(hopsPerWindow)) / BLOCK_BITS);
   }
 
-  /** Each level of blocks may hold a list's items once more. */
   long weight() {
-    return weight * (1 + levels);
+    long weight = hops.weight();
+    for (Partials level : blocks) {
+      weight += LEVEL_WEIGHT + level.weight();
+    }
+    return weight;
   }
 
   /** The first hop from {@code from} on that has rows, or {@link #NONE}. */
   long first(long from) {
-    int at = placeOf(from);
-    return at == slices.size() ? NONE : slices.get(at).hop;
+    int line = hops.placeOf(from);
+    return line == hops.size() ? NONE : hops.hop(line);
   }
 
   /**
@@ -65,120 +56,91 @@ final class Slices {
    * @param summed whether a window with this hop may have been summed already
    */
   void add(long hop, @Nullable Object[] inputs, int offset, boolean summed) {
-    for (int level = 1; summed && level <= levels; level++) {
-      int first = placeOf(blockStart(hop, level));
-      if (first < slices.size() && slices.get(first).blocks != null) {
-        requireNonNull(slices.get(first).blocks)[level - 1] = null;
+    for (int level = 1; summed && level <= blocks.length; level++) {
+      int stale = blocks[level - 1].find(blockStart(hop, level));
+      if (stale >= 0) {
+        blocks[level - 1].remove(stale);
       }
     }
-    Accumulator[] values = sliceFor(hop).values;
-    weight -= Aggregates.weight(values);
-    for (int i = 0; i < values.length; i++) {
-      Object input = inputs[offset + i];
-      if (input != null) {
-        values[i].add(input);
-      }
-    }
-    weight += Aggregates.weight(values);
+    hops.add(hops.lineOf(hop), inputs, offset);
   }
 
-  private Slice sliceFor(long hop) {
-    int last = slices.size() - 1;
-    int at = last >= 0 && slices.get(last).hop == hop ? last : placeOf(hop);
-    if (at > last || slices.get(at).hop != hop) {
-      insert(at, new Slice(hop, aggregates.create()));
-    }
-    return slices.get(at);
-  }
-
-  private void insert(int at, Slice slice) {
-    slices.add(at, slice);
-    weight += SLICE_WEIGHT + Aggregates.weight(slice.values);
-  }
-
-  /** The aggregates over the hops from {@code from} and before {@code to}. */
-  Accumulator[] sum(long from, long to) {
-    return sum(from, to, levels);
-  }
-
-  private Accumulator[] sum(long from, long to, int highestLevel) {
-    Accumulator[] total = aggregates.create();
-    int at = placeOf(from);
-    while (at < slices.size() && slices.get(at).hop < to) {
-      Slice slice = slices.get(at);
-      int level = highestLevel;
-      while (level > 0
-          && (blockStart(slice.hop, level) < from || blockEnd(slice.hop, level) > to)) {
-        level--;
-      }
-      int next = level == 0 ? at + 1 : placeOf(blockEnd(slice.hop, level));
-      Aggregates.merge(total, next == at + 1 ? slice.values : block(slice, level));
-      at = next;
-    }
+  /** The aggregates over the hops from {@code from} and before {@code to}, as the only line. */
+  Partials sum(long from, long to) {
+    Partials total = new Partials(aggregates);
+    sum(total, total.lineOf(from), from, to, levels);
     return total;
   }
 
-  private Accumulator[] block(Slice first, int level) {
-    if (first.blocks == null) {
-      first.blocks = new Accumulator[levels][];
+  /** Merges in the order of time: the hops before the level's whole blocks, those, and the rest. */
+  private void sum(Partials total, int line, long from, long to, int level) {
+    int start = hops.placeOf(from);
+    int end = hops.placeOf(to);
+    if (level == 0 || end - start < (1 << BLOCK_BITS)) {
+      total.merge(line, hops, start, end);
+      return;
     }
-    Accumulator @Nullable [][] blocks = first.blocks;
-    if (blocks[level - 1] == null) {
-      blocks[level - 1] = sum(blockStart(first.hop, level), blockEnd(first.hop, level), level - 1);
+    long length = 1L << (BLOCK_BITS * level);
+    long blocksFrom = Math.min(to, blockStart(from + length - 1, level));
+    long blocksTo = Math.max(blocksFrom, blockStart(to, level));
+    sum(total, line, from, blocksFrom, level - 1);
+    for (long hop = first(blocksFrom);
+        hop < blocksTo;
+        hop = first(blockStart(hop, level) + length)) {
+      int block = block(blockStart(hop, level), length, level);
+      total.merge(line, blocks[level - 1], block, block + 1);
     }
-    return blocks[level - 1];
+    sum(total, line, blocksTo, to, level - 1);
+  }
+
+  private int block(long start, long length, int level) {
+    if (blocks.length == 0) {
+      blocks =
+          Stream.generate(() -> new Partials(aggregates)).limit(levels).toArray(Partials[]::new);
+    }
+    Partials sums = blocks[level - 1];
+    int line = sums.find(start);
+    if (line < 0) {
+      line = sums.lineOf(start);
+      sum(sums, line, start, start + length, level - 1);
+    }
+    return line;
   }
 
   private static long blockStart(long hop, int level) {
     return hop & (-1L << (BLOCK_BITS * level));
   }
 
-  private static long blockEnd(long hop, int level) {
-    return blockStart(hop, level) + (1L << (BLOCK_BITS * level));
-  }
-
   void dropBefore(long hop) {
-    List<Slice> old = slices.subList(0, placeOf(hop));
-    old.forEach(slice -> weight -= SLICE_WEIGHT + Aggregates.weight(slice.values));
-    old.clear();
-  }
-
-  /** The index of the first slice that is not before the hop. */
-  private int placeOf(long hop) {
-    int low = 0;
-    int high = slices.size();
-    while (low < high) {
-      int middle = (low + high) >>> 1;
-      if (slices.get(middle).hop < hop) {
-        low = middle + 1;
-      } else {
-        high = middle;
-      }
+    hops.dropBefore(hop);
+    for (Partials level : blocks) {
+      level.dropBefore(hop);
     }
-    return low;
   }
 
   void write(DataOutput out) throws IOException {
-    ValueCodec.writeLong(slices.size(), out);
+    ValueCodec.writeLong(hops.size(), out);
+    @Nullable Object[] saved = new Object[aggregates.count()];
     long previous = 0;
-    for (Slice slice : slices) {
-      ValueCodec.writeLong(slice.hop - previous, out);
-      previous = slice.hop;
-      for (Accumulator value : slice.values) {
-        ValueCodec.write(value.save(), out);
+    for (int line = 0; line < hops.size(); line++) {
+      ValueCodec.writeLong(hops.hop(line) - previous, out);
+      previous = hops.hop(line);
+      hops.save(line, saved);
+      for (Object value : saved) {
+        ValueCodec.write(value, out);
       }
     }
   }
 
   void read(DataInput in) throws IOException {
+    @Nullable Object[] saved = new Object[aggregates.count()];
     long hop = 0;
     for (long left = ValueCodec.readLong(in); left > 0; left--) {
       hop += ValueCodec.readLong(in);
-      Accumulator[] values = aggregates.create();
-      for (Accumulator value : values) {
-        Aggregates.merge(value, ValueCodec.read(in));
+      for (int i = 0; i < saved.length; i++) {
+        saved[i] = ValueCodec.read(in);
       }
-      insert(slices.size(), new Slice(hop, values));
+      hops.load(hops.lineOf(hop), saved);
     }
   }
 }

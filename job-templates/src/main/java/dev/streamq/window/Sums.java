@@ -1,161 +1,197 @@
 package dev.streamq.window;
 
+import static java.lang.Double.doubleToRawLongBits;
+import static java.lang.Double.longBitsToDouble;
+
 import dev.streamq.plan.Aggregate;
 import dev.streamq.value.Kind;
 import dev.streamq.value.Scalars;
 import org.jspecify.annotations.Nullable;
 
-/** The accumulators that add numbers up. */
+/** The aggregates that add numbers up. */
 final class Sums {
   private Sums() {}
 
   /** COUNT, or COUNT_IF. */
-  static final class Count implements Accumulator {
-    private final boolean onlyTrue;
-    private long count;
-
-    Count(boolean onlyTrue) {
-      this.onlyTrue = onlyTrue;
+  record Count(boolean onlyTrue) implements Sum {
+    @Override
+    public int width() {
+      return 1;
     }
 
     @Override
-    public void add(Object value) {
-      count += !onlyTrue || (Boolean) value ? 1 : 0;
+    public void add(long[] state, int at, Object value) {
+      state[at] += !onlyTrue || (Boolean) value ? 1 : 0;
     }
 
     @Override
-    public Object save() {
-      return count;
+    public void merge(long[] state, int at, long[] other, int otherAt) {
+      state[at] += other[otherAt];
     }
 
     @Override
-    public void merge(Object saved) {
-      count += (Long) saved;
+    public Object save(long[] state, int at) {
+      return state[at];
     }
 
     @Override
-    public Object result() {
-      return count;
+    public void load(long[] state, int at, Object saved) {
+      state[at] = (Long) saved;
+    }
+
+    @Override
+    public Object result(long[] state, int at) {
+      return state[at];
     }
   }
 
-  /** SUM of integers or intervals. It wraps at 64 bits. */
-  static final class Whole implements Accumulator {
-    private long sum;
-    private boolean any;
-
+  /**
+   * SUM of integers or intervals, which wraps at 64 bits: the sum, and 1 if there was any value.
+   */
+  record Whole() implements Sum {
     @Override
-    public void add(Object value) {
-      sum += (Long) value;
-      any = true;
+    public int width() {
+      return 2;
     }
 
     @Override
-    public @Nullable Object save() {
-      return any ? sum : null;
+    public void add(long[] state, int at, Object value) {
+      state[at] += (Long) value;
+      state[at + 1] = 1;
     }
 
     @Override
-    public void merge(Object saved) {
-      add(saved);
+    public void merge(long[] state, int at, long[] other, int otherAt) {
+      state[at] += other[otherAt];
+      state[at + 1] |= other[otherAt + 1];
     }
 
     @Override
-    public @Nullable Object result() {
-      return save();
+    public @Nullable Object save(long[] state, int at) {
+      return state[at + 1] == 0 ? null : state[at];
+    }
+
+    @Override
+    public void load(long[] state, int at, Object saved) {
+      add(state, at, saved);
+    }
+
+    @Override
+    public @Nullable Object result(long[] state, int at) {
+      return save(state, at);
     }
   }
 
-  /** AVG, or SUM of floating numbers. */
-  static final class Real implements Accumulator {
-    private final Aggregate aggregate;
-    private double sum;
-    private long count;
-
-    Real(Aggregate aggregate) {
-      this.aggregate = aggregate;
+  /** AVG, or SUM of floating numbers: the count and the sum. */
+  record Real(Aggregate aggregate) implements Sum {
+    @Override
+    public int width() {
+      return 2;
     }
 
     @Override
-    public void add(Object value) {
-      sum += Scalars.real(value, aggregate.input().type().kind());
-      count++;
+    public void add(long[] state, int at, Object value) {
+      combine(state, at, 1, Scalars.real(value, aggregate.input().type().kind()));
     }
 
     @Override
-    public Object save() {
-      return new Object[] {count, sum};
+    public void merge(long[] state, int at, long[] other, int otherAt) {
+      combine(state, at, other[otherAt], longBitsToDouble(other[otherAt + 1]));
+    }
+
+    private static void combine(long[] state, int at, long count, double sum) {
+      state[at] += count;
+      state[at + 1] = doubleToRawLongBits(longBitsToDouble(state[at + 1]) + sum);
     }
 
     @Override
-    public void merge(Object saved) {
-      Object[] other = (Object[]) saved;
-      count += (Long) other[0];
-      sum += (Double) other[1];
+    public Object save(long[] state, int at) {
+      return new Object[] {state[at], longBitsToDouble(state[at + 1])};
     }
 
     @Override
-    public @Nullable Object result() {
-      if (count == 0) {
+    public void load(long[] state, int at, Object saved) {
+      Object[] parts = (Object[]) saved;
+      combine(state, at, (Long) parts[0], (Double) parts[1]);
+    }
+
+    @Override
+    public @Nullable Object result(long[] state, int at) {
+      if (state[at] == 0) {
         return null;
       }
-      double value = aggregate.method() == Aggregate.Method.AVG ? sum / count : sum;
+      double sum = longBitsToDouble(state[at + 1]);
+      double value = aggregate.method() == Aggregate.Method.AVG ? sum / state[at] : sum;
       Kind kind = aggregate.type().kind();
       return kind == Kind.INTERVAL ? (Object) (long) value : (Object) Scalars.narrow(value, kind);
     }
   }
 
-  /** VARIANCE and STDDEV, from the mean and the squares around it, which do not cancel out. */
-  static final class Spread implements Accumulator {
-    private final Aggregate aggregate;
-    private long count;
-    private double mean;
-    private double squares;
-
-    Spread(Aggregate aggregate) {
-      this.aggregate = aggregate;
+  /**
+   * VARIANCE and STDDEV: the count, the mean and the squares around it, which do not cancel out.
+   */
+  record Spread(Aggregate aggregate) implements Sum {
+    @Override
+    public int width() {
+      return 3;
     }
 
     @Override
-    public void add(Object value) {
-      combine(1, Scalars.real(value, aggregate.input().type().kind()), 0);
+    public void add(long[] state, int at, Object value) {
+      combine(state, at, 1, Scalars.real(value, aggregate.input().type().kind()), 0);
     }
 
     @Override
-    public @Nullable Object save() {
-      return count == 0 ? null : new Object[] {count, mean, squares};
+    public void merge(long[] state, int at, long[] other, int otherAt) {
+      if (other[otherAt] > 0) {
+        combine(
+            state,
+            at,
+            other[otherAt],
+            longBitsToDouble(other[otherAt + 1]),
+            longBitsToDouble(other[otherAt + 2]));
+      }
     }
 
-    @Override
-    public void merge(Object saved) {
-      Object[] other = (Object[]) saved;
-      combine((Long) other[0], (Double) other[1], (Double) other[2]);
-    }
-
-    private void combine(long otherCount, double otherMean, double otherSquares) {
+    private static void combine(
+        long[] state, int at, long otherCount, double otherMean, double otherSquares) {
+      long count = state[at];
+      double mean = longBitsToDouble(state[at + 1]);
       double apart = otherMean - mean;
       double share = (double) otherCount / (count + otherCount);
-      squares += otherSquares + count * share * apart * apart;
-      mean += apart * share;
-      count += otherCount;
+      double added = otherSquares + count * share * apart * apart;
+      state[at] = count + otherCount;
+      state[at + 1] = doubleToRawLongBits(mean + apart * share);
+      state[at + 2] = doubleToRawLongBits(longBitsToDouble(state[at + 2]) + added);
     }
 
     @Override
-    public @Nullable Object result() {
+    public @Nullable Object save(long[] state, int at) {
+      return state[at] == 0
+          ? null
+          : new Object[] {
+            state[at], longBitsToDouble(state[at + 1]), longBitsToDouble(state[at + 2])
+          };
+    }
+
+    @Override
+    public void load(long[] state, int at, Object saved) {
+      Object[] parts = (Object[]) saved;
+      combine(state, at, (Long) parts[0], (Double) parts[1], (Double) parts[2]);
+    }
+
+    @Override
+    public @Nullable Object result(long[] state, int at) {
       Aggregate.Method method = aggregate.method();
       boolean sample = method == Aggregate.Method.VARIANCE || method == Aggregate.Method.STDDEV;
-      long divisor = sample ? count - 1 : count;
+      long divisor = sample ? state[at] - 1 : state[at];
       if (divisor <= 0) {
         return null;
       }
+      double variance = longBitsToDouble(state[at + 2]) / divisor;
       boolean root =
           method == Aggregate.Method.STDDEV || method == Aggregate.Method.STDDEV_POPULATION;
-      return root ? Math.sqrt(squares / divisor) : squares / divisor;
-    }
-
-    @Override
-    public long weight() {
-      return 48;
+      return root ? Math.sqrt(variance) : variance;
     }
   }
 }

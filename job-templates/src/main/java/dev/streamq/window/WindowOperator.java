@@ -6,6 +6,7 @@ import dev.streamq.plan.Operation;
 import dev.streamq.plan.Shipped;
 import dev.streamq.row.Origin;
 import dev.streamq.row.Row;
+import dev.streamq.row.RowSerializer;
 import dev.streamq.skip.Rejection;
 import dev.streamq.skip.Rejector;
 import java.util.ArrayList;
@@ -15,6 +16,8 @@ import java.util.TreeMap;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
 import org.apache.flink.api.common.typeinfo.PrimitiveArrayTypeInfo;
+import org.apache.flink.api.java.tuple.Tuple2;
+import org.apache.flink.core.memory.DataInputDeserializer;
 import org.apache.flink.metrics.Counter;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
@@ -24,11 +27,10 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs {@link HopWindows} in Flink, on rows that are keyed by {@link HopWindows#keyOf}, behind a
- * {@link Cut}.
+ * Runs {@link HopWindows} in Flink, on the parcels of a {@link WindowFeed}, behind a {@link Cut}.
  */
 public final class WindowOperator extends AbstractStreamOperator<Row>
-    implements OneInputStreamOperator<Row, Row> {
+    implements OneInputStreamOperator<Tuple2<String, byte[]>, Row> {
   private static final long serialVersionUID = 1L;
 
   private final Shipped<Operation.Window> shape;
@@ -84,8 +86,14 @@ public final class WindowOperator extends AbstractStreamOperator<Row>
   }
 
   @Override
-  public void processElement(StreamRecord<Row> element) throws Exception {
-    Row row = element.getValue();
+  public void processElement(StreamRecord<Tuple2<String, byte[]>> parcel) throws Exception {
+    DataInputDeserializer rows = new DataInputDeserializer(parcel.getValue().f1);
+    while (rows.available() > 0) {
+      add(RowSerializer.INSTANCE.deserialize(rows));
+    }
+  }
+
+  private void add(Row row) throws Exception {
     Cut earlier = requireNonNull(cut);
     long lastEnd = requireNonNull(windows).lastEnd(row.time());
     boolean missed = !row.replayed() && (lastEnd <= earlier.closed() || windows.hasClosed(lastEnd));

@@ -95,7 +95,8 @@ public final class ClientProperties {
   public static Properties producer(Map<String, String> user) {
     checkForWriting(user);
     Properties properties = common();
-    properties.put(ProducerConfig.BATCH_SIZE_CONFIG, "65536");
+    properties.put(ProducerConfig.BATCH_SIZE_CONFIG, "131072");
+    properties.put(ProducerConfig.SEND_BUFFER_CONFIG, "1048576");
     properties.putAll(user);
     WRITE_RULES.forEach(rule -> rule.enforce(properties));
     return properties;

@@ -8,12 +8,12 @@ import dev.streamq.plan.Operation;
 import dev.streamq.row.Origin;
 import dev.streamq.row.Row;
 import dev.streamq.row.RowInformation;
+import dev.streamq.row.RowSerializer;
 import dev.streamq.skip.Rejector;
 import dev.streamq.value.Keys;
 import dev.streamq.value.Texts;
 import dev.streamq.value.Type;
 import dev.streamq.window.Cut;
-import dev.streamq.window.HopWindows;
 import dev.streamq.window.WindowMark;
 import dev.streamq.window.WindowOperator;
 import dev.streamq.window.WindowRole;
@@ -36,6 +36,8 @@ import java.util.stream.Stream;
 import org.apache.flink.api.common.serialization.SerializerConfigImpl;
 import org.apache.flink.api.common.state.ListStateDescriptor;
 import org.apache.flink.api.common.typeinfo.BasicTypeInfo;
+import org.apache.flink.api.java.tuple.Tuple2;
+import org.apache.flink.core.memory.DataOutputSerializer;
 import org.apache.flink.runtime.checkpoint.OperatorSubtaskState;
 import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
 import org.apache.flink.runtime.state.KeyedStateBackend;
@@ -69,8 +71,8 @@ class WindowOperatorTest {
 
   @TempDir private Path directory;
 
-  private final List<KeyedOneInputStreamOperatorTestHarness<String, Row, Row>> subtasks =
-      new ArrayList<>();
+  private final List<KeyedOneInputStreamOperatorTestHarness<String, Tuple2<String, byte[]>, Row>>
+      subtasks = new ArrayList<>();
   private final List<Object[]> results = new ArrayList<>();
   private Cut cut = Cut.NONE;
 
@@ -220,7 +222,11 @@ class WindowOperatorTest {
     Object[] values = new Object[1 + aggregates];
     Arrays.fill(values, value);
     values[0] = Texts.fromRaw(keyOf(key));
-    subtasks.get(owner(key)).processElement(new StreamRecord<>(new Row(values, time, Origin.NONE)));
+    DataOutputSerializer parcel = new DataOutputSerializer(64);
+    RowSerializer.INSTANCE.serialize(new Row(values, time, Origin.NONE), parcel);
+    subtasks
+        .get(owner(key))
+        .processElement(new StreamRecord<>(Tuple2.of(keyOf(key), parcel.getCopyOfBuffer())));
   }
 
   private void start(Operation.Window shape, long heap, int parallelism, OperatorSubtaskState state)
@@ -230,7 +236,7 @@ class WindowOperatorTest {
     closeSubtasks();
     for (int index = 0; index < parallelism; index++) {
       var subtask =
-          new KeyedOneInputStreamOperatorTestHarness<String, Row, Row>(
+          new KeyedOneInputStreamOperatorTestHarness<String, Tuple2<String, byte[]>, Row>(
               new WindowOperator(
                   shape,
                   new WindowMark(
@@ -238,7 +244,7 @@ class WindowOperatorTest {
                       cut),
                   new Rejector(true, List.of(), List.of()),
                   heap),
-              HopWindows::keyOf,
+              parcel -> parcel.f0,
               BasicTypeInfo.STRING_TYPE_INFO,
               KEY_GROUPS,
               parallelism,

@@ -1,0 +1,124 @@
+package dev.streamq.window;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.streamq.row.Row;
+import dev.streamq.row.RowSerializer;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Future;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.api.java.tuple.Tuple2;
+import org.apache.flink.core.memory.DataOutputSerializer;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.api.watermark.Watermark;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Packs the rows for a window into parcels of one key group each. That spares Flink's work for each
+ * record, and the window then finds a few keys' state in the processor's cache again and again.
+ *
+ * <p>No row is overtaken by a watermark or a checkpoint, so the window's results are the same, and
+ * as early.
+ */
+public final class WindowFeed extends AbstractStreamOperator<Tuple2<String, byte[]>>
+    implements OneInputStreamOperator<Row, Tuple2<String, byte[]>> {
+  /** A parcel is the key of one of its rows, and the rows. */
+  public static final TypeInformation<Tuple2<String, byte[]>> PARCELS =
+      Types.TUPLE(Types.STRING, Types.PRIMITIVE_ARRAY(Types.BYTE));
+
+  private static final long serialVersionUID = 1L;
+  private static final int MAX_HELD_BYTES = 2 << 20;
+
+  /** So that late rows are reported when neither watermarks nor checkpoints come. */
+  private static final long MAX_HELD_MILLIS = 200;
+
+  private record Parcel(int group, String key, DataOutputSerializer rows) {}
+
+  private transient @Nullable Parcel @Nullable [] byGroup;
+  private transient @Nullable List<Parcel> held;
+  private transient int heldBytes;
+  private transient int usualBytes;
+  private transient @Nullable Future<?> timer;
+
+  @Override
+  public void open() throws Exception {
+    super.open();
+    byGroup = new Parcel[KeyedStore.groupsDownstreamOf(this)];
+    held = new ArrayList<>();
+  }
+
+  @Override
+  public void processElement(StreamRecord<Row> element) throws IOException {
+    Row row = element.getValue();
+    @Nullable Parcel[] parcels = requireNonNull(byGroup);
+    String key = HopWindows.keyOf(row);
+    int group = KeyedStore.groupOf(key, parcels.length);
+    Parcel parcel = parcels[group];
+    if (parcel == null) {
+      parcel = new Parcel(group, key, new DataOutputSerializer(usualBytes + usualBytes / 4 + 64));
+      parcels[group] = parcel;
+      requireNonNull(held).add(parcel);
+      setTimer();
+    }
+    int before = parcel.rows().length();
+    RowSerializer.INSTANCE.serialize(row, parcel.rows());
+    heldBytes += parcel.rows().length() - before;
+    if (heldBytes > MAX_HELD_BYTES) {
+      send();
+    }
+  }
+
+  private void setTimer() {
+    if (timer == null) {
+      timer =
+          getProcessingTimeService()
+              .registerTimer(
+                  getProcessingTimeService().getCurrentProcessingTime() + MAX_HELD_MILLIS,
+                  time -> {
+                    timer = null;
+                    send();
+                  });
+    }
+  }
+
+  private void send() {
+    List<Parcel> parcels = requireNonNull(held);
+    for (Parcel parcel : parcels) {
+      requireNonNull(byGroup)[parcel.group()] = null;
+      output.collect(new StreamRecord<>(Tuple2.of(parcel.key(), parcel.rows().getCopyOfBuffer())));
+    }
+    if (!parcels.isEmpty()) {
+      usualBytes = heldBytes / requireNonNull(byGroup).length;
+    }
+    parcels.clear();
+    heldBytes = 0;
+  }
+
+  @Override
+  public void processWatermark(Watermark mark) throws Exception {
+    send();
+    super.processWatermark(mark);
+  }
+
+  @Override
+  public void processWatermarkStatus(WatermarkStatus status) throws Exception {
+    send();
+    super.processWatermarkStatus(status);
+  }
+
+  @Override
+  public void prepareSnapshotPreBarrier(long checkpointId) {
+    send();
+  }
+
+  @Override
+  public void finish() {
+    send();
+  }
+}
