@@ -6,18 +6,26 @@ import dev.streamq.embedded.Ports;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** A broker in a process of its own, so that a test can kill or pause it. */
 public final class BrokerProcess implements AutoCloseable {
   private static final String READY = "The broker is ready";
 
   private final Path directory;
+  private final List<String> jvmOptions;
   private int port = Ports.free();
   private Child child;
 
   /** Starts it without waiting. */
   public BrokerProcess(Path directory) {
+    this(directory, List.of());
+  }
+
+  /** These options win over those that save start-up time. */
+  public BrokerProcess(Path directory, List<String> jvmOptions) {
     this.directory = directory;
+    this.jvmOptions = jvmOptions;
     start();
   }
 
@@ -34,7 +42,10 @@ public final class BrokerProcess implements AutoCloseable {
             "broker",
             Map.of(),
             System.getProperty("java.class.path"),
-            List.of("-Xmx1g", BrokerProcess.class.getName(), Integer.toString(port)));
+            Stream.concat(
+                    jvmOptions.stream(),
+                    Stream.of("-Xmx1g", BrokerProcess.class.getName(), Integer.toString(port)))
+                .toList());
   }
 
   /** Starts it with the same data at another address. */

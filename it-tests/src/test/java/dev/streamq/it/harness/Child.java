@@ -115,6 +115,20 @@ public final class Child implements AutoCloseable {
         });
   }
 
+  public long pid() {
+    return process.pid();
+  }
+
+  public boolean isAlive() {
+    return process.isAlive();
+  }
+
+  public void requireAlive() {
+    if (!process.isAlive()) {
+      throw new IllegalStateException("The process ended: " + output());
+    }
+  }
+
   public void signal(String name) {
     assertThat(
             Workspace.unchecked(
