@@ -85,7 +85,7 @@ public final class ClientProperties {
   public static Properties consumer(Map<String, String> user) {
     checkForReading(user);
     Properties properties = common();
-    properties.put(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, "2000");
+    properties.put(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, "10000");
     properties.put(ConsumerConfig.RECEIVE_BUFFER_CONFIG, "1048576");
     properties.putAll(user);
     READ_RULES.forEach(rule -> rule.enforce(properties));
@@ -95,7 +95,7 @@ public final class ClientProperties {
   public static Properties producer(Map<String, String> user) {
     checkForWriting(user);
     Properties properties = common();
-    properties.put(ProducerConfig.BATCH_SIZE_CONFIG, "131072");
+    properties.put(ProducerConfig.BATCH_SIZE_CONFIG, "262144");
     properties.put(ProducerConfig.SEND_BUFFER_CONFIG, "1048576");
     properties.putAll(user);
     WRITE_RULES.forEach(rule -> rule.enforce(properties));

@@ -8,6 +8,7 @@ import dev.streamq.it.harness.Workspace;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -17,11 +18,12 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.stream.Stream;
 import org.apache.flink.util.FileUtils;
 
 /** A broker with backlogs, on which contenders are tried. */
 final class Arena implements AutoCloseable {
-  static final int OUTPUT_PARTITIONS = 4;
+  private static final int OUTPUT_PARTITIONS = 4;
 
   private static final String OF_TRIALS = "trial-";
 
@@ -50,51 +52,71 @@ final class Arena implements AutoCloseable {
     needed.stream().filter(loaded::add).forEach(data -> data.load(kafka));
   }
 
-  Figures measure(Workload workload, Contender contender) throws Exception {
-    Callable<Figures> trial =
-        trial(workload, contender, workload.baseline() == null ? time : time.multipliedBy(2));
-    Figures figures =
-        workload.baseline() == null
-            ? trial.call()
-            : beside(trial, trial(workload.baseline(), contender, time.multipliedBy(2)));
+  Map<Contender, Figures> measure(Workload workload, List<Contender> contenders) throws Exception {
+    Map<Contender, Figures> results = new EnumMap<>(Contender.class);
+    try (Relay relay = new Relay()) {
+      for (Contender contender : contenders) {
+        if (workload.setting() == Workload.Setting.LATENCY) {
+          results.put(contender, latency(workload, contender));
+        } else if (workload.baseline() != null) {
+          results.put(contender, besideBaseline(workload, contender));
+        } else {
+          relay.add(contender, trial(workload, contender, time).call());
+        }
+      }
+      results.putAll(relay.run());
+    }
     kafka.topics().stream().filter(topic -> topic.startsWith(OF_TRIALS)).forEach(kafka::delete);
-    return figures;
+    return results;
   }
 
-  private static Figures beside(Callable<Figures> varied, Callable<Figures> baseline)
-      throws Exception {
+  private Figures latency(Workload workload, Contender contender) throws IOException {
+    String input = OF_TRIALS + ++trials;
+    kafka.create(input, workload.data().partitions());
+    Assignment job = assign(workload, contender, input);
+    try (Running running = new Running(job, Workspace.newDirectory(job.output()), jvmOptions)) {
+      return Latency.measure(job, running, time);
+    }
+  }
+
+  private Figures besideBaseline(Workload workload, Contender contender) throws Exception {
+    List<Callable<Figures>> pair =
+        Stream.of(workload, workload.baseline())
+            .map(either -> trial(either, contender, time.multipliedBy(2)))
+            .<Callable<Figures>>map(starter -> () -> unpaused(starter.call()))
+            .toList();
     ExecutorService threads = Executors.newFixedThreadPool(2);
     try {
-      List<Future<Figures>> both = threads.invokeAll(List.of(varied, baseline));
+      List<Future<Figures>> both = threads.invokeAll(pair);
       return both.get(0).get().relativeTo(both.get(1).get());
     } finally {
       threads.shutdown();
     }
   }
 
-  private Callable<Figures> trial(Workload workload, Contender contender, Duration limit) {
-    boolean live = workload.setting() == Workload.Setting.LATENCY;
-    String name = OF_TRIALS + ++trials;
-    Assignment job =
-        new Assignment(
-            workload,
-            contender,
-            kafka.address(),
-            live ? name + "-input" : workload.data().topic(),
-            name);
-    if (live) {
-      kafka.create(job.input(), workload.data().partitions());
-    }
-    kafka.create(job.output(), OUTPUT_PARTITIONS);
-    Tally right = live ? null : expected.computeIfAbsent(workload, Expected::of);
-    Path own = Workspace.newDirectory(name);
-    return () -> {
-      try (Running running = new Running(job, own, jvmOptions)) {
-        return live
-            ? Latency.measure(job, running, limit)
-            : new Trial(job, right, running).run(limit);
+  private static Figures unpaused(Trial trial) throws Exception {
+    try (trial) {
+      trial.start();
+      Figures figures = null;
+      while (figures == null) {
+        figures = trial.turn();
       }
-    };
+      return figures;
+    }
+  }
+
+  /** Prepares all but the contender itself, which the result starts. */
+  private Callable<Trial> trial(Workload workload, Contender contender, Duration limit) {
+    Assignment job = assign(workload, contender, workload.data().topic());
+    Tally right = expected.computeIfAbsent(workload, Expected::of);
+    Path own = Workspace.newDirectory(job.output());
+    return () -> new Trial(job, right, new Running(job, own, jvmOptions), limit);
+  }
+
+  private Assignment assign(Workload workload, Contender contender, String input) {
+    String output = OF_TRIALS + ++trials;
+    kafka.create(output, OUTPUT_PARTITIONS);
+    return new Assignment(workload, contender, kafka.address(), input, output);
   }
 
   @Override

@@ -18,7 +18,7 @@ import picocli.CommandLine.Option;
     mixinStandardHelpOptions = true,
     showDefaultValues = true,
     description =
-        "Compare StreamQ's CPU with that of Flink SQL, Kafka Streams and a bare loop. Needs Linux and 20 GB of disk.")
+        "Compare StreamQ's CPU with that of Flink SQL, Kafka Streams and a bare loop. Needs Linux and 30 GB of disk.")
 public final class Bench implements Callable<Integer> {
   private static final int SECONDS = 20;
   private static final int QUICK_SECONDS = 12;
@@ -69,6 +69,12 @@ public final class Bench implements Callable<Integer> {
   private final Report report = new Report();
 
   public static void main(String[] arguments) {
+    // A paused contender would not notice Ctrl-C.
+    Runtime.getRuntime()
+        .addShutdownHook(
+            new Thread(
+                () ->
+                    ProcessHandle.current().descendants().forEach(ProcessHandle::destroyForcibly)));
     System.exit(
         new CommandLine(new Bench()).setCaseInsensitiveEnumValuesAllowed(true).execute(arguments));
   }
@@ -110,18 +116,19 @@ public final class Bench implements Callable<Integer> {
   private void measure(Workload workload, Arena arena) throws Exception {
     List<Contender> wanted =
         requireNonNullElse(contenders, quick ? Workloads.THREE : workload.contenders());
-    // Contenders take turns, so that a slow spell of the machine does not fall on one alone.
     for (int run = 0; run < runs; run++) {
-      for (Contender contender : workload.contenders().stream().filter(wanted::contains).toList()) {
-        Figures figures = arena.measure(workload, contender);
-        System.out.printf(
-            "%-22s%-15s%s%n",
-            workload.name(),
-            contender.key(),
-            figures.spreads().toString().replaceAll("[{}]", "").replace('=', ' '));
-        report.add(workload, contender, figures);
-        save();
-      }
+      arena
+          .measure(workload, workload.contenders().stream().filter(wanted::contains).toList())
+          .forEach(
+              (contender, figures) -> {
+                System.out.printf(
+                    "%-22s%-15s%s%n",
+                    workload.name(),
+                    contender.key(),
+                    figures.spreads().toString().replaceAll("[{}]", "").replace('=', ' '));
+                report.add(workload, contender, figures);
+              });
+      save();
     }
   }
 

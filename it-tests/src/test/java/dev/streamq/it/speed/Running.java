@@ -141,6 +141,14 @@ final class Running implements AutoCloseable {
         .orElseThrow();
   }
 
+  void pause() {
+    child.signal("STOP");
+  }
+
+  void resume() {
+    child.signal("CONT");
+  }
+
   void requireAlive() {
     child.requireAlive();
   }
