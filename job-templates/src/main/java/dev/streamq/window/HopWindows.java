@@ -26,7 +26,7 @@ public final class HopWindows {
   private static final long NONE_CLOSED = Long.MIN_VALUE / 2;
 
   /** The agenda gets one part in so many of the heap that is allowed. */
-  private static final int AGENDA_SHARE = 4;
+  private static final int AGENDA_SHARE = 8;
 
   private final Operation.Window shape;
   private final long hopsPerWindow;

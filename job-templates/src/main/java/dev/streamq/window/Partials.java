@@ -188,9 +188,9 @@ final class Partials {
 
   /** Moves the lines to the front, and to new arrays only if the size has changed much. */
   private void makeRoom() {
-    int wanted = size + size / 2 + 1;
+    int wanted = size + size / 8 + 2;
     int capacity = first + size;
-    boolean fits = first > size / 4 && capacity <= 2 * wanted;
+    boolean fits = first > size / 16 && capacity <= 2 * wanted;
     long[] newNumbers = fits ? numbers : new long[wanted * aggregates.width];
     System.arraycopy(numbers, numbersOf(0), newNumbers, 0, size * aggregates.width);
     numbers = newNumbers;

@@ -96,7 +96,7 @@ final class Arena implements AutoCloseable {
 
   private static Figures unpaused(Trial trial) throws Exception {
     try (trial) {
-      trial.start();
+
       Figures figures = null;
       while (figures == null) {
         figures = trial.turn();

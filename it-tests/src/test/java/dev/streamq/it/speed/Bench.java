@@ -69,12 +69,7 @@ public final class Bench implements Callable<Integer> {
   private final Report report = new Report();
 
   public static void main(String[] arguments) {
-    // A paused contender would not notice Ctrl-C.
-    Runtime.getRuntime()
-        .addShutdownHook(
-            new Thread(
-                () ->
-                    ProcessHandle.current().descendants().forEach(ProcessHandle::destroyForcibly)));
+
     System.exit(
         new CommandLine(new Bench()).setCaseInsensitiveEnumValuesAllowed(true).execute(arguments));
   }

@@ -37,15 +37,14 @@ final class Figures {
     more.samples.forEach((measure, values) -> values.forEach(value -> add(measure, value)));
   }
 
-  /** Each median as a percentage of the baseline's. */
+  /** Its CPU as a percentage of the baseline's. Rates say nothing of two that share the cores. */
   Figures relativeTo(Figures baseline) {
     Figures relative = new Figures();
-    spreads()
-        .forEach(
-            (measure, own) ->
-                relative.add(
-                    measure + "_percent_of_baseline",
-                    100 * own.median() / baseline.spreads().get(measure).median()));
+    for (String measure : List.of(CPU, CPU_PER_ROW)) {
+      relative.add(
+          measure + "_percent_of_baseline",
+          100 * spreads().get(measure).median() / baseline.spreads().get(measure).median());
+    }
     return relative;
   }
 

@@ -14,18 +14,28 @@ final class Relay implements AutoCloseable {
   /** Long enough for a paused contender to answer its own heartbeats. */
   private static final Duration BREATH = Duration.ofMillis(200);
 
+  private static final int TURNS_PER_BREATH = 4;
+
   private final Map<Contender, Trial> trials = new LinkedHashMap<>();
 
   /** Takes a contender that has just been started. */
   void add(Contender contender, Trial trial) throws Exception {
     List<Trial> earlier = List.copyOf(trials.values());
     trials.put(contender, trial);
-    trial.start();
+    for (int turn = 1; !trial.hasStarted(); turn++) {
+      if (turn % TURNS_PER_BREATH == 0) {
+        letBreathe(earlier);
+      }
+    }
     trial.pause();
-    for (Trial waiting : earlier) {
-      waiting.resume();
+    letBreathe(earlier);
+  }
+
+  private static void letBreathe(List<Trial> paused) throws InterruptedException {
+    for (Trial trial : paused) {
+      trial.resume();
       Thread.sleep(BREATH.toMillis());
-      waiting.pause();
+      trial.pause();
     }
   }
 

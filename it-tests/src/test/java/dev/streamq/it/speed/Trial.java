@@ -64,11 +64,13 @@ final class Trial implements AutoCloseable {
     return workload.data().steps() >= workload.firstSteadyStep() + SLICES + OPEN_STEPS;
   }
 
-  /** Returns at its first output. */
-  void start() throws Exception {
-    while (marks.isEmpty()) {
+  /** Waits for its first output, for a turn at most. */
+  boolean hasStarted() throws Exception {
+    long end = clock() + TURN.toNanos();
+    while (marks.isEmpty() && clock() < end) {
       sample();
     }
+    return !marks.isEmpty();
   }
 
   void pause() {
