@@ -24,6 +24,7 @@ public final class FlinkPeer {
     config.setString(
         "state.backend.type", job.contender() == Contender.FLINK_HEAP ? "hashmap" : "rocksdb");
     config.setString("execution.checkpointing.interval", job.workload().checkpointSeconds() + "s");
+    config.setString(Scripts.MIN_PAUSE.getKey(), Scripts.MIN_PAUSE.getValue());
     config.setString("execution.checkpointing.incremental", "true");
     config.setString("execution.checkpointing.dir", Path.of("checkpoints").toUri().toString());
     config.setString("restart-strategy.type", "none");

@@ -6,14 +6,20 @@ import java.util.Map;
 
 /** The workloads as YQL and as Flink SQL. */
 final class Scripts {
+  /** Without it, Flink makes up for all the checkpoints that it missed between two turns. */
+  static final Map.Entry<String, String> MIN_PAUSE =
+      Map.entry("execution.checkpointing.min-pause", "2s");
+
   private Scripts() {}
 
   static String streamq(Assignment job) {
     Workload workload = job.workload();
     String create =
-        "CREATE STREAMING QUERY bench WITH (READ_FROM = EARLIEST, CHECKPOINT_INTERVAL = 'PT%dS'%s%s) AS "
+        "CREATE STREAMING QUERY bench WITH (READ_FROM = EARLIEST, CHECKPOINT_INTERVAL = 'PT%dS', '%s' = '%s'%s%s) AS "
             .formatted(
                 workload.checkpointSeconds(),
+                MIN_PAUSE.getKey(),
+                MIN_PAUSE.getValue(),
                 workload.setting() == Setting.EXACTLY_ONCE
                     ? ", DELIVERY_GUARANTEE = 'exactly_once'"
                     : "",

@@ -17,7 +17,7 @@ import org.apache.kafka.common.TopicPartition;
  * only during its turns, and is paused between them.
  */
 final class Trial implements AutoCloseable {
-  /** As long as the usual time between checkpoints, so that a turn has one, whatever the pause. */
+  /** As long as the usual time between checkpoints, so that a turn has one. */
   private static final Duration TURN = Duration.ofSeconds(2);
 
   private static final int SLICES = 5;
