@@ -48,6 +48,10 @@ public final class Child implements AutoCloseable {
 
   /** Runs {@code bin/streamq} on the jars that this build packaged. */
   public static Child streamq(Path directory, String... arguments) {
+    return streamq(directory, JVM_OPTIONS, arguments);
+  }
+
+  public static Child streamq(Path directory, List<String> jvmOptions, String... arguments) {
     return new Child(
         directory,
         arguments[0],
@@ -57,7 +61,7 @@ public final class Child implements AutoCloseable {
             "JAVA_HOME",
             System.getProperty("java.home"),
             "STREAMQ_JAVA_OPTIONS",
-            String.join(" ", JVM_OPTIONS)),
+            String.join(" ", jvmOptions)),
         Stream.concat(
                 Stream.of(Workspace.ROOT.resolve("bin/streamq").toString()), Stream.of(arguments))
             .toList());

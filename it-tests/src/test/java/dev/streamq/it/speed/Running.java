@@ -42,25 +42,16 @@ final class Running implements AutoCloseable {
   private static Child streamq(Assignment job, Path directory, List<String> options) {
     int port = Ports.free();
     Child up =
-        new Child(
+        Child.streamq(
             directory,
+            options,
             "up",
-            Map.of(
-                "STREAMQ_SKIP_BUILD",
-                "1",
-                "JAVA_HOME",
-                System.getProperty("java.home"),
-                "STREAMQ_JAVA_OPTIONS",
-                String.join(" ", options)),
-            List.of(
-                Workspace.ROOT.resolve("bin/streamq").toString(),
-                "up",
-                "--kafka",
-                job.kafka(),
-                "--port",
-                Integer.toString(port),
-                "--flink-port",
-                "0"));
+            "--kafka",
+            job.kafka(),
+            "--port",
+            Integer.toString(port),
+            "--flink-port",
+            "0");
     up.awaitOutput("StreamQ is ready");
     try (Sql sql = new Sql(URI.create("http://" + Ports.HOST + ":" + port), "")) {
       sql.runAsWritten(Scripts.streamq(job));
