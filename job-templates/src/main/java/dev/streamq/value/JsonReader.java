@@ -26,7 +26,7 @@ public final class JsonReader {
   }
 
   /** Stands for a value that was checked and not built. */
-  private static final Object UNBUILT = new byte[0];
+  static final Object UNBUILT = new byte[0];
 
   private final Type type;
   private final String path;
@@ -78,7 +78,10 @@ public final class JsonReader {
           case JSON -> document(in, source);
           case YSON -> JsonText.canonical(JsonText.parse(document(in, source)));
           case STRING, UTF8 -> string(in, token);
-          default -> token == JsonToken.VALUE_STRING ? quoted(in.getText()) : bare(in, token);
+          default ->
+              token == JsonToken.VALUE_STRING
+                  ? quoted(in.getText(), type.kind(), leniency)
+                  : bare(in, token);
         };
     return value == null ? mismatch(in, token) : value;
   }
@@ -122,8 +125,8 @@ public final class JsonReader {
     return builds ? Texts.wellFormed(in.getText()) : UNBUILT;
   }
 
-  private @Nullable Object quoted(String text) {
-    Kind kind = type.kind();
+  /** Null if the string is no value of the kind. */
+  static @Nullable Object quoted(String text, Kind kind, Leniency leniency) {
     if (!kind.isNumber() && kind != Kind.BOOL) {
       return Scalars.parse(text.strip(), kind);
     }

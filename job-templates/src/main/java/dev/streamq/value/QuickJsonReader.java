@@ -22,9 +22,6 @@ import org.jspecify.annotations.Nullable;
 public final class QuickJsonReader {
   private static final Object GIVEN_UP = new Object();
 
-  /** Stands for a value that was checked and not built. */
-  private static final Object UNBUILT = new byte[0];
-
   private final JsonScanner in;
   private final Kind kind;
 
@@ -153,10 +150,7 @@ public final class QuickJsonReader {
     String text =
         in.plain ? new String(in.text, in.start + 1, in.at - in.start - 2, UTF_8) : unescaped();
     return requireNonNullElse(
-        kind.isNumber() || kind == Kind.BOOL
-            ? Fields.parse(text, kind)
-            : Scalars.parse(text.strip(), kind),
-        GIVEN_UP);
+        JsonReader.quoted(text, kind, JsonReader.Leniency.OF_MESSAGES), GIVEN_UP);
   }
 
   private String unescaped() {
@@ -172,7 +166,7 @@ public final class QuickJsonReader {
       if (!kind.holds(in.integer, Kind.INT64)) {
         return GIVEN_UP;
       }
-      return builds ? (Object) in.integer : UNBUILT;
+      return builds ? (Object) in.integer : JsonReader.UNBUILT;
     }
     String text = new String(in.text, in.start, in.at - in.start, ISO_8859_1);
     if (!kind.isFloating()) {
@@ -186,6 +180,6 @@ public final class QuickJsonReader {
   }
 
   private Object slice(int from, int to) {
-    return builds ? Arrays.copyOfRange(in.text, from, to) : UNBUILT;
+    return builds ? Arrays.copyOfRange(in.text, from, to) : JsonReader.UNBUILT;
   }
 }

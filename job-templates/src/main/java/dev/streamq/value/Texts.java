@@ -3,8 +3,6 @@ package dev.streamq.value;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.util.Arrays;
-
 /** Strings, which in YQL are bytes. */
 public final class Texts {
   private static final int MAX_QUOTED = 60;
@@ -43,9 +41,10 @@ public final class Texts {
   }
 
   public static boolean isUtf8(byte[] bytes) {
-    for (byte next : bytes) {
-      if (next < 0) {
-        return Arrays.equals(bytes(string(bytes)), bytes);
+    for (int at = 0, length; at < bytes.length; at += length) {
+      length = bytes[at] >= 0 ? 1 : Utf8.lengthAt(bytes, at);
+      if (length == 0) {
+        return false;
       }
     }
     return true;

@@ -9,6 +9,7 @@ import com.fasterxml.jackson.core.JsonToken;
 import com.google.gson.JsonPrimitive;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -122,7 +123,9 @@ class QuickJsonTest {
     for (int round = 0; round < 20_000; round++) {
       byte[] text = Texts.bytes(text() + "!");
       byte[] value = round % 2 == 0 ? text : damaged(text);
-      if (Texts.isUtf8(value)) {
+      boolean valid = Arrays.equals(Texts.bytes(Texts.string(value)), value);
+      assertThat(Texts.isUtf8(value)).as(Texts.raw(value)).isEqualTo(valid);
+      if (valid) {
         assertThat(Texts.string(writer.write(value)))
             .isEqualTo(new JsonPrimitive(Texts.string(value)).toString());
       } else {

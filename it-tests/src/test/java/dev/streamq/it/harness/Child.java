@@ -24,12 +24,7 @@ public final class Child implements AutoCloseable {
   }
 
   /** For JVMs that share two cores with several others. */
-  static final List<String> JVM_OPTIONS =
-      List.of(
-          "-XX:TieredStopAtLevel=1",
-          "-XX:+UseSerialGC",
-          "--add-opens=java.base/java.util=ALL-UNNAMED",
-          "--add-opens=java.base/java.lang=ALL-UNNAMED");
+  static final List<String> JVM_OPTIONS = List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC");
 
   private final Process process;
   private final Path output;
@@ -73,14 +68,30 @@ public final class Child implements AutoCloseable {
       Map<String, String> environment,
       String classpath,
       List<String> arguments) {
+    return optimizingJava(
+        directory,
+        name,
+        environment,
+        classpath,
+        Stream.concat(JVM_OPTIONS.stream(), arguments.stream()).toList());
+  }
+
+  /** With the JVM's own choice of compilers and collector. */
+  public static Child optimizingJava(
+      Path directory,
+      String name,
+      Map<String, String> environment,
+      String classpath,
+      List<String> arguments) {
     List<String> command =
         new ArrayList<>(
             List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-cp",
                 classpath,
-                "-Djava.io.tmpdir=" + directory));
-    command.addAll(JVM_OPTIONS);
+                "-Djava.io.tmpdir=" + directory,
+                "--add-opens=java.base/java.util=ALL-UNNAMED",
+                "--add-opens=java.base/java.lang=ALL-UNNAMED"));
     command.addAll(arguments);
     return new Child(directory, name, environment, command);
   }

@@ -43,13 +43,17 @@ final class Arena implements AutoCloseable {
   }
 
   /** Loads the workload's backlogs, and deletes all others. */
-  void prepare(Workload workload) {
+  void prepare(Workload workload) throws IOException {
     Set<Dataset> needed = workload.backlogs().collect(toSet());
     loaded.stream()
         .filter(data -> !needed.contains(data))
         .forEach(data -> kafka.delete(data.topic()));
     loaded.retainAll(needed);
     needed.stream().filter(loaded::add).forEach(data -> data.load(kafka));
+    if (workload.setting() == Workload.Setting.LATENCY) {
+      // Or the first contender would wait for a broker that is not yet compiled for small requests.
+      latency(workload, Contender.BARE);
+    }
   }
 
   Map<Contender, Figures> measure(Workload workload, List<Contender> contenders) throws Exception {

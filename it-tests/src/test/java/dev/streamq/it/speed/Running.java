@@ -71,20 +71,12 @@ final class Running implements AutoCloseable {
               + File.pathSeparator
               + classpath.replaceAll("[^:]*frocksdbjni[^:]*:", "");
     }
-    List<String> command =
+    List<String> arguments =
         new ArrayList<>(
-            List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-cp",
-                classpath,
-                "-Djava.io.tmpdir=" + directory,
-                "--add-opens=java.base/java.util=ALL-UNNAMED",
-                "--add-opens=java.base/java.lang=ALL-UNNAMED",
-                "-Dstreamq.root=" + Workspace.ROOT,
-                "-Dstreamq.scratch=" + directory));
-    command.addAll(options);
-    command.addAll(List.of(main.getName(), job.asArgument()));
-    return new Child(directory, "peer", Map.of(), command);
+            List.of("-Dstreamq.root=" + Workspace.ROOT, "-Dstreamq.scratch=" + directory));
+    arguments.addAll(options);
+    arguments.addAll(List.of(main.getName(), job.asArgument()));
+    return Child.optimizingJava(directory, "peer", Map.of(), classpath, arguments);
   }
 
   /**
