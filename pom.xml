@@ -74,6 +74,11 @@
         <artifactId>kafka-clients</artifactId>
         <version>${kafka.version}</version>
       </dependency>
+      <dependency>
+        <groupId>org.postgresql</groupId>
+        <artifactId>postgresql</artifactId>
+        <version>42.7.15</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 
@@ -113,8 +118,93 @@
           <version>3.4.2</version>
         </plugin>
         <plugin>
+          <!-- The jars for Flink's lib directory. All have the same relocations, since they call each other. -->
           <artifactId>maven-shade-plugin</artifactId>
           <version>3.6.0</version>
+          <executions>
+            <execution>
+              <phase>package</phase>
+              <goals>
+                <goal>shade</goal>
+              </goals>
+            </execution>
+          </executions>
+          <configuration>
+            <createDependencyReducedPom>false</createDependencyReducedPom>
+            <relocations>
+              <relocation>
+                <pattern>org.apache.kafka</pattern>
+                <shadedPattern>streamq.shaded.org.apache.kafka</shadedPattern>
+              </relocation>
+              <relocation>
+                <pattern>org.apache.flink.connector.kafka</pattern>
+                <shadedPattern>streamq.shaded.org.apache.flink.connector.kafka</shadedPattern>
+              </relocation>
+              <relocation>
+                <pattern>org.apache.flink.streaming.connectors.kafka</pattern>
+                <shadedPattern>streamq.shaded.org.apache.flink.streaming.connectors.kafka</shadedPattern>
+              </relocation>
+              <relocation>
+                <pattern>com.fasterxml</pattern>
+                <shadedPattern>streamq.shaded.com.fasterxml</shadedPattern>
+              </relocation>
+              <relocation>
+                <pattern>com.google.re2j</pattern>
+                <shadedPattern>streamq.shaded.com.google.re2j</shadedPattern>
+              </relocation>
+              <relocation>
+                <pattern>de.siegmar</pattern>
+                <shadedPattern>streamq.shaded.de.siegmar</shadedPattern>
+              </relocation>
+              <relocation>
+                <pattern>io.airlift</pattern>
+                <shadedPattern>streamq.shaded.io.airlift</shadedPattern>
+              </relocation>
+              <relocation>
+                <pattern>org.antlr</pattern>
+                <shadedPattern>streamq.shaded.org.antlr</shadedPattern>
+              </relocation>
+              <relocation>
+                <pattern>org.apache.commons.lang3</pattern>
+                <shadedPattern>streamq.shaded.org.apache.commons.lang3</shadedPattern>
+              </relocation>
+              <relocation>
+                <pattern>org.apache.parquet</pattern>
+                <shadedPattern>streamq.shaded.org.apache.parquet</shadedPattern>
+              </relocation>
+              <relocation>
+                <pattern>org.locationtech</pattern>
+                <shadedPattern>streamq.shaded.org.locationtech</shadedPattern>
+              </relocation>
+              <relocation>
+                <pattern>shaded.parquet</pattern>
+                <shadedPattern>streamq.shaded.shaded.parquet</shadedPattern>
+              </relocation>
+            </relocations>
+            <filters>
+              <filter>
+                <artifact>*:*</artifact>
+                <excludes>
+                  <exclude>**/module-info.class</exclude>
+                  <exclude>META-INF/MANIFEST.MF</exclude>
+                  <exclude>META-INF/versions/*/com/fasterxml/**</exclude>
+                  <exclude>META-INF/versions/*/shaded/parquet/**</exclude>
+                </excludes>
+              </filter>
+              <filter>
+                <!-- 'connector' = 'kafka' stays the name of the cluster's own copy. -->
+                <artifact>org.apache.flink:flink-connector-kafka</artifact>
+                <excludes>
+                  <exclude>META-INF/services/**</exclude>
+                  <exclude>org/apache/flink/streaming/util/**</exclude>
+                </excludes>
+              </filter>
+            </filters>
+            <transformers>
+              <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
+              <transformer implementation="org.apache.maven.plugins.shade.resource.ApacheNoticeResourceTransformer"/>
+            </transformers>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-dependency-plugin</artifactId>

@@ -3,13 +3,13 @@
 CREATE TOPIC IF NOT EXISTS clicks;
 CREATE TOPIC IF NOT EXISTS clicks_per_minute;
 
-CREATE TABLE events (
+CREATE TABLE IF NOT EXISTS events (
   page STRING,
   ts TIMESTAMP(3),
   WATERMARK FOR ts AS ts - INTERVAL '5' SECOND
 ) WITH ('connector' = 'topic', 'topic' = 'clicks', 'format' = 'json');
 
-CREATE TABLE counts (page STRING, window_start TIMESTAMP(3), clicks BIGINT)
+CREATE TABLE IF NOT EXISTS counts (page STRING, window_start TIMESTAMP(3), clicks BIGINT)
 WITH ('connector' = 'topic', 'topic' = 'clicks_per_minute', 'format' = 'json');
 
 CREATE STREAMING QUERY count_clicks

@@ -71,7 +71,7 @@
 
   <properties>
     <!-- Long runs are asked for with the profiles below. -->
-    <streamq.excluded>bench | fixtures</streamq.excluded>
+    <streamq.excluded>bench | fixtures | s3</streamq.excluded>
     <!-- The tests that need other programs. A profile lets them in by naming a tag that no test has. -->
     <streamq.excluded.postgres>postgres</streamq.excluded.postgres>
     <streamq.excluded.browser>browser</streamq.excluded.browser>
@@ -106,6 +106,13 @@
                   <artifactId>rocksdbjni</artifactId>
                   <version>10.1.3</version>
                   <destFileName>rocksdbjni.jar</destFileName>
+                </artifactItem>
+                <artifactItem>
+                  <!-- A user's jar, for the test of the flag lib. -->
+                  <groupId>org.apache.flink</groupId>
+                  <artifactId>flink-sql-avro</artifactId>
+                  <version>${flink.version}</version>
+                  <outputDirectory>${project.build.directory}/user-lib</outputDirectory>
                 </artifactItem>
               </artifactItems>
             </configuration>
@@ -182,6 +189,41 @@
         <streamq.forks>1</streamq.forks>
         <streamq.excluded>fixtures</streamq.excluded>
       </properties>
+    </profile>
+    <profile>
+      <!-- Needs SeaweedFS's weed on the PATH. -->
+      <id>s3</id>
+      <properties>
+        <groups>s3</groups>
+        <streamq.forks>1</streamq.forks>
+        <streamq.excluded>fixtures</streamq.excluded>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>s3-plugin</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>copy</goal>
+                </goals>
+                <configuration>
+                  <outputDirectory>${project.build.directory}/plugins/s3-fs-presto</outputDirectory>
+                  <artifactItems>
+                    <artifactItem>
+                      <groupId>org.apache.flink</groupId>
+                      <artifactId>flink-s3-fs-presto</artifactId>
+                      <version>${flink.version}</version>
+                    </artifactItem>
+                  </artifactItems>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
     <profile>
       <id>fixtures</id>

@@ -24,6 +24,11 @@
       <scope>runtime</scope>
     </dependency>
     <dependency>
+      <groupId>org.postgresql</groupId>
+      <artifactId>postgresql</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
       <groupId>org.webjars.npm</groupId>
       <artifactId>uplot</artifactId>
       <version>1.6.30</version>
@@ -65,23 +70,17 @@
     <plugins>
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>
-        <executions>
-          <execution>
-            <phase>package</phase>
-            <goals><goal>shade</goal></goals>
-            <configuration>
-              <!-- Goes into Flink's lib directory beside streamq-job.jar, which has the rest. -->
-              <outputFile>${project.build.directory}/streamq-gateway.jar</outputFile>
-              <createDependencyReducedPom>false</createDependencyReducedPom>
-              <artifactSet>
-                <includes>
-                  <include>org.xerial:sqlite-jdbc</include>
-                  <include>org.webjars.npm:uplot</include>
-                </includes>
-              </artifactSet>
-            </configuration>
-          </execution>
-        </executions>
+        <configuration>
+          <!-- Goes into Flink's lib directory beside streamq-job.jar, which has the rest. -->
+          <outputFile>${project.build.directory}/streamq-gateway.jar</outputFile>
+          <artifactSet>
+            <includes>
+              <include>org.xerial:sqlite-jdbc</include>
+              <include>org.postgresql:postgresql</include>
+              <include>org.webjars.npm:uplot</include>
+            </includes>
+          </artifactSet>
+        </configuration>
       </plugin>
     </plugins>
   </build>

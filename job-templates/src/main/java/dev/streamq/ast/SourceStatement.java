@@ -5,7 +5,7 @@ import java.util.List;
 /** A statement about external data sources. */
 public sealed interface SourceStatement extends Statement {
   /** {@code CREATE EXTERNAL DATA SOURCE}. */
-  record Create(String name, boolean ifNotExists, List<Option> options)
+  record Create(String name, boolean orReplace, boolean ifNotExists, List<Option> options)
       implements SourceStatement {}
 
   /** {@code ALTER EXTERNAL DATA SOURCE}. */

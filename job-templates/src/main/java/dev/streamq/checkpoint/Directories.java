@@ -51,6 +51,14 @@ public final class Directories {
 
   static void delete(Path path) {
     try {
+      // Some S3 servers answer for a directory as for a file, and deleting it then leaves its
+      // contents.
+      if (path.getFileSystem().isDistributedFS()) {
+        list(path).stream()
+            .map(FileStatus::getPath)
+            .filter(child -> child.depth() > path.depth())
+            .forEach(Directories::delete);
+      }
       if (!path.getFileSystem().delete(path, true) && path.getFileSystem().exists(path)) {
         throw new IOException("it is still there");
       }

@@ -3,12 +3,14 @@ package dev.streamq.checkpoint;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.stream.Collectors.toSet;
 
+import dev.streamq.connector.format.Outages;
 import dev.streamq.error.StreamQException;
 import java.io.EOFException;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -105,18 +107,21 @@ public final class QueryCheckpoints {
   }
 
   /**
-   * Deletes what crashed jobs left in a generation: all that its newest snapshot does not use. No
-   * job may be running.
+   * Deletes what crashed jobs left in a generation: all that its newest snapshot does not use.
+   *
+   * @param requireNoJob runs between looking and deleting, and throws if a job may have started
    */
-  public void sweep(int generation) {
+  public void sweep(int generation, Runnable requireNoJob) {
     Optional<Snapshot> newest = newest(generation);
     Set<String> used = newest.map(QueryCheckpoints::fileNamesIn).orElse(Set.of());
+    List<Path> unused = new ArrayList<>();
     for (FileStatus entry : Directories.list(directory(generation))) {
       if (entry.isDir()
           && !newest.map(snapshot -> snapshot.directory().equals(entry.getPath())).orElse(false)) {
-        deleteUnused(entry, used);
+        findUnused(entry, used, unused);
       }
     }
+    deleteAll(unused, requireNoJob);
   }
 
   /**
@@ -133,12 +138,25 @@ public final class QueryCheckpoints {
                 Directories.delete(older.isSavepoint() ? older.directory() : older.metadata()));
   }
 
-  public void keepOnly(List<Integer> generations) {
+  /**
+   * {@code requireNoNewer} runs between looking and deleting, and throws if a generation may have
+   * been added.
+   */
+  public void keepOnly(List<Integer> generations, Runnable requireNoNewer) {
     List<String> names = generations.stream().map(String::valueOf).toList();
-    Directories.list(directory).stream()
-        .map(FileStatus::getPath)
-        .filter(path -> !names.contains(path.getName()))
-        .forEach(Directories::delete);
+    deleteAll(
+        Directories.list(directory).stream()
+            .map(FileStatus::getPath)
+            .filter(path -> !names.contains(path.getName()))
+            .toList(),
+        requireNoNewer);
+  }
+
+  private static void deleteAll(List<Path> paths, Runnable guard) {
+    for (Path path : paths) {
+      guard.run();
+      Directories.delete(path);
+    }
   }
 
   public boolean hasAnySnapshot() {
@@ -156,16 +174,16 @@ public final class QueryCheckpoints {
         .flatMap(entry -> snapshotIn(entry.getPath()).stream());
   }
 
-  /** Returns whether the entry is gone. */
-  private static boolean deleteUnused(FileStatus entry, Set<String> used) {
+  /** Returns whether all of the entry is unused. */
+  private static boolean findUnused(FileStatus entry, Set<String> used, List<Path> found) {
     boolean unused = !used.contains(entry.getPath().getName());
     if (entry.isDir()) {
       for (FileStatus child : Directories.list(entry.getPath())) {
-        unused &= deleteUnused(child, used);
+        unused &= findUnused(child, used, found);
       }
     }
     if (unused) {
-      Directories.delete(entry.getPath());
+      found.add(entry.getPath());
     }
     return unused;
   }
@@ -212,6 +230,10 @@ public final class QueryCheckpoints {
   }
 
   private static StreamQException damaged(Path snapshot, Exception cause) {
+    // A store that is away for a moment must not make the query FAILED.
+    if (cause instanceof IOException failure && Outages.explain(failure)) {
+      return Directories.unavailable("read", snapshot, failure);
+    }
     return new StreamQException(
         StreamQException.Code.UNREADABLE,
         "The checkpoint "

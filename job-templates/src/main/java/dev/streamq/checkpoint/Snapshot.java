@@ -15,7 +15,8 @@ public record Snapshot(Path directory, long id, Instant completedAt) {
     return directory.getName().startsWith(SAVEPOINT_PREFIX);
   }
 
-  Path metadata() {
+  /** Point Flink at this: some S3 servers answer for a directory as if it were a file. */
+  public Path metadata() {
     return new Path(directory, METADATA);
   }
 }

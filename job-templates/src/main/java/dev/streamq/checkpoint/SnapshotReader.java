@@ -49,7 +49,7 @@ final class SnapshotReader {
     try (DataInputStream in = open(snapshot.metadata())) {
       operators =
           Checkpoints.loadCheckpointMetadata(
-                  in, SnapshotReader.class.getClassLoader(), snapshot.directory().toString())
+                  in, SnapshotReader.class.getClassLoader(), snapshot.metadata().toString())
               .getOperatorStates();
     }
   }

@@ -2,7 +2,6 @@ package dev.streamq.flinksql;
 
 import dev.streamq.ast.Quoting;
 import dev.streamq.plan.FlinkSqlPlan;
-import dev.streamq.plan.QueryPlan;
 import dev.streamq.plan.TopicBindings;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -34,13 +33,12 @@ public final class FlinkSqlOperators implements AutoCloseable {
     internals = new TableInternals(tables);
   }
 
-  public List<Transformation<?>> translate(
-      QueryPlan plan, FlinkSqlPlan body, TopicBindings bindings) {
+  public List<Transformation<?>> translate(FlinkSqlPlan body, TopicBindings bindings) {
     body.jars().forEach(jar -> tables.executeSql("ADD JAR " + Quoting.flinkString(jar)));
     body.systemFunctions()
         .forEach(
             (name, className) -> tables.createTemporarySystemFunction(name, className, List.of()));
-    tables.loadModule(KafkaTablesModule.NAME, KafkaTablesModule.forRunning(plan, bindings));
+    tables.loadModule(KafkaTablesModule.NAME, KafkaTablesModule.forRunning(bindings));
     try {
       return internals.translate(body.compiled().toString());
     } catch (IOException e) {

@@ -113,7 +113,7 @@ public final class FlinkSqlSession {
       functions.keySet().removeIf(name -> called.stream().noneMatch(name::equalsIgnoreCase));
       return CompiledPlanReader.read(
           new FlinkSqlPlan(compiled, settings, functions, internals.jars()));
-    } catch (RuntimeException e) {
+    } catch (RuntimeException | AssertionError e) {
       throw new StreamQException(StreamQException.Code.INVALID, explain(e), e);
     } catch (StackOverflowError e) {
       throw new StreamQException(
@@ -152,7 +152,7 @@ public final class FlinkSqlSession {
     return settings;
   }
 
-  private static String explain(RuntimeException failure) {
+  private static String explain(Throwable failure) {
     // The body is complete, so Flink's SQL client must not see the words that make it wait for
     // more.
     return Failures.describe(failure)

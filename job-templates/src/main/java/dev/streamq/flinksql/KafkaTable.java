@@ -5,6 +5,7 @@ import dev.streamq.connector.sink.TopicSink;
 import dev.streamq.connector.table.TopicOptions;
 import dev.streamq.connector.table.TopicTableFactory;
 import dev.streamq.error.StreamQException;
+import dev.streamq.plan.DataSources;
 import dev.streamq.plan.Guarantee;
 import dev.streamq.plan.KafkaCluster;
 import dev.streamq.plan.TopicWrite;
@@ -121,7 +122,14 @@ public record KafkaTable(Map<String, String> options) {
     return result;
   }
 
-  private boolean isUpsertKafka() {
+  /** The options for a statement of Flink's own, whose connectors know no data sources. */
+  Map<String, String> withAddressFrom(DataSources sources) {
+    return options.containsKey(DATA_SOURCE)
+        ? withProperties(sources.clientProperties(cluster(TopicOptions.kafkaProperties(options))))
+        : options;
+  }
+
+  boolean isUpsertKafka() {
     return UPSERT_KAFKA.equals(options.get(CONNECTOR));
   }
 

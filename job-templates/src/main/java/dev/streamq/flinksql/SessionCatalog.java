@@ -5,6 +5,7 @@ import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.catalog.CatalogBaseTable;
 import org.apache.flink.table.catalog.CatalogFunction;
 import org.apache.flink.table.catalog.CatalogFunctionImpl;
+import org.apache.flink.table.catalog.CatalogView;
 import org.apache.flink.table.catalog.GenericInMemoryCatalog;
 import org.apache.flink.table.catalog.ObjectIdentifier;
 import org.apache.flink.table.catalog.ObjectPath;
@@ -44,9 +45,19 @@ final class SessionCatalog extends GenericInMemoryCatalog {
 
   @Override
   public CatalogBaseTable getTable(ObjectPath path) throws TableNotExistException {
-    return internals
-        .table(ObjectIdentifier.of(getName(), path.getDatabaseName(), path.getObjectName()))
-        .orElseThrow(() -> new TableNotExistException(getName(), path));
+    CatalogBaseTable table =
+        internals
+            .table(ObjectIdentifier.of(getName(), path.getDatabaseName(), path.getObjectName()))
+            .orElseThrow(() -> new TableNotExistException(getName(), path));
+    // A resolved view is bound to the session's planner, so only its text may pass.
+    return table instanceof CatalogView view
+        ? CatalogView.of(
+            view.getUnresolvedSchema(),
+            view.getComment(),
+            view.getOriginalQuery(),
+            view.getExpandedQuery(),
+            view.getOptions())
+        : table;
   }
 
   @Override

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.streamq.connector.source.reader.UndecodableMessageException;
 import dev.streamq.plan.Operation;
 import dev.streamq.plan.QueryPlan;
+import dev.streamq.plan.Secrets;
 import dev.streamq.plan.StoredTable;
 import dev.streamq.plan.TopicRead;
 import dev.streamq.plan.YqlPlan;
@@ -52,7 +53,10 @@ public final class LocalRun implements AutoCloseable {
   private final List<List<Consumer<Row>>> consumers = new ArrayList<>();
   private final Map<Integer, HopWindows> windows = new HashMap<>();
 
-  public LocalRun(QueryPlan plan, ClassLoader classLoader) {
+  private final Secrets secrets;
+
+  public LocalRun(QueryPlan plan, ClassLoader classLoader, Secrets secrets) {
+    this.secrets = secrets;
     this.plan = plan;
     this.nodes = ((YqlPlan) plan.body()).nodes();
     this.classLoader = classLoader;
@@ -68,7 +72,7 @@ public final class LocalRun implements AutoCloseable {
 
   /** Gives {@code out} the rows of the plan's last node. */
   public void run(Messages messages, BooleanSupplier wanted, Consumer<Row> out) throws Exception {
-    for (Task task : Task.of(plan, Instant.now())) {
+    for (Task task : Task.of(plan, Instant.now(), secrets)) {
       surroundings.add(new Surroundings(task, classLoader, null));
       consumers.add(new ArrayList<>());
     }
@@ -81,7 +85,7 @@ public final class LocalRun implements AutoCloseable {
     }
     // Each node comes after its inputs, so a window's turn comes when they have all ended.
     for (int i = 0; i < nodes.size(); i++) {
-      Operation operation = nodes.get(i).operation();
+      Operation operation = surroundings.get(i).task().operation();
       if (operation instanceof Operation.Scan scan) {
         scan(i, scan, messages, wanted);
       } else if (operation instanceof Operation.TableRows rows

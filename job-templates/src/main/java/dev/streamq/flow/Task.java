@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.streamq.plan.Operation;
 import dev.streamq.plan.QueryPlan;
+import dev.streamq.plan.Secrets;
 import dev.streamq.plan.Shipped;
 import dev.streamq.plan.YqlPlan;
 import dev.streamq.row.BadRowException;
@@ -26,7 +27,7 @@ import java.util.stream.IntStream;
 public record Task(Shipped<Operation> shipped, BitSet used, List<String> topics, long startedAt)
     implements Serializable {
   /** One for each node of the plan. Of the last node all columns count as used. */
-  public static List<Task> of(QueryPlan plan, Instant now) {
+  public static List<Task> of(QueryPlan plan, Instant now, Secrets secrets) {
     List<YqlPlan.Node> nodes = ((YqlPlan) plan.body()).nodes();
     List<BitSet> used = Usage.of(nodes);
     List<String> topics = plan.inputTopics();
@@ -34,7 +35,7 @@ public record Task(Shipped<Operation> shipped, BitSet used, List<String> topics,
         .mapToObj(
             i ->
                 new Task(
-                    Shipped.of(nodes.get(i).operation(), Operation.class),
+                    Shipped.of(secrets.reveal(nodes.get(i).operation()), Operation.class),
                     used.get(i),
                     topics,
                     requireNonNull(Times.of(now))))

@@ -9,6 +9,7 @@ import dev.streamq.plan.DataSources;
 import dev.streamq.plan.KafkaCluster;
 import dev.streamq.plan.OnError;
 import dev.streamq.plan.Operation;
+import dev.streamq.plan.Secrets;
 import dev.streamq.plan.TopicBindings;
 import dev.streamq.plan.TopicRead;
 import dev.streamq.plan.TopicWrite;
@@ -50,6 +51,11 @@ final class JobBindings implements TopicBindings {
     this.rejector =
         new Rejector(
             spec.options().onError() == OnError.FAIL, spec.passes(), spec.plan().inputTopics());
+  }
+
+  @Override
+  public Secrets secrets() {
+    return sources.secrets();
   }
 
   Handover handover() {

@@ -128,7 +128,7 @@ public final class JobBuilder {
         spec,
         bindings,
         restoredId,
-        () -> operators.translate(spec.plan(), body, bindings),
+        () -> operators.translate(body, bindings),
         operators::jars,
         operators::close);
   }

@@ -67,7 +67,7 @@ final class JobSettings {
       checkpoints(config, spec.options().checkpointInterval(), directory);
     }
     if (restored != null) {
-      config.set(StateRecoveryOptions.SAVEPOINT_PATH, restored.snapshot().directory().toString());
+      config.set(StateRecoveryOptions.SAVEPOINT_PATH, restored.snapshot().metadata().toString());
       // Flink would reuse a claimed savepoint's files under their relative names, and the
       // checkpoints that did so could not be restored.
       config.set(

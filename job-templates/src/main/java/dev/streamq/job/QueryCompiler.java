@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.BiPredicate;
 import java.util.function.Predicate;
 
 /** Everything that can be done and checked for a CREATE or ALTER before anything is changed. */
@@ -30,7 +31,16 @@ public final class QueryCompiler {
   private final JobBuilder jobs;
   private final DataSources sources;
 
+  private final BiPredicate<KafkaCluster, String> planned;
+
   public QueryCompiler(JobBuilder jobs, DataSources sources) {
+    this(jobs, sources, (cluster, topic) -> false);
+  }
+
+  /** The topics that are {@code planned} need not exist yet. */
+  public QueryCompiler(
+      JobBuilder jobs, DataSources sources, BiPredicate<KafkaCluster, String> planned) {
+    this.planned = planned;
     this.jobs = jobs;
     this.sources = sources;
   }
@@ -117,10 +127,12 @@ public final class QueryCompiler {
     topics.forEach(
         (cluster, names) -> {
           try (TopicAdmin admin = sources.admin(cluster)) {
+            names.removeIf(name -> planned.test(cluster, name));
             admin.describe(names);
             plan.deadLetters(options)
                 .filter(letters -> letters.cluster().equals(cluster))
                 .map(letters -> letters.topics().get(0))
+                .filter(names::contains)
                 .ifPresent(
                     topic -> {
                       if (new TopicLimits(sources.clientProperties(cluster), topic)

@@ -74,7 +74,7 @@ final class YqlOperators {
     this.bindings = bindings;
     this.classLoader = classLoader;
     this.nodes = ((YqlPlan) spec.plan().body()).nodes();
-    this.tasks = Task.of(spec.plan(), Instant.now());
+    this.tasks = Task.of(spec.plan(), Instant.now(), bindings.secrets());
     this.feedingWindows = ((YqlPlan) spec.plan().body()).feedingWindows();
     this.roles = WindowRole.allOf(spec.plan());
   }
@@ -83,7 +83,7 @@ final class YqlOperators {
   List<Transformation<?>> translate() {
     List<Transformation<?>> sinks = new ArrayList<>();
     for (int i = 0; i < nodes.size(); i++) {
-      Operation operation = nodes.get(i).operation();
+      Operation operation = tasks.get(i).operation();
       if (operation instanceof Operation.WriteTopic write) {
         sinks.add(toTopic(i, write).getTransformation());
       } else if (operation instanceof Operation.WriteTable write) {

@@ -79,6 +79,7 @@ final class AstBuilder extends StreamQParserBaseVisitor<Statement> {
   public Statement visitCreateSource(StreamQParser.CreateSourceContext tree) {
     return new SourceStatement.Create(
         Names.of(tree.name()),
+        tree.REPLACE() != null,
         tree.ifNotExists() != null,
         OptionBuilder.options(tree.optionList()));
   }

@@ -25,6 +25,7 @@ final class Routing {
               "SHOW CREATE STREAMING",
               "DESCRIBE STREAMING QUERY",
               "CREATE EXTERNAL DATA",
+              "CREATE OR REPLACE EXTERNAL DATA",
               "ALTER EXTERNAL",
               "DROP EXTERNAL",
               "SHOW EXTERNAL",

@@ -47,12 +47,11 @@ public final class Script {
     return first;
   }
 
-  /** Reads a script in UTF-8, or in UTF-16 with a byte order mark. */
+  /** Reads a script in UTF-8 or UTF-16. */
   public static String read(InputStream in) throws IOException {
     byte[] bytes = in.readNBytes(4 * MAX_LENGTH + 1);
     requireLength((bytes.length + 3) / 4);
-    int mark = bytes.length < 2 ? 0 : ByteBuffer.wrap(bytes).getChar();
-    Charset charset = mark == 0xFEFF || mark == 0xFFFE ? StandardCharsets.UTF_16 : UTF_8;
+    Charset charset = charsetOf(bytes);
     try {
       // Line ends inside strings must not depend on the editor either.
       return charset
@@ -67,6 +66,18 @@ public final class Script {
           "The script is not valid " + charset + " text. Save it as UTF-8.",
           e);
     }
+  }
+
+  /** Without a byte order mark, UTF-16 shows in the zero half of the first character. */
+  private static Charset charsetOf(byte[] bytes) {
+    if (bytes.length < 2) {
+      return UTF_8;
+    }
+    int first = ByteBuffer.wrap(bytes).getChar();
+    if (first == 0xFEFF || first == 0xFFFE || bytes[0] == 0) {
+      return StandardCharsets.UTF_16;
+    }
+    return bytes[1] == 0 ? StandardCharsets.UTF_16LE : UTF_8;
   }
 
   private static void requireLength(int length) {

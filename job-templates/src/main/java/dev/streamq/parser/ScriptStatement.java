@@ -56,7 +56,14 @@ public final class ScriptStatement {
     return !ownTokens.isEmpty();
   }
 
-  /** Throws if the script ends inside one of this statement's blocks, strings or comments. */
+  /** Its first words, quoted names, strings and signs, as they are written. */
+  public List<String> firstWords(int count) {
+    return new StatementScanner(text).firstWords(count);
+  }
+
+  /**
+   * Throws if a block, string or comment is left open, or it has a curly quote or an unusual space.
+   */
   public void requireFinished() {
     if (unfinished != null) {
       throw unfinished;

@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.antlr.v4.runtime.CharStream;
 import org.antlr.v4.runtime.CharStreams;
 import org.antlr.v4.runtime.CommonToken;
@@ -23,6 +24,7 @@ final class StatementScanner {
   private final CharStream input;
   private final StreamQLexer lexer;
   private @Nullable StreamQException unfinished;
+  private @Nullable StreamQException mistake;
   private boolean terminated;
 
   StatementScanner(String script) {
@@ -34,10 +36,21 @@ final class StatementScanner {
     return isOwn(peek());
   }
 
+  /** Up to {@code count} tokens, as Flink would see them. */
+  List<String> firstWords(int count) {
+    lexer.mode(StreamQLexer.FLINK);
+    return Stream.generate(lexer::nextToken)
+        .takeWhile(token -> token.getType() != Token.EOF)
+        .limit(count)
+        .map(Token::getText)
+        .toList();
+  }
+
   List<ScriptStatement> scanAll() {
     List<ScriptStatement> statements = new ArrayList<>();
     for (List<Token> start = peek(); !start.isEmpty(); start = peek()) {
       boolean own = isOwn(start);
+      mistake = null;
       List<Token> tokens = own ? scanOwn() : List.of(scanFlink());
       statements.add(
           new ScriptStatement(
@@ -47,7 +60,7 @@ final class StatementScanner {
               Tokens.position(start.get(0)),
               own ? tokens : List.of(),
               terminated,
-              unfinished));
+              mistake == null ? unfinished : mistake));
     }
     return statements;
   }
@@ -106,6 +119,9 @@ final class StatementScanner {
         tokens.add(scanFlink());
         break;
       }
+      if (block != null && mistake == null && follows(tokens, ";") && Tokens.is(token, "CREATE")) {
+        mistake = SyntaxErrors.unclosed(block, token);
+      }
       if (follows(tokens, "DO") && Tokens.is(token, "BEGIN")) {
         block = tokens.get(tokens.size() - 1);
       } else if (follows(tokens, "END") && Tokens.is(token, "DO")) {
@@ -140,6 +156,7 @@ final class StatementScanner {
   private boolean endsStatement(
       Token token, @Nullable Token block, String blockEnd, List<Token> tokens) {
     terminated = token.getType() == StreamQLexer.SEMICOLON;
+    mistake = mistake == null ? SyntaxErrors.lookAlike(token) : mistake;
     if (token.getType() == StreamQLexer.UNCLOSED) {
       unfinished =
           SyntaxErrors.unfinished(token, "the " + token.getText() + " that opens here. Close it.");

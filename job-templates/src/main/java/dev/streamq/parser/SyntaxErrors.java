@@ -53,6 +53,35 @@ final class SyntaxErrors extends BaseErrorListener {
     this.tokens = tokens;
   }
 
+  /** Null unless the token is a character that a word processor or a web page puts for another. */
+  static @Nullable StreamQException lookAlike(Token token) {
+    if (token.getType() != StreamQLexer.OTHER) {
+      return null;
+    }
+    int character = token.getText().codePointAt(0);
+    String problem;
+    if ("“”„‘’‚«»".indexOf(character) >= 0) {
+      problem = token.getText() + " is a curly quote. Write a straight one.";
+    } else if (Character.isSpaceChar(character) || character == '\u200B') {
+      problem =
+          "Here is a non-breaking space, or another unusual one (U+%04X). Write a plain space."
+              .formatted(character);
+    } else {
+      return null;
+    }
+    return StreamQException.at(StreamQException.Code.SYNTAX, Tokens.position(token), problem);
+  }
+
+  /** For a block that is still open where the next statement begins. */
+  static StreamQException unclosed(Token block, Token next) {
+    return StreamQException.at(
+        StreamQException.Code.SYNTAX,
+        Tokens.position(block),
+        "The block that starts here has no END DO before the statement at line "
+            + next.getLine()
+            + ". Add it.");
+  }
+
   /**
    * Flink's SQL client reads on to the next semicolon when an error has exactly the quoted words.
    */
@@ -128,9 +157,7 @@ final class SyntaxErrors extends BaseErrorListener {
   }
 
   private String remedy(Token found) {
-    if (found.getText().matches("[“”‘’]")) {
-      return "It is a curly quote. Write a straight one.";
-    }
+
     if (Tokens.is(found, "-")) {
       return "A name with a hyphen goes in back quotes, as in `my-topic`.";
     }

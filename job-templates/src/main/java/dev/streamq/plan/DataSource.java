@@ -1,24 +1,36 @@
 package dev.streamq.plan;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.streamq.ast.Option;
+import dev.streamq.ast.Quoting;
 import dev.streamq.ast.SourceStatement;
 import dev.streamq.connector.config.ClientProperties;
 import dev.streamq.connector.table.TopicOptions;
 import dev.streamq.error.StreamQException;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** A named Kafka cluster. */
-public record DataSource(String name, String location, Map<String, String> properties) {
+public record DataSource(
+    String name, String location, Map<String, String> properties, KafkaSecurity security) {
   public static final String TYPE = "Kafka";
 
   private static final Pattern ADDRESS = Pattern.compile("(?:\\w+://)?[^\\s,/]+:[0-9]{1,5}");
 
   public DataSource {
     properties = Map.copyOf(properties);
+    // Version 1 has none.
+    security = requireNonNullElse(security, KafkaSecurity.NONE);
+  }
+
+  public DataSource(String name, String location, Map<String, String> properties) {
+    this(name, location, properties, KafkaSecurity.NONE);
   }
 
   public static DataSource create(SourceStatement.Create statement) {
@@ -37,22 +49,49 @@ public record DataSource(String name, String location, Map<String, String> prope
     String newLocation = location;
     Map<String, String> newProperties = new HashMap<>(properties);
     for (Option option : options) {
+      if (KafkaSecurity.KEYS.contains(option.key())) {
+        continue;
+      }
       switch (option.key()) {
         case "SOURCE_TYPE" -> option.choice(TYPE);
-        case "AUTH_METHOD" -> option.choice("NONE");
         // YDB's switch for an optimisation, which changes no result.
         case "SHARED_READING" -> option.flag();
         case "LOCATION" -> newLocation = location(option);
         default -> newProperties.put(propertyName(option), option.text());
       }
     }
-    DataSource changed = new DataSource(name, newLocation, newProperties);
-    ClientProperties.checkForReading(changed.clientProperties());
-    ClientProperties.checkForWriting(changed.clientProperties());
+    DataSource changed = new DataSource(name, newLocation, newProperties, security.with(options));
+    ClientProperties.checkForReading(changed.plainProperties());
+    ClientProperties.checkForWriting(changed.plainProperties());
     return changed;
   }
 
-  public Map<String, String> clientProperties() {
+  /** For showing. */
+  public DataSource withoutPasswords() {
+    Map<String, String> shown = new HashMap<>(properties);
+    shown.replaceAll((key, value) -> Secrets.holdsPassword(key, value) ? "******" : value);
+    return new DataSource(name, location, shown, security);
+  }
+
+  /** Each option as it would be written in a WITH clause. */
+  public List<String> sql() {
+    List<String> options =
+        new ArrayList<>(
+            List.of(
+                "SOURCE_TYPE = " + Quoting.string(TYPE), "LOCATION = " + Quoting.string(location)));
+    security.options().forEach((key, value) -> options.add(key + " = " + Quoting.string(value)));
+    new TreeMap<>(properties)
+        .forEach(
+            (key, value) ->
+                options.add(
+                    Quoting.string(TopicOptions.PROPERTIES_PREFIX + key)
+                        + " = "
+                        + Quoting.string(value)));
+    return options;
+  }
+
+  /** Without {@link #security}, and with secrets only by their names. */
+  Map<String, String> plainProperties() {
     Map<String, String> all = new HashMap<>(properties);
     all.put(ClientProperties.BOOTSTRAP_SERVERS, location);
     return all;
@@ -69,8 +108,11 @@ public record DataSource(String name, String location, Map<String, String> prope
   private static String propertyName(Option option) {
     if (!option.name().startsWith(TopicOptions.PROPERTIES_PREFIX)) {
       throw option.unknown(
-          "SOURCE_TYPE, LOCATION, AUTH_METHOD and 'properties.<Kafka client property>'");
+          "SOURCE_TYPE, LOCATION, "
+              + String.join(", ", KafkaSecurity.KEYS)
+              + " and 'properties.<Kafka client property>'");
     }
+    Secrets.requireNoneIn(Map.of(option.name(), option.text()));
     String name = option.name().substring(TopicOptions.PROPERTIES_PREFIX.length());
     if (name.equals(ClientProperties.BOOTSTRAP_SERVERS)) {
       throw option.refused("Give the address as LOCATION.");

@@ -16,10 +16,24 @@ public final class DataSources {
   private final @Nullable String defaultAddress;
   private final Function<String, Optional<DataSource>> byName;
 
+  private final Secrets secrets;
+
   public DataSources(
       @Nullable String defaultAddress, Function<String, Optional<DataSource>> byName) {
+    this(defaultAddress, byName, Secrets.NONE);
+  }
+
+  public DataSources(
+      @Nullable String defaultAddress,
+      Function<String, Optional<DataSource>> byName,
+      Secrets secrets) {
     this.defaultAddress = defaultAddress;
     this.byName = byName;
+    this.secrets = secrets;
+  }
+
+  public Secrets secrets() {
+    return secrets;
   }
 
   public static StreamQException notFound(String name) {
@@ -34,15 +48,18 @@ public final class DataSources {
   public DataSources with(DataSource changed) {
     return new DataSources(
         defaultAddress,
-        name -> name.equals(changed.name()) ? Optional.of(changed) : byName.apply(name));
+        name -> name.equals(changed.name()) ? Optional.of(changed) : byName.apply(name),
+        secrets);
   }
 
-  /** The properties with which a client reaches the cluster now. */
+  /** The properties with which a client reaches the cluster now. They may hold passwords. */
   public Map<String, String> clientProperties(KafkaCluster cluster) {
     Map<String, String> properties = new HashMap<>();
     String name = cluster.dataSource();
     if (name != null) {
-      properties.putAll(byName.apply(name).orElseThrow(() -> notFound(name)).clientProperties());
+      DataSource source = byName.apply(name).orElseThrow(() -> notFound(name));
+      properties.putAll(source.plainProperties());
+      source.security().addTo(properties, secrets);
     } else if (defaultAddress != null) {
       properties.put(ClientProperties.BOOTSTRAP_SERVERS, defaultAddress);
     }
@@ -53,7 +70,7 @@ public final class DataSources {
               + TopicOptions.DEFAULT_CLUSTER.key()
               + "'.");
     }
-    return properties;
+    return ClientProperties.withBundledClasses(secrets.reveal(properties));
   }
 
   public TopicAdmin admin(KafkaCluster cluster) {

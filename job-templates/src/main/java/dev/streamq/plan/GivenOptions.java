@@ -1,6 +1,7 @@
 package dev.streamq.plan;
 
 import dev.streamq.ast.Option;
+import dev.streamq.ast.Quoting;
 import dev.streamq.ast.Value;
 import java.time.Duration;
 import java.time.Instant;
@@ -23,7 +24,7 @@ public record GivenOptions(
   private static final Duration MIN_INTERVAL = Duration.ofMillis(10);
   private static final Duration MAX_INTERVAL = Duration.ofDays(365);
   private static final String KNOWN =
-      "RUN, CHECKPOINT_INTERVAL, PARALLELISM, READ_FROM, STREAMING_DISPOSITION, OUTPUT_FROM, DELIVERY_GUARANTEE,"
+      "RUN, STOPPED_BY, CHECKPOINT_INTERVAL, PARALLELISM, READ_FROM, STREAMING_DISPOSITION, OUTPUT_FROM, DELIVERY_GUARANTEE,"
           + " IDLE_ADVANCE, ON_ERROR, DEAD_LETTER_TOPIC, ON_DATA_LOSS, FORCE and Flink's keys in quotes";
 
   public GivenOptions(QueryOptions lasting, @Nullable ReadFrom readFrom, boolean force) {
@@ -33,6 +34,19 @@ public record GivenOptions(
   /** Whether the statement says where the query is to begin. */
   public boolean movesStart() {
     return readFrom != null || outputFrom != null;
+  }
+
+  /** The options that say where to begin, as they would be written in a WITH clause. */
+  public List<String> startSql() {
+    return Stream.concat(
+            Stream.ofNullable(readFrom).map(ReadFrom::sql),
+            Stream.ofNullable(outputFrom)
+                .map(
+                    millis ->
+                        "OUTPUT_FROM = Timestamp("
+                            + Quoting.string(Instant.ofEpochMilli(millis).toString())
+                            + ")"))
+        .toList();
   }
 
   public GivenOptions forced() {
@@ -95,7 +109,7 @@ public record GivenOptions(
               : option.duration(MIN_INTERVAL, MAX_INTERVAL).toString();
       case QueryOptions.ON_ERROR -> option.choice("FAIL", "SKIP", "DEAD_LETTER");
       case QueryOptions.ON_DATA_LOSS -> option.choice("CONTINUE", "FAIL");
-      case QueryOptions.DEAD_LETTER_TOPIC -> option.text();
+      case QueryOptions.DEAD_LETTER_TOPIC, QueryOptions.STOPPED_BY -> option.text();
       case Guarantee.OPTION -> Guarantee.of(option).name().toLowerCase(Locale.ROOT);
       default -> {
         if (!option.key().contains(".")) {
@@ -107,6 +121,7 @@ public record GivenOptions(
                   throw option.refused(
                       "The Flink key '" + option.key() + "' is refused: " + reason + ".");
                 });
+        Secrets.requireNoneIn(Map.of(option.key(), option.text()));
         yield option.text();
       }
     };

@@ -20,6 +20,7 @@ public record QueryOptions(Map<String, String> values) {
   public static final QueryOptions DEFAULTS = new QueryOptions(Map.of());
 
   static final String RUN = "RUN";
+  static final String STOPPED_BY = "STOPPED_BY";
   static final String CHECKPOINT_INTERVAL = "CHECKPOINT_INTERVAL";
   static final String PARALLELISM = "PARALLELISM";
   static final String IDLE_ADVANCE = "IDLE_ADVANCE";
@@ -44,6 +45,17 @@ public record QueryOptions(Map<String, String> values) {
 
   public boolean run() {
     return !"FALSE".equals(values.get(RUN));
+  }
+
+  /** Empty if the query runs, or whoever stopped it left no name. */
+  public Optional<String> stoppedBy() {
+    return Optional.ofNullable(values.get(STOPPED_BY));
+  }
+
+  public QueryOptions stopped(Optional<String> by) {
+    Map<String, String> stop = new HashMap<>(Map.of(RUN, "FALSE"));
+    by.ifPresent(name -> stop.put(STOPPED_BY, name));
+    return overriddenBy(new QueryOptions(stop));
   }
 
   public Duration checkpointInterval() {
@@ -83,9 +95,15 @@ public record QueryOptions(Map<String, String> values) {
 
   public QueryOptions overriddenBy(QueryOptions changes) {
     Map<String, String> merged = new HashMap<>(values);
+    if (changes.values.containsKey(RUN)) {
+      merged.remove(STOPPED_BY);
+    }
     merged.putAll(changes.values);
     // So that starting a query which already runs is no change.
     merged.remove(RUN, "TRUE");
+    if (!merged.containsKey(RUN)) {
+      merged.remove(STOPPED_BY);
+    }
     merged.remove(IDLE_ADVANCE, OFF);
     merged.remove(DEAD_LETTER_TOPIC, "");
     return new QueryOptions(merged);
@@ -107,6 +125,6 @@ public record QueryOptions(Map<String, String> values) {
 
   /** Whether these options, given in an ALTER, do nothing but stop the query. */
   public boolean onlyStops() {
-    return values.equals(Map.of(RUN, "FALSE"));
+    return !run() && Set.of(RUN, STOPPED_BY).containsAll(values.keySet());
   }
 }

@@ -19,4 +19,10 @@ public record StoredTable(
   public String name() {
     return path.get(path.size() - 1);
   }
+
+  /** Without the options, which in a job hold passwords. */
+  @Override
+  public String toString() {
+    return String.join(".", path);
+  }
 }

@@ -7,6 +7,8 @@ import java.util.Optional;
 
 /** What a plan leaves open until a job starts: addresses, start offsets and transactional ids. */
 public interface TopicBindings {
+  Secrets secrets();
+
   Map<String, String> clientProperties(KafkaCluster cluster);
 
   /** The settings with which the plan's read of that index runs, given those that it declares. */

@@ -74,7 +74,7 @@ final class QueryStarter {
       // Asked again: another command may have been about to submit. If it does so later still, it
       // finds our manifest and withdraws.
       requireNoLiveJob(statement.name(), last);
-      checkpoints.sweep(generation);
+      checkpoints.sweep(generation, () -> {});
       if (!cluster.submit(job.graph())) {
         throw liveJob(next.name(), next.jobId());
       }
@@ -94,7 +94,7 @@ final class QueryStarter {
         cluster.cancel(next.jobId());
         throw e;
       }
-      checkpoints.keepOnly(List.of(generation));
+      checkpoints.keepOnly(List.of(generation), () -> {});
       checkpoints.retireOlderSnapshots(generation);
       out.println(
           "Query "
@@ -147,7 +147,7 @@ final class QueryStarter {
       try (Transactions transactions =
           new Transactions(
               sources.clientProperties(kafka), new TransactionIds(last.queryId(), generation))) {
-        transactions.settle(snapshot);
+        transactions.settle(snapshot, () -> {});
         transactions.findLoss(snapshot).ifPresent(out::println);
       }
     }

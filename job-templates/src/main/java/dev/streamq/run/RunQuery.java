@@ -14,6 +14,7 @@ import dev.streamq.parser.Script;
 import dev.streamq.plan.DataSources;
 import dev.streamq.plan.GivenOptions;
 import dev.streamq.plan.QueryPlan;
+import dev.streamq.plan.Secrets;
 import dev.streamq.topic.Topics;
 import java.io.IOException;
 import java.io.InputStream;
@@ -69,7 +70,8 @@ public final class RunQuery {
     DataSources sources =
         new DataSources(
             arguments.kafka() == null ? flink.get(TopicOptions.DEFAULT_CLUSTER) : arguments.kafka(),
-            name -> Optional.ofNullable(script.dataSources().get(name)));
+            name -> Optional.ofNullable(script.dataSources().get(name)),
+            new Secrets(flink.get(Secrets.DIRECTORY)));
     Path stateDirectory = Directories.qualified(arguments.stateDirectory());
     JobBuilder jobs =
         new JobBuilder(

@@ -2,6 +2,7 @@ package dev.streamq.table;
 
 import dev.streamq.flinksql.FlinkSqlSession;
 import dev.streamq.flinksql.KafkaTable;
+import dev.streamq.plan.Secrets;
 import dev.streamq.plan.StoredTable;
 import dev.streamq.value.BadValueException;
 import dev.streamq.value.Type;
@@ -30,6 +31,7 @@ public record SessionTables(FlinkSqlSession session) implements Catalog {
       throw new BadValueException(
           "it is a view. Write it as a named expression, or the body in Flink SQL");
     }
+    Secrets.requireNoneIn(table.getOptions());
     ResolvedSchema schema = table.getResolvedSchema();
     RowType row = (RowType) schema.toPhysicalRowDataType().getLogicalType();
     Type columns = TableValues.type(row);

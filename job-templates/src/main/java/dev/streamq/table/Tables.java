@@ -94,7 +94,7 @@ public final class Tables {
   public static DynamicTableSink sink(
       StoredTable table, Map<String, String> options, ClassLoader classLoader) {
     return FactoryUtil.createDynamicTableSink(
-        null,
+        StockSinks.bundledFactory(options),
         identifier(table),
         resolved(table, options),
         Map.of(),

@@ -19,6 +19,7 @@ import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
+import org.apache.kafka.clients.admin.CreateTopicsOptions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerConfig;
@@ -56,6 +57,23 @@ public final class Topics {
                 + " already exists. Use another name, or CREATE TOPIC IF NOT EXISTS.",
             e);
       }
+    }
+  }
+
+  /** Throws if the topic is missing and {@link #create} would fail. It changes nothing. */
+  public boolean isMissing(TopicName topic, List<Option> options) {
+    NewTopic definition = definition(topic.name(), options);
+    try (TopicAdmin admin = sources.admin(KafkaCluster.of(topic.source()))) {
+      if (names(admin).contains(topic.name())) {
+        return false;
+      }
+      admin.call(
+          topic.name(),
+          client ->
+              client
+                  .createTopics(List.of(definition), new CreateTopicsOptions().validateOnly(true))
+                  .all());
+      return true;
     }
   }
 

@@ -37,9 +37,10 @@ public final class Transactions implements AutoCloseable {
   }
 
   /**
-   * Commits the transactions that the snapshot covers and aborts the others. No job may be running.
+   * Commits the transactions that the snapshot covers and aborts the others. {@code requireNoJob}
+   * runs between looking and aborting, and throws if a job may have started.
    */
-  public void settle(long snapshotId) {
+  public void settle(long snapshotId, Runnable requireNoJob) {
     List<String> uncovered = new ArrayList<>();
     for (TransactionListing transaction :
         list(
@@ -53,6 +54,7 @@ public final class Transactions implements AutoCloseable {
       }
     }
     if (!uncovered.isEmpty()) {
+      requireNoJob.run();
       // Fencing also erases the mark "aborted", which would look like a loss once later snapshots
       // pass these numbers.
       admin.call("", client -> client.fenceProducers(uncovered).all());

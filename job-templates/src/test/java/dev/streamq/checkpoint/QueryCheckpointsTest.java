@@ -28,7 +28,7 @@ class QueryCheckpointsTest {
 
     assertThat(checkpoints.newest(1)).map(Snapshot::id).contains(10L);
     assertThat(checkpoints.newest(2)).isEmpty();
-    checkpoints.sweep(1);
+    checkpoints.sweep(1, () -> {});
 
     try (Stream<Path> files = Files.walk(root)) {
       assertThat(

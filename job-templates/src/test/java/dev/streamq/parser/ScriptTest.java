@@ -66,6 +66,34 @@ class ScriptTest {
     assertThat(Script.isOwn(statement)).isFalse();
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"UTF-8", "UTF-16LE", "UTF-16BE"})
+  void aScriptReadsTheSameHoweverItWasSaved(String charset) throws IOException {
+    String statement = "INSERT INTO TOPIC t\nVALUES ('é\n\u00A0“')";
+    for (String saved : List.of(statement, "\uFEFF" + statement.replace("\n", "\r\n") + ";\r\n")) {
+      ScriptStatement read =
+          Script.split(Script.read(new ByteArrayInputStream(saved.getBytes(charset)))).get(0);
+      read.requireFinished();
+      assertThat(read.text()).isEqualTo(statement);
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '~',
+      textBlock =
+          """
+          SHOW\u00A0TOPICS                       | column 5: Here is a non-breaking space
+          SELECT 1,\u202F2                       | column 10: Here is a non-breaking space
+          SELECT\u200B 1                         | U+200B
+          SET 'a' = ‘b’                          | column 11: ‘ is a curly quote
+          INSERT INTO TOPIC t VALUES (“it's”)    | column 29: “ is a curly quote
+          """)
+  void aLookAlikeIsNamedInEitherLanguage(String text, String error) {
+    assertThatThrownBy(Script.split(text).get(0)::requireFinished).hasMessageContaining(error);
+  }
+
   @Test
   void keywordsIgnoreCaseAndNamesDoNot() {
     assertThat(Script.parse("/* c */ drop Streaming query if exists MiXed;"))

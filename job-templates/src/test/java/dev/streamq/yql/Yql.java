@@ -6,6 +6,7 @@ import dev.streamq.ast.TopicStatement;
 import dev.streamq.flow.LocalRun;
 import dev.streamq.parser.Script;
 import dev.streamq.plan.QueryPlan;
+import dev.streamq.plan.Secrets;
 import dev.streamq.value.JsonWriter;
 import dev.streamq.value.Texts;
 import java.time.Instant;
@@ -68,7 +69,10 @@ public final class Yql {
     List<String> rows = new ArrayList<>();
     // Through the stored form, as a job gets it.
     try (LocalRun run =
-        new LocalRun(QueryPlan.fromJson(preview.plan().toJson()), Yql.class.getClassLoader())) {
+        new LocalRun(
+            QueryPlan.fromJson(preview.plan().toJson()),
+            Yql.class.getClassLoader(),
+            Secrets.NONE)) {
       run.run(
           (read, wanted, out) ->
               IntStream.range(0, messages.size())

@@ -1,10 +1,7 @@
 package dev.streamq.console;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.streamq.monitor.History;
 import dev.streamq.monitor.PrometheusText;
 import dev.streamq.statement.Services;
@@ -15,7 +12,6 @@ import org.apache.flink.table.gateway.api.SqlGatewayService;
 
 /** All that the gateway serves for browsers and for Prometheus. */
 public final class Console {
-  private static final ObjectMapper JSON = new ObjectMapper();
 
   private final Services services;
   private final QueryViews views;
@@ -45,7 +41,7 @@ public final class Console {
                     .page(request.parameter("name"))
                     .map(Reply::json)
                     .orElse(Reply.error(404, "There is no such query."))));
-    routes.add(new Route(true, "/console/api/run", this::run));
+    routes.add(Route.json("/console/api/run", SqlBox.Run.class, box::run));
     return routes;
   }
 
@@ -53,22 +49,7 @@ public final class Console {
     List<QueryReport> reports = services.status().list(name -> true);
     return Reply.of(
         PrometheusText.CONTENT_TYPE,
-        PrometheusText.of(reports, services.clock().instant()).getBytes(UTF_8));
-  }
-
-  private Reply run(Route.Request request) throws InterruptedException {
-    // A browser sends this type from another site's page only with a consent that is never given
-    // here.
-    if (!request.contentType().startsWith("application/json")) {
-      return Reply.error(415, "Send application/json.");
-    }
-    try {
-      return Reply.json(
-          box.run(
-              requireNonNullElse(
-                  JSON.readValue(request.body(), SqlBox.Run.class), new SqlBox.Run(null, null))));
-    } catch (JsonProcessingException e) {
-      return Reply.error(400, "Send a JSON object with a script.");
-    }
+        PrometheusText.of(reports, services.leadership().reconciles(), services.clock().instant())
+            .getBytes(UTF_8));
   }
 }

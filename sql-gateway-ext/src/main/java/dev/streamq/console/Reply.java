@@ -11,7 +11,7 @@ import java.util.Map;
 /** An answer to an HTTP request. */
 @SuppressWarnings("ArrayRecordComponent") // The bytes are only ever sent.
 public record Reply(int status, Map<String, String> headers, byte[] body) {
-  private static final ObjectMapper JSON = new ObjectMapper();
+  static final ObjectMapper JSON = new ObjectMapper();
 
   /** Nothing may come from elsewhere, and no text can become markup or code. */
   private static final Map<String, String> ALWAYS =

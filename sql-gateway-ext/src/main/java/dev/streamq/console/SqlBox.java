@@ -10,8 +10,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.table.api.ResultKind;
 import org.apache.flink.table.data.RowData;
@@ -33,8 +31,6 @@ final class SqlBox {
   private static final Duration MAX_STREAMING = Duration.ofSeconds(10);
 
   private static final Duration POLL = Duration.ofMillis(20);
-  private static final Pattern POSITION =
-      Pattern.compile("(?i)\\b(?:at|from) line ([0-9]{1,9}), column ([0-9]{1,9})");
 
   private final SqlGatewayService gateway;
 
@@ -142,10 +138,7 @@ final class SqlBox {
   }
 
   private static Mistake mistake(String message, SourcePosition statement) {
-    Matcher place = POSITION.matcher(message);
-    // A place before the statement is one in some other text, such as a view's.
-    return place.find() && Integer.parseInt(place.group(1)) >= statement.line()
-        ? new Mistake(message, Integer.parseInt(place.group(1)), Integer.parseInt(place.group(2)))
-        : new Mistake(message, statement.line(), statement.column());
+    SourcePosition place = statement.orNamedIn(message);
+    return new Mistake(message, place.line(), place.column());
   }
 }

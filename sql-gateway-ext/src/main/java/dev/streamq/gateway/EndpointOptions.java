@@ -11,6 +11,8 @@ import org.apache.flink.configuration.ConfigOptions;
  * endpoint.
  */
 public final class EndpointOptions {
+  public static final String PREFIX = "sql-gateway.endpoint.streamq.";
+
   /** The JDBC URL of the registry. */
   public static final ConfigOption<String> REGISTRY =
       ConfigOptions.key("registry").stringType().noDefaultValue();
@@ -33,6 +35,14 @@ public final class EndpointOptions {
       ConfigOptions.key("slot-timeout").durationType().defaultValue(Timeouts.DEFAULTS.slots());
   public static final ConfigOption<Duration> STOP_TIMEOUT =
       ConfigOptions.key("stop-timeout").durationType().defaultValue(Timeouts.DEFAULTS.stop());
+
+  /** Needed to listen beyond loopback. */
+  public static final ConfigOption<String> TOKEN_FILE =
+      ConfigOptions.key("token-file").stringType().noDefaultValue();
+
+  /** How long the other gateways of a registry wait for a silent one that reconciles. */
+  public static final ConfigOption<Duration> LEASE_TIMEOUT =
+      ConfigOptions.key("lease-timeout").durationType().defaultValue(Duration.ofSeconds(10));
 
   private EndpointOptions() {}
 }

@@ -4,24 +4,31 @@ import dev.streamq.checkpoint.Directories;
 import dev.streamq.cluster.RestCluster;
 import dev.streamq.connector.table.TopicOptions;
 import dev.streamq.console.Console;
+import dev.streamq.console.Route;
+import dev.streamq.deploy.Planner;
+import dev.streamq.error.StreamQException;
 import dev.streamq.job.JobBuilder;
 import dev.streamq.monitor.Monitor;
 import dev.streamq.plan.DataSources;
+import dev.streamq.plan.Secrets;
 import dev.streamq.query.Query;
 import dev.streamq.reconcile.FlinkWorkshop;
-import dev.streamq.reconcile.Janitor;
-import dev.streamq.reconcile.ReconcileLoop;
-import dev.streamq.reconcile.Reconciler;
+import dev.streamq.reconcile.Leadership;
 import dev.streamq.reconcile.Timeouts;
 import dev.streamq.reconcile.Workshop;
+import dev.streamq.registry.Lease;
 import dev.streamq.registry.Registry;
 import dev.streamq.statement.Services;
 import dev.streamq.statement.StatementRunner;
 import java.net.URI;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.InstantSource;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.RestOptions;
 import org.apache.flink.table.gateway.api.SqlGatewayService;
 
 /** The registry, the reconciler and the statements, wired together. */
@@ -30,47 +37,64 @@ final class Engine implements AutoCloseable {
   private final RestCluster cluster;
   private final Timeouts timeouts;
   private final Monitor monitor;
+  private final Lease lease;
+  private final Duration leaseTimeout;
 
   Engine(Configuration flink, Configuration options) {
     timeouts =
         new Timeouts(
             options.get(EndpointOptions.SLOT_TIMEOUT), options.get(EndpointOptions.STOP_TIMEOUT));
+    leaseTimeout = options.get(EndpointOptions.LEASE_TIMEOUT);
+    if (leaseTimeout.toSeconds() < 1) {
+      throw StreamQException.invalid("The endpoint's lease-timeout must be at least 1 s.");
+    }
+    var stateRoot = Directories.qualified(options.get(EndpointOptions.STATE_DIR));
     JobBuilder jobs =
         new JobBuilder(
             flink,
-            Directories.qualified(options.get(EndpointOptions.STATE_DIR)),
+            stateRoot,
             options.getOptional(EndpointOptions.JOB_JARS).orElseGet(Engine::ownJobJar).stream()
                 .map(Directories::qualified)
                 .toList());
-    Registry registry = new Registry(options.get(EndpointOptions.REGISTRY));
+    Secrets secrets = new Secrets(flink.get(Secrets.DIRECTORY));
+    Registry registry = new Registry(options.get(EndpointOptions.REGISTRY), secrets);
     try {
+      lease =
+          registry.lease(
+              "the cluster at "
+                  + flink.get(RestOptions.ADDRESS)
+                  + ":"
+                  + flink.get(RestOptions.PORT)
+                  + " and the state directory "
+                  + stateRoot,
+              leaseTimeout);
       cluster = new RestCluster(flink);
     } catch (RuntimeException e) {
       registry.close();
       throw e;
     }
     DataSources sources =
-        new DataSources(flink.get(TopicOptions.DEFAULT_CLUSTER), registry::dataSource);
-    Workshop workshop = new FlinkWorkshop(registry, jobs, sources, cluster);
-    Reconciler reconciler =
-        new Reconciler(registry, cluster, workshop, InstantSource.system(), timeouts);
-    ReconcileLoop loop =
-        new ReconcileLoop(
-            reconciler,
-            new Janitor(registry.installationId(), registry, cluster, workshop),
-            registry);
+        new DataSources(flink.get(TopicOptions.DEFAULT_CLUSTER), registry::dataSource, secrets);
+    Function<Runnable, Workshop> workshops =
+        fence -> new FlinkWorkshop(registry, jobs, sources, cluster, fence);
+    Leadership leadership = new Leadership(registry, lease, cluster, workshops, timeouts);
     monitor =
         new Monitor(
-            registry, sources, jobs, cluster, reconciler.sightings(), InstantSource.system());
+            registry, sources, jobs, cluster, leadership.sightings(), InstantSource.system());
+    Workshop forStatements =
+        workshops.apply(
+            () -> {
+              throw new IllegalStateException(
+                  "Only the reconciler may change jobs and their files.");
+            });
     services =
         new Services(
             registry,
             sources,
             jobs,
             cluster,
-            workshop,
-            reconciler,
-            loop,
+            forStatements,
+            leadership,
             monitor.status(),
             InstantSource.system());
   }
@@ -79,25 +103,34 @@ final class Engine implements AutoCloseable {
     return new StatementRunner(services);
   }
 
-  /** {@code gateway} runs the statements of the SQL box. */
-  Console console(SqlGatewayService gateway) {
-    return new Console(services, monitor.history(), gateway, cluster.webAddress());
+  Sessions sessions(SqlGatewayService stock, Configuration flink) {
+    return new Sessions(stock, flink, services.registry().catalog(), services.sources());
   }
 
-  void start() {
-    services.loop().start();
+  /** {@code gateway} runs the statements of the SQL box. */
+  List<Route> routes(SqlGatewayService gateway, Sessions sessions) {
+    List<Route> routes =
+        new ArrayList<>(
+            new Console(services, monitor.history(), gateway, cluster.webAddress()).routes());
+    routes.add(
+        Route.json(Planner.PATH, Planner.Request.class, new Planner(services, sessions)::plan));
+    return routes;
+  }
+
+  void start() throws InterruptedException {
+    lease.requireSameSite();
+    services.leadership().start(leaseTimeout);
     monitor.start();
   }
 
   /** Returns whether every job ended in time. */
   boolean drain() throws InterruptedException {
-    services.reconciler().drain();
-    services.loop().wakeAll();
-    return services
-        .registry()
-        .await(
-            () -> services.registry().all().stream().allMatch(Engine::isDrained),
-            timeouts.stop().plusSeconds(15));
+    return !services.leadership().drain()
+        || services
+            .registry()
+            .await(
+                () -> services.registry().all().stream().allMatch(Engine::isDrained),
+                timeouts.stop().plusSeconds(15));
   }
 
   private static boolean isDrained(Query query) {
@@ -116,7 +149,7 @@ final class Engine implements AutoCloseable {
   @Override
   public void close() {
     monitor.close();
-    services.loop().close();
+    services.leadership().close();
     cluster.close();
     services.registry().close();
   }

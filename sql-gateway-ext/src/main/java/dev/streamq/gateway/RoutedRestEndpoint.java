@@ -87,13 +87,13 @@ final class RoutedRestEndpoint extends SqlGatewayRestEndpoint {
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       return Reply.error(503, "The gateway is stopping.");
-    } catch (RuntimeException | LinkageError | StackOverflowError e) {
+    } catch (RuntimeException | LinkageError | StackOverflowError | AssertionError e) {
       LOG.warn("Cannot serve {}", route.path(), e);
       return Reply.error(500, Failures.describe(e));
     }
   }
 
-  private static void send(Channel channel, Reply reply, boolean keepAlive) {
+  static void send(Channel channel, Reply reply, boolean keepAlive) {
     FullHttpResponse response =
         new DefaultFullHttpResponse(
             HttpVersion.HTTP_1_1,

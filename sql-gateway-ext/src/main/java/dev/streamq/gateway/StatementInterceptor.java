@@ -24,6 +24,7 @@ import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.gateway.api.SqlGatewayService;
 import org.apache.flink.table.gateway.api.operation.OperationHandle;
+import org.apache.flink.table.gateway.api.session.SessionEnvironment;
 import org.apache.flink.table.gateway.api.session.SessionHandle;
 import org.apache.flink.table.gateway.service.SqlGatewayServiceImpl;
 import org.apache.flink.table.gateway.service.result.ResultFetcher;
@@ -34,7 +35,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The one place that reaches into the gateway's service: it takes StreamQ's statements, and passes
+ * Stands before the gateway's service: it takes new sessions and StreamQ's statements, and passes
  * every other call on untouched.
  */
 final class StatementInterceptor implements InvocationHandler {
@@ -45,21 +46,29 @@ final class StatementInterceptor implements InvocationHandler {
   private final SqlGatewayServiceImpl stock;
   private final StatementRunner statements;
 
-  private StatementInterceptor(SqlGatewayServiceImpl stock, StatementRunner statements) {
+  private final Sessions sessions;
+
+  private StatementInterceptor(
+      SqlGatewayServiceImpl stock, Sessions sessions, StatementRunner statements) {
+    this.sessions = sessions;
     this.stock = stock;
     this.statements = statements;
   }
 
-  static SqlGatewayService around(SqlGatewayService stock, StatementRunner statements) {
+  static SqlGatewayService around(
+      SqlGatewayService stock, Sessions sessions, StatementRunner statements) {
     return (SqlGatewayService)
         Proxy.newProxyInstance(
             SqlGatewayService.class.getClassLoader(),
             new Class<?>[] {SqlGatewayService.class},
-            new StatementInterceptor((SqlGatewayServiceImpl) stock, statements));
+            new StatementInterceptor((SqlGatewayServiceImpl) stock, sessions, statements));
   }
 
   @Override
   public @Nullable Object invoke(Object proxy, Method method, Object[] arguments) throws Throwable {
+    if (method.getName().equals("openSession")) {
+      return sessions.open((SessionEnvironment) arguments[0]);
+    }
     if (method.getName().equals("executeStatement") && Script.isOwn((String) arguments[1])) {
       Session session = stock.getSession((SessionHandle) arguments[0]);
       // Even a syntax error must come from the operation: that is where Flink's SQL client looks

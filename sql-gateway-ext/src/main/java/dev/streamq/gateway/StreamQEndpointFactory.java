@@ -38,7 +38,9 @@ public final class StreamQEndpointFactory extends SqlGatewayRestEndpointFactory 
         super.optionalOptions(),
         EndpointOptions.JOB_JARS,
         EndpointOptions.SLOT_TIMEOUT,
-        EndpointOptions.STOP_TIMEOUT);
+        EndpointOptions.STOP_TIMEOUT,
+        EndpointOptions.TOKEN_FILE,
+        EndpointOptions.LEASE_TIMEOUT);
   }
 
   private static Set<ConfigOption<?>> union(Set<ConfigOption<?>> stock, ConfigOption<?>... own) {

@@ -25,7 +25,7 @@ public final class PrometheusText {
     this.reports = reports;
   }
 
-  public static String of(List<QueryReport> reports, Instant now) {
+  public static String of(List<QueryReport> reports, boolean reconciles, Instant now) {
     PrometheusText out = new PrometheusText(reports);
     out.family(
         "query_status",
@@ -81,7 +81,12 @@ public final class PrometheusText {
         "partition_watermark_seconds",
         "The partition's watermark, in Unix time.",
         row -> row.watermark() == null ? null : row.watermark().toEpochMilli() / 1000.0);
-    return out.text.toString();
+    return out.text
+        + "# HELP streamq_gateway_reconciles 1 on the gateway that starts and stops jobs.\n"
+        + "# TYPE streamq_gateway_reconciles gauge\n"
+        + "streamq_gateway_reconciles "
+        + (reconciles ? 1 : 0)
+        + "\n";
   }
 
   private void perQuery(String name, String type, String help, Value<QueryReport> value) {

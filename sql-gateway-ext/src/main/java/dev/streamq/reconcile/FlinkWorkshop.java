@@ -33,8 +33,19 @@ public final class FlinkWorkshop implements Workshop {
   private final DataSources sources;
   private final RestCluster cluster;
 
+  private final Runnable fence;
+
+  /**
+   * {@code fence} throws if another gateway may have taken over. It runs just before all that could
+   * harm that one's jobs, since this process may have been paused since it decided.
+   */
   public FlinkWorkshop(
-      Registry registry, JobBuilder jobs, DataSources sources, RestCluster cluster) {
+      Registry registry,
+      JobBuilder jobs,
+      DataSources sources,
+      RestCluster cluster,
+      Runnable fence) {
+    this.fence = fence;
     this.registry = registry;
     this.jobs = jobs;
     this.sources = sources;
@@ -63,6 +74,7 @@ public final class FlinkWorkshop implements Workshop {
 
       @Override
       public boolean submit() {
+        fence.run();
         return cluster.submit(job.graph());
       }
 
@@ -93,17 +105,18 @@ public final class FlinkWorkshop implements Workshop {
 
   @Override
   public void sweep(String queryId, int generation) {
-    jobs.checkpoints(queryId).sweep(generation);
+    jobs.checkpoints(queryId).sweep(generation, fence);
   }
 
   @Override
   public void retireOlderSnapshots(String queryId, int generation) {
+    fence.run();
     jobs.checkpoints(queryId).retireOlderSnapshots(generation);
   }
 
   @Override
   public void keepOnly(String queryId, List<Integer> generations) {
-    jobs.checkpoints(queryId).keepOnly(generations);
+    jobs.checkpoints(queryId).keepOnly(generations, fence);
   }
 
   @Override
@@ -136,7 +149,7 @@ public final class FlinkWorkshop implements Workshop {
   public void settle(String queryId, OpenTransactions open) {
     for (KafkaCluster kafka : open.clusters()) {
       try (Transactions transactions = transactions(kafka, queryId, open.generation())) {
-        transactions.settle(open.snapshot());
+        transactions.settle(open.snapshot(), fence);
       }
     }
   }

@@ -6,6 +6,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -41,8 +42,8 @@ public final class ReconcileLoop implements AutoCloseable {
     this.store = store;
   }
 
+  /** Only the queries that are woken are followed. */
   public void start() {
-    wakeAll();
     threads.execute(this::keepTidy);
   }
 
@@ -54,10 +55,14 @@ public final class ReconcileLoop implements AutoCloseable {
   public void wake(String queryId) {
     Semaphore fresh = new Semaphore(0);
     Semaphore known = alarms.putIfAbsent(queryId, fresh);
-    if (known == null) {
-      threads.execute(() -> follow(queryId, fresh));
-    } else {
+    if (known != null) {
       known.release();
+      return;
+    }
+    try {
+      threads.execute(() -> follow(queryId, fresh));
+    } catch (RejectedExecutionException e) {
+      LOG.debug("Query {} is left to the next reconciler", queryId, e);
     }
   }
 

@@ -38,30 +38,23 @@ public final class Reconciler {
   private final InstantSource clock;
   private final Timeouts timeouts;
   private final Decider decider;
-  private final Outcomes outcomes = new Outcomes();
-  private final Sightings sightings = new Sightings();
+  private final Sightings sightings;
   private volatile boolean draining;
 
   public Reconciler(
       QueryStore store,
       Cluster cluster,
       Workshop workshop,
+      Sightings sightings,
       InstantSource clock,
       Timeouts timeouts) {
+    this.sightings = sightings;
     this.store = store;
     this.cluster = cluster;
     this.workshop = workshop;
     this.clock = clock;
     this.timeouts = timeouts;
     this.decider = new Decider(timeouts);
-  }
-
-  public Outcomes outcomes() {
-    return outcomes;
-  }
-
-  public Sightings sightings() {
-    return sightings;
   }
 
   /**
@@ -140,7 +133,7 @@ public final class Reconciler {
       case SETTLE_TRANSACTIONS -> settleTransactions(query, requireNonNull(query.transactions()));
       case AUDIT_TRANSACTIONS -> auditTransactions(query, job(query));
       case ROLL_BACK -> {
-        outcomes.rejected(query, requireNonNull(query.rejection()));
+        store.rejected(query, requireNonNull(query.rejection()));
         yield save(query, Transitions.rolledBack(query));
       }
       case DISCARD -> discard(query);
@@ -265,7 +258,7 @@ public final class Reconciler {
   }
 
   private Duration discard(Query query) {
-    outcomes.discarded(query, workshop.offsets(query));
+    store.discarded(query, workshop.offsets(query));
     workshop.deleteFiles(query.id());
     if (query.transactions() != null) {
       return save(query, query.edit(next -> next.fate = Query.Fate.DROPPED));

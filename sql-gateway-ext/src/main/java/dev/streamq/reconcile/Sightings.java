@@ -1,12 +1,18 @@
 package dev.streamq.reconcile;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.streamq.cluster.Cluster;
+import dev.streamq.cluster.ClusterUnreachableException;
 import dev.streamq.cluster.JobView;
 import dev.streamq.query.Query;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** What the reconciler last saw of each query's job. Only the status reads it. */
+/** What this gateway last saw of each query's job. Only the status reads it. */
 public final class Sightings {
   private static final Sighting NO_ANSWER = new Sighting("", JobView.State.MISSING);
 
@@ -23,6 +29,20 @@ public final class Sightings {
     return NO_ANSWER.equals(byQuery.get(query.id()));
   }
 
+  /** For a gateway that has no reconciler to look for it. */
+  void lookAt(List<Query> queries, Cluster cluster) {
+    List<Query> withJobs = queries.stream().filter(query -> query.job() != null).toList();
+    queries.stream().filter(query -> query.job() == null).map(Query::id).forEach(this::forget);
+    try {
+      for (Query query : withJobs) {
+        String jobId = requireNonNull(query.job()).id();
+        saw(query.id(), jobId, cluster.observe(jobId).state());
+      }
+    } catch (ClusterUnreachableException e) {
+      withJobs.forEach(query -> unreachable(query.id()));
+    }
+  }
+
   void saw(String queryId, String jobId, JobView.State state) {
     byQuery.put(queryId, new Sighting(jobId, state));
   }
@@ -30,6 +50,10 @@ public final class Sightings {
   /** Returns whether this is news. */
   boolean unreachable(String queryId) {
     return !NO_ANSWER.equals(byQuery.put(queryId, NO_ANSWER));
+  }
+
+  void keepOnly(Set<String> queryIds) {
+    byQuery.keySet().retainAll(queryIds);
   }
 
   void forget(String queryId) {

@@ -16,6 +16,7 @@ import dev.streamq.skip.BadRecords;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Pattern;
 
 /** How a query's record changes when something has happened. Pure, like {@link Decider}. */
 final class Transitions {
@@ -25,6 +26,10 @@ final class Transitions {
 
   /** Each attempt writes the messages before the bad one again, so they must end. */
   private static final int ATTEMPTS_AT_BAD_RECORD = 3;
+
+  /** In the words of Kafka and PostgreSQL, and of MySQL. */
+  private static final Pattern REFUSED_LOGIN =
+      Pattern.compile("(?i)authentication failed|access denied for user");
 
   private Transitions() {}
 
@@ -68,6 +73,11 @@ final class Transitions {
           } else {
             next.restarts += failures.size();
             next.lastError = newest.message();
+            // Flink would go on trying the password that the job was built with.
+            if (REFUSED_LOGIN.matcher(newest.message()).find()) {
+              next.restartRequests++;
+              backOff(next, newest.message(), seen.now());
+            }
           }
         });
   }

@@ -7,17 +7,12 @@ import dev.streamq.error.StreamQException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
-import java.nio.channels.FileChannel;
-import java.nio.file.Path;
 import java.sql.Connection;
-import java.sql.DriverManager;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.Properties;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -26,39 +21,15 @@ import org.jspecify.annotations.Nullable;
 
 /** One connection, used by one thread at a time, with the schema brought up to date. */
 final class Database implements AutoCloseable {
-  private static final String SQLITE = "jdbc:sqlite:";
-  private static final int SCHEMA_VERSION = 2;
+  private static final int SCHEMA_VERSION = 3;
 
-  private final FileChannel lock;
-  private final Connection connection;
+  private final Dialect dialect;
+  private @Nullable Connection connection;
+  private boolean transacting;
+  private boolean closed;
 
-  Database(String url) {
-    if (!url.startsWith(SQLITE)) {
-      throw StreamQException.invalid(
-          "The registry must be a SQLite database, named as " + SQLITE + "/path/to/registry.db.");
-    }
-    lock =
-        lock(
-            Path.of(
-                url.substring(SQLITE.length()).replaceFirst("^file:", "").replaceFirst("\\?.*", "")
-                    + ".lock"));
-    try {
-      Properties settings = new Properties();
-      settings.putAll(
-          Map.of(
-              "journal_mode",
-              "WAL",
-              "synchronous",
-              "FULL",
-              "foreign_keys",
-              "true",
-              "busy_timeout",
-              "10000"));
-      connection = DriverManager.getConnection(url, settings);
-    } catch (SQLException e) {
-      IOUtils.closeQuietly(lock);
-      throw failure(e);
-    }
+  Database(Dialect dialect) {
+    this.dialect = dialect;
     try {
       inTransaction(this::migrate);
     } catch (RuntimeException e) {
@@ -97,20 +68,25 @@ final class Database implements AutoCloseable {
 
   /** Within a transaction, the work becomes part of that. */
   synchronized <T> T inTransaction(Supplier<T> work) {
+    if (transacting) {
+      return work.get();
+    }
     try {
-      if (!connection.getAutoCommit()) {
-        return work.get();
-      }
-      connection.setAutoCommit(false);
+      Connection open = connection();
+      open.setAutoCommit(false);
+      transacting = true;
       try {
+        dialect.excludeOthers(open);
         T result = work.get();
-        connection.commit();
+        open.commit();
+        open.setAutoCommit(true);
         return result;
-      } catch (RuntimeException | SQLException e) {
-        connection.rollback();
-        throw e;
       } finally {
-        connection.setAutoCommit(true);
+        transacting = false;
+        if (!open.isClosed() && !open.getAutoCommit()) {
+          open.rollback();
+          open.setAutoCommit(true);
+        }
       }
     } catch (SQLException e) {
       throw failure(e);
@@ -124,13 +100,28 @@ final class Database implements AutoCloseable {
   synchronized boolean await(BooleanSupplier condition, Duration timeout)
       throws InterruptedException {
     long deadline = System.nanoTime() + timeout.toNanos();
-    while (!condition.getAsBoolean()) {
+    while (!holds(condition)) {
       if (System.nanoTime() > deadline) {
         return false;
       }
       wait(100);
     }
     return true;
+  }
+
+  /**
+   * A change that is on record goes on whatever happens to the connection, and so does the wait for
+   * it.
+   */
+  private static boolean holds(BooleanSupplier condition) {
+    try {
+      return condition.getAsBoolean();
+    } catch (StreamQException e) {
+      if (e.getCause() instanceof SQLException) {
+        return false;
+      }
+      throw e;
+    }
   }
 
   private int migrate() {
@@ -165,20 +156,23 @@ final class Database implements AutoCloseable {
   }
 
   private PreparedStatement prepare(String sql, @Nullable Object[] parameters) throws SQLException {
-    PreparedStatement statement = connection.prepareStatement(sql);
+    PreparedStatement statement = connection().prepareStatement(sql);
     for (int i = 0; i < parameters.length; i++) {
-      statement.setObject(i + 1, parameters[i]);
+      statement.setObject(
+          i + 1, parameters[i] instanceof String text ? dialect.storable(text) : parameters[i]);
     }
     return statement;
   }
 
-  /** Two reconcilers on one registry would sweep each other's files. */
-  private static FileChannel lock(Path file) {
-    return FileLocks.acquire(
-        file,
-        "Another gateway is using the registry beside "
-            + file
-            + ". Stop it, or give this one its own registry.");
+  /** One that has broken is replaced, but never within a transaction. */
+  private Connection connection() throws SQLException {
+    if (closed) {
+      throw new SQLException("The gateway is stopping.");
+    }
+    if (connection == null || (!transacting && connection.isClosed())) {
+      connection = dialect.connect();
+    }
+    return connection;
   }
 
   private static StreamQException failure(SQLException cause) {
@@ -188,6 +182,7 @@ final class Database implements AutoCloseable {
 
   @Override
   public synchronized void close() {
-    IOUtils.closeAllQuietly(connection, lock);
+    closed = true;
+    IOUtils.closeQuietly(connection);
   }
 }

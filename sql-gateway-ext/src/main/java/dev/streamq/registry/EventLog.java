@@ -210,7 +210,8 @@ public final class EventLog {
     database.update(
         "INSERT INTO events (query_id, number, holder, "
             + COLUMNS
-            + ") SELECT ?, COALESCE(MAX(number), 0) + 1, ?, ?, ?, ?, ?, ?, ?, ?, ? FROM events WHERE query_id = ?",
+            + ") VALUES (?, (SELECT COALESCE(MAX(number), 0) + 1 FROM events WHERE query_id = ?), ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        queryId,
         queryId,
         holder,
         event.at(),
@@ -220,8 +221,7 @@ public final class EventLog {
         event.firstOffset(),
         event.lastOffset(),
         event.count(),
-        event.message(),
-        queryId);
+        event.message());
   }
 
   private List<Entry> entries(String condition, String queryId) {

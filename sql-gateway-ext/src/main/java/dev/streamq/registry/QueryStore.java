@@ -1,5 +1,6 @@
 package dev.streamq.registry;
 
+import dev.streamq.connector.source.split.PartitionSplit;
 import dev.streamq.query.Query;
 import java.util.List;
 import java.util.Optional;
@@ -16,4 +17,10 @@ public interface QueryStore {
   boolean replace(Query expected, Query next);
 
   void remove(String id);
+
+  /** Tells the statement that waits for the query's revision why that is being undone. */
+  void rejected(Query query, String reason);
+
+  /** Tells the statement that drops the query where it stood. */
+  void discarded(Query query, List<PartitionSplit> offsets);
 }

@@ -2,13 +2,17 @@ package dev.streamq.registry;
 
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
 
 import dev.streamq.ast.Quoting;
+import dev.streamq.catalog.CatalogStore;
+import dev.streamq.connector.source.split.PartitionSplit;
 import dev.streamq.error.Failures;
 import dev.streamq.error.StreamQException;
 import dev.streamq.job.JobIds;
 import dev.streamq.plan.DataSource;
 import dev.streamq.plan.DataSources;
+import dev.streamq.plan.Secrets;
 import dev.streamq.plan.StoredJson;
 import dev.streamq.query.Definition;
 import dev.streamq.query.Event;
@@ -17,6 +21,7 @@ import dev.streamq.query.Query;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
@@ -26,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 /** Queries, their revisions, and data sources. */
 public final class Registry implements QueryStore, AutoCloseable {
   private static final int RECORD_VERSION = 2;
-  private static final int SOURCE_VERSION = 1;
+  private static final int SOURCE_VERSION = 2;
   private static final String QUERIES =
       "SELECT q.id, q.name, q.version, q.revision, q.record FROM queries q ";
 
@@ -34,13 +39,58 @@ public final class Registry implements QueryStore, AutoCloseable {
   private final EventLog events;
   private final String installationId;
 
-  public Registry(String jdbcUrl) {
-    database = new Database(jdbcUrl);
+  private final Dialect dialect;
+  private final Outcomes outcomes;
+
+  /** {@code secrets} has the database's password, if its URL names one. */
+  public Registry(String jdbcUrl, Secrets secrets) {
+    dialect = Dialect.of(jdbcUrl, secrets);
+    try {
+      database = new Database(dialect);
+    } catch (RuntimeException e) {
+      dialect.close();
+      throw e;
+    }
     events = new EventLog(database);
-    database.update(
-        "INSERT INTO installation (id) SELECT ? WHERE NOT EXISTS (SELECT 1 FROM installation)",
-        JobIds.newInstallationId());
+    outcomes = new Outcomes(database);
+    database.inTransaction(
+        () ->
+            database.update(
+                "INSERT INTO installation (id) SELECT ? WHERE NOT EXISTS (SELECT 1 FROM installation)",
+                JobIds.newInstallationId()));
     installationId = database.select("SELECT id FROM installation", row -> row.getString(1)).get(0);
+  }
+
+  /** {@code site} names the gateway's cluster and state directory. */
+  public Lease lease(String site, Duration timeout) {
+    return new Lease(dialect.isShared() ? new Database(dialect) : null, site, timeout);
+  }
+
+  public CatalogStore catalog() {
+    return new CatalogTables(database);
+  }
+
+  public Outcomes outcomes() {
+    return outcomes;
+  }
+
+  @Override
+  public void rejected(Query query, String reason) {
+    outcomes.rejected(query, reason);
+  }
+
+  @Override
+  public void discarded(Query query, List<PartitionSplit> offsets) {
+    outcomes.discarded(query, offsets);
+  }
+
+  /** By id. It is cheap, and tells which queries another gateway has changed. */
+  public Map<String, Long> versions() {
+    return database
+        .select(
+            "SELECT id, version FROM queries", row -> Map.entry(row.getString(1), row.getLong(2)))
+        .stream()
+        .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
   }
 
   public EventLog events() {
@@ -288,5 +338,6 @@ public final class Registry implements QueryStore, AutoCloseable {
   @Override
   public void close() {
     database.close();
+    dialect.close();
   }
 }

@@ -4,10 +4,11 @@ import dev.streamq.ast.QueryStatement;
 import dev.streamq.ast.Quoting;
 import dev.streamq.error.StreamQException;
 import dev.streamq.flinksql.FlinkSqlSession;
+import dev.streamq.job.QueryCompiler;
 import dev.streamq.plan.GivenOptions;
 import dev.streamq.plan.PlanText;
 import dev.streamq.query.Query;
-import dev.streamq.reconcile.Outcomes;
+import dev.streamq.registry.Outcomes;
 import dev.streamq.registry.Registry;
 import dev.streamq.replay.Change;
 import dev.streamq.replay.Verdict;
@@ -31,7 +32,8 @@ final class ChangeQuery {
   ChangeQuery(Services services, Supplier<FlinkSqlSession> session) {
     this.services = services;
     this.registry = services.registry();
-    this.proposals = new Proposals(services, session);
+    this.proposals =
+        new Proposals(services, session, new QueryCompiler(services.jobs(), services.sources()));
   }
 
   Result explain(QueryStatement statement) throws InterruptedException {
@@ -80,7 +82,11 @@ final class ChangeQuery {
       return Optional.of(proposals.create(create.name(), given, create.body()));
     }
     if (create.orReplace()) {
-      return Optional.of(proposals.replace(current.get(), given, create.body()));
+      boolean careful =
+          create.options().stream()
+              .anyMatch(option -> option.key().equals("FORCE") && !option.flag());
+      return Optional.of(
+          proposals.replace(current.get(), careful ? given : given.forced(), create.body()));
     }
     if (create.ifNotExists()) {
       return Optional.empty();
@@ -106,13 +112,13 @@ final class ChangeQuery {
         // Throws now, while nothing is recorded, if the cluster does not answer.
         services.cluster().liveJobs();
       }
-      try (Outcomes.Watch watch = services.reconciler().outcomes().watch(next.id())) {
-        if (registry.revise(
-            current.orElse(null), next, proposal.definition(), proposal.change().reason())) {
-          services.loop().wake(next.id());
-          awaitOutcome(next, watch);
-          return Result.OK;
-        }
+      Outcomes.Watch watch = registry.outcomes().watch(next.id());
+      if (registry.revise(
+          current.orElse(null), next, proposal.definition(), proposal.change().reason())) {
+        services.leadership().wake(next.id());
+        awaitOutcome(next, watch);
+        services.leadership().lookAgain(next.id());
+        return Result.OK;
       }
     }
   }

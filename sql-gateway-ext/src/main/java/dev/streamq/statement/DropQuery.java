@@ -4,7 +4,7 @@ import dev.streamq.ast.QueryStatement;
 import dev.streamq.ast.Quoting;
 import dev.streamq.error.StreamQException;
 import dev.streamq.query.Query;
-import dev.streamq.reconcile.Outcomes;
+import dev.streamq.registry.Outcomes;
 import java.util.List;
 
 /** DROP. It needs nothing of the query but its id, so it works in any state. */
@@ -27,34 +27,29 @@ final class DropQuery {
         }
         return new Result(FIELDS, List.of());
       }
-      try (Outcomes.Watch watch = services.reconciler().outcomes().watch(query.id())) {
-        if (services
-            .registry()
-            .replace(query, query.edit(next -> next.fate = Query.Fate.DROPPING))) {
-          services.loop().wake(query.id());
-          // If the cluster does not answer, the drop is completed when it does; the offsets are
-          // then those of the last checkpoint.
-          if (!services.await(query.id(), dropping -> dropping.fate() == Query.Fate.DROPPED)
-              && !services.isUnreachable(query)) {
-            throw new StreamQException(
-                StreamQException.Code.UNAVAILABLE,
-                "The drop of "
-                    + Quoting.name(query.name())
-                    + " is recorded, but its job or files are still there after "
-                    + Services.PATIENCE.toMinutes()
-                    + " minutes. The gateway keeps trying, and its log says what is in the way.");
-          }
-          return new Result(
-              FIELDS,
-              watch.finalOffsets().orElseGet(() -> services.workshop().offsets(query)).stream()
-                  .map(
-                      split ->
-                          Result.row(
-                              split.partition().topic(),
-                              split.partition().partition(),
-                              split.nextOffset()))
-                  .toList());
+      Outcomes.Watch watch = services.registry().outcomes().watch(query.id());
+      if (services.registry().replace(query, query.edit(next -> next.fate = Query.Fate.DROPPING))) {
+        services.leadership().wake(query.id());
+        // If the cluster does not answer, the drop is completed when it does; the offsets are
+        // then those of the last checkpoint.
+        if (!services.await(query.id(), dropping -> dropping.fate() == Query.Fate.DROPPED)
+            && !services.isUnreachable(query)) {
+          throw new StreamQException(
+              StreamQException.Code.UNAVAILABLE,
+              "The drop of "
+                  + Quoting.name(query.name())
+                  + " is recorded, but its job or files are still there after "
+                  + Services.PATIENCE.toMinutes()
+                  + " minutes. The gateway keeps trying, and its log says what is in the way.");
         }
+        return new Result(
+            FIELDS,
+            watch
+                .finalOffsets()
+                .orElseGet(() -> Outcomes.Offset.of(services.workshop().offsets(query)))
+                .stream()
+                .map(last -> Result.row(last.topic(), last.partition(), last.offset()))
+                .toList());
       }
     }
   }

@@ -52,7 +52,8 @@ final class PreviewStatement {
     PreviewRows rows = new PreviewRows(preview.limit(), preview.order());
     letWritersCatchUp(
         preview.plan().reads().stream().flatMap(read -> read.topics().stream()).collect(toSet()));
-    try (LocalRun run = new LocalRun(preview.plan(), session.classLoader())) {
+    try (LocalRun run =
+        new LocalRun(preview.plan(), session.classLoader(), services.sources().secrets())) {
       run.provide(QueriesView.TABLE, () -> QueriesView.rows(services));
       run.run(new StoredMessages(services.sources()), rows::wantsMore, rows::add);
     } catch (RuntimeException e) {

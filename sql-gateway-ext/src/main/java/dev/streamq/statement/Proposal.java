@@ -11,4 +11,4 @@ import org.jspecify.annotations.Nullable;
  * @param next the query's next record; null if nothing would change
  * @param definition that of the new revision
  */
-record Proposal(@Nullable Query next, Definition definition, Change change, boolean force) {}
+public record Proposal(@Nullable Query next, Definition definition, Change change, boolean force) {}

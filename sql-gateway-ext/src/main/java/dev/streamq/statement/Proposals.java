@@ -25,20 +25,20 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Compiles and checks a CREATE or ALTER against the query as it is. It changes nothing. */
-final class Proposals {
+public final class Proposals {
   private static final Duration CHECKPOINT_TIMEOUT = Duration.ofSeconds(5);
 
   private final Services services;
   private final Supplier<FlinkSqlSession> session;
   private final QueryCompiler compiler;
 
-  Proposals(Services services, Supplier<FlinkSqlSession> session) {
+  public Proposals(Services services, Supplier<FlinkSqlSession> session, QueryCompiler compiler) {
     this.services = services;
     this.session = session;
-    this.compiler = new QueryCompiler(services.jobs(), services.sources());
+    this.compiler = compiler;
   }
 
-  Proposal create(String name, GivenOptions given, Body body) {
+  public Proposal create(String name, GivenOptions given, Body body) {
     QueryOptions options = QueryOptions.DEFAULTS.overriddenBy(given.lasting());
     QueryPlan plan = compiler.compile(body, options, session.get());
     Lineage lineage = Changes.fresh(1, plan, given);
@@ -61,9 +61,9 @@ final class Proposals {
         : "It starts with " + lineage.readFrom().sql() + ".";
   }
 
-  /** An ALTER with FORCE that resets the options it omits. */
-  Proposal replace(Query current, GivenOptions given, Body body) {
-    return revise(current, given.forced(), QueryOptions.DEFAULTS, body);
+  /** An ALTER that resets the options it omits. */
+  public Proposal replace(Query current, GivenOptions given, Body body) {
+    return revise(current, given, QueryOptions.DEFAULTS, body);
   }
 
   Proposal alter(Query current, GivenOptions given, @Nullable Body body) {

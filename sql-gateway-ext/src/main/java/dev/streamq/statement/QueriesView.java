@@ -116,7 +116,7 @@ record QueriesView(Catalog session) implements Catalog {
             query ->
                 new Entry(
                     query,
-                    Status.of(query, services.reconciler().sightings()),
+                    Status.of(query, services.leadership().sightings()),
                     services.registry().definition(query),
                     lastFailureAt(query, services.registry())))
         .map(entry -> Row.of(COLUMNS.stream().map(column -> column.value().of(entry)).toArray()))

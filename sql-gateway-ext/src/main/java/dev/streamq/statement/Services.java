@@ -7,8 +7,7 @@ import dev.streamq.job.JobBuilder;
 import dev.streamq.plan.DataSources;
 import dev.streamq.query.Job;
 import dev.streamq.query.Query;
-import dev.streamq.reconcile.ReconcileLoop;
-import dev.streamq.reconcile.Reconciler;
+import dev.streamq.reconcile.Leadership;
 import dev.streamq.reconcile.Workshop;
 import dev.streamq.registry.Registry;
 import dev.streamq.status.StatusReader;
@@ -23,15 +22,19 @@ public record Services(
     JobBuilder jobs,
     Cluster cluster,
     Workshop workshop,
-    Reconciler reconciler,
-    ReconcileLoop loop,
+    Leadership leadership,
     StatusReader status,
     InstantSource clock) {
   /** How long a statement waits for the reconciler. */
   static final Duration PATIENCE = Duration.ofMinutes(3);
 
+  /** As it would be with other data sources. */
+  public Services with(DataSources others) {
+    return new Services(registry, others, jobs, cluster, workshop, leadership, status, clock);
+  }
+
   boolean isUnreachable(Query query) {
-    return reconciler.sightings().isUnreachable(query);
+    return leadership.sightings().isUnreachable(query);
   }
 
   /**

@@ -78,7 +78,7 @@ final class SkipStatements {
                               + Quoting.name(query.name())
                               + ": its last_error names none."));
       if (registry.replace(query, query.edit(next -> pass(record, next)))) {
-        services.loop().wake(query.id());
+        services.leadership().wake(query.id());
         services.await(query.id(), Services::isSteady);
         return Result.OK;
       }

@@ -10,9 +10,10 @@ import dev.streamq.query.Definition;
 import dev.streamq.query.Query;
 import dev.streamq.registry.Registry;
 import java.util.List;
+import java.util.function.UnaryOperator;
 
 /** The statements on external data sources. */
-final class SourceStatements {
+public final class SourceStatements {
   private static final List<Result.Field> FIELDS =
       List.of(Result.text("name"), Result.text("source_type"), Result.text("location"));
 
@@ -26,7 +27,13 @@ final class SourceStatements {
 
   Result run(SourceStatement statement) throws InterruptedException {
     if (statement instanceof SourceStatement.Create create) {
-      if (!registry.addDataSource(DataSource.create(create)) && !create.ifNotExists()) {
+      DataSource source = DataSource.create(create);
+      if (registry.addDataSource(source)) {
+        return Result.OK;
+      }
+      if (create.orReplace()) {
+        change(create.name(), before -> source, false);
+      } else if (!create.ifNotExists()) {
         throw new StreamQException(
             StreamQException.Code.CONFLICT,
             "The external data source "
@@ -34,7 +41,11 @@ final class SourceStatements {
                 + " already exists. Use another name, or ALTER it.");
       }
     } else if (statement instanceof SourceStatement.Alter alter) {
-      alter(alter);
+      // The same name may stand for a new password.
+      change(
+          alter.name(),
+          before -> before.with(alter.options()),
+          alter.options().stream().anyMatch(option -> option.name().matches("(?i).*secret.name")));
     } else if (statement instanceof SourceStatement.Drop drop) {
       if (!registry.removeDataSource(drop.name()) && !drop.ifExists()) {
         throw DataSources.notFound(drop.name());
@@ -49,18 +60,31 @@ final class SourceStatements {
     return Result.OK;
   }
 
-  private void alter(SourceStatement.Alter statement) throws InterruptedException {
-    DataSource before =
-        registry
-            .dataSource(statement.name())
-            .orElseThrow(() -> DataSources.notFound(statement.name()));
-    DataSource after = before.with(statement.options());
-    if (after.equals(before)) {
+  private void change(String name, UnaryOperator<DataSource> change, boolean restartsAnyway)
+      throws InterruptedException {
+    DataSource before = registry.dataSource(name).orElseThrow(() -> DataSources.notFound(name));
+    DataSource after = change.apply(before);
+    if (after.equals(before) && !restartsAnyway) {
       return;
     }
-    QueryCompiler compiler = new QueryCompiler(services.jobs(), services.sources().with(after));
-    for (Query query : registry.usersOf(statement.name())) {
-      Definition definition = registry.definition(query);
+    requireUsersCanFollow(
+        services, after, new QueryCompiler(services.jobs(), services.sources().with(after)));
+    List<Query> restarting = registry.changeDataSource(name, change);
+    restarting.forEach(query -> services.leadership().wake(query.id()));
+    for (Query query : restarting) {
+      services.await(query.id(), Services::isSteady);
+      services.leadership().lookAgain(query.id());
+    }
+  }
+
+  /**
+   * Throws unless each running query finds its topics behind the changed data source, which {@code
+   * compiler} must know.
+   */
+  public static void requireUsersCanFollow(
+      Services services, DataSource changed, QueryCompiler compiler) {
+    for (Query query : services.registry().usersOf(changed.name())) {
+      Definition definition = services.registry().definition(query);
       if (query.shouldRun()) {
         definition
             .readablePlan()
@@ -69,14 +93,8 @@ final class SourceStatements {
                     compiler.checkBrokers(
                         plan,
                         definition.options(),
-                        cluster -> statement.name().equals(cluster.dataSource())));
+                        cluster -> changed.name().equals(cluster.dataSource())));
       }
-    }
-    List<Query> restarting =
-        registry.changeDataSource(statement.name(), source -> source.with(statement.options()));
-    restarting.forEach(query -> services.loop().wake(query.id()));
-    for (Query query : restarting) {
-      services.await(query.id(), Services::isSteady);
     }
   }
 }

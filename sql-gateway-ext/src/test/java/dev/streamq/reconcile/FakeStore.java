@@ -1,5 +1,6 @@
 package dev.streamq.reconcile;
 
+import dev.streamq.connector.source.split.PartitionSplit;
 import dev.streamq.query.Query;
 import dev.streamq.registry.QueryStore;
 import java.util.List;
@@ -34,5 +35,16 @@ final class FakeStore implements QueryStore {
   @Override
   public void remove(String id) {
     chance.run(() -> rows.remove(id));
+  }
+
+  @Override
+  public void rejected(Query query, String reason) {
+    // No statement waits here, but the call can fail like any other.
+    chance.run(() -> {});
+  }
+
+  @Override
+  public void discarded(Query query, List<PartitionSplit> offsets) {
+    chance.run(() -> {});
   }
 }

@@ -23,6 +23,7 @@ final class Simulation {
   final FakeWorkshop workshop;
   private final Set<String> dropped = new HashSet<>();
   private Reconciler reconciler;
+  private Sightings sightings;
 
   Simulation(long seed) {
     chance = new Chance(seed);
@@ -145,7 +146,8 @@ final class Simulation {
   }
 
   private void restartGateway() {
-    reconciler = new Reconciler(store, cluster, workshop, chance, Timeouts.DEFAULTS);
+    sightings = new Sightings();
+    reconciler = new Reconciler(store, cluster, workshop, sightings, chance, Timeouts.DEFAULTS);
   }
 
   private void check(String id, Ledger ledger) {
@@ -164,7 +166,7 @@ final class Simulation {
         .isFalse();
     assertThat(ledger.brokenRevisions).doesNotContain(query.revision().number());
     if (query.revision().run()) {
-      assertThat(Status.of(query, reconciler.sightings())).isEqualTo(Status.RUNNING);
+      assertThat(Status.of(query, sightings)).isEqualTo(Status.RUNNING);
       assertThat(cluster.live(id))
           .extracting(job -> job.id, job -> job.revision)
           .containsExactly(tuple(query.job().id(), query.revision()));

@@ -13,7 +13,13 @@ import picocli.CommandLine;
 @CommandLine.Command(
     name = "streamq",
     description = "Named, durable streaming queries over Kafka, on Apache Flink.",
-    subcommands = {DemoCommand.class, UpCommand.class, SqlCommand.class})
+    subcommands = {
+      DemoCommand.class,
+      UpCommand.class,
+      SqlCommand.class,
+      FolderCommand.Plan.class,
+      FolderCommand.Apply.class
+    })
 public final class Main {
   @CommandLine.Option(
       names = {"-h", "--help"},

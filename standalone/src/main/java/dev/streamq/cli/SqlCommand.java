@@ -1,16 +1,12 @@
 package dev.streamq.cli;
 
-import dev.streamq.error.StreamQException;
 import dev.streamq.parser.Script;
 import dev.streamq.shell.GatewaySession;
 import dev.streamq.shell.InteractiveShell;
 import dev.streamq.shell.OutputFormat;
+import dev.streamq.shell.ScriptFiles;
 import dev.streamq.shell.ScriptRunner;
 import java.io.IOException;
-import java.io.InputStream;
-import java.net.URI;
-import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -24,12 +20,7 @@ import picocli.CommandLine;
 final class SqlCommand implements Callable<Integer> {
   @CommandLine.Spec CommandLine.Model.CommandSpec command;
 
-  @CommandLine.Option(
-      names = "--gateway",
-      paramLabel = "URL",
-      defaultValue = "http://127.0.0.1:8083",
-      description = "Default: ${DEFAULT-VALUE}.")
-  String gateway;
+  @CommandLine.Mixin GatewayFlags flags;
 
   @CommandLine.Option(names = "-e", paramLabel = "STATEMENT", description = "Run this, and exit.")
   @Nullable String statement;
@@ -50,13 +41,14 @@ final class SqlCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException, InterruptedException {
     String script = script();
-    try (GatewaySession session = new GatewaySession(address())) {
+    try (GatewaySession session = new GatewaySession(flags.gateway())) {
       if (script == null) {
         new InteractiveShell(session, format).run();
       } else {
         // Closing the session on Ctrl-C also ends the job of a running SELECT.
         Runtime.getRuntime().addShutdownHook(new Thread(session::close));
-        new ScriptRunner(session, format, command.commandLine().getOut()).run(script);
+        new ScriptRunner(session, format, command.commandLine().getOut())
+            .run(script, file == null ? null : file.toString());
       }
     }
     return 0;
@@ -73,24 +65,6 @@ final class SqlCommand implements Callable<Integer> {
     if (file == null) {
       return Boolean.getBoolean("streamq.terminal") ? null : Script.read(System.in);
     }
-    try (InputStream in = Files.newInputStream(file)) {
-      return Script.read(in);
-    } catch (IOException e) {
-      throw StreamQException.invalid(
-          "Cannot read "
-              + file
-              + ": "
-              + (e instanceof NoSuchFileException ? "there is no such file" : e.getMessage())
-              + ".");
-    }
-  }
-
-  private URI address() {
-    String url = gateway.contains("://") ? gateway : "http://" + gateway;
-    if (!url.matches("https?://[\\w.:\\[\\]-]+(?:/[\\w./-]*)?")) {
-      throw StreamQException.invalid(
-          "--gateway must be a URL such as http://127.0.0.1:8083, not '" + gateway + "'.");
-    }
-    return URI.create(url);
+    return ScriptFiles.read(file);
   }
 }

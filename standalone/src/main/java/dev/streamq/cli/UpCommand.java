@@ -4,15 +4,22 @@ import dev.streamq.embedded.DataDirectory;
 import dev.streamq.embedded.Servers;
 import dev.streamq.embedded.StackSettings;
 import dev.streamq.error.StreamQException;
+import dev.streamq.gateway.EndpointOptions;
+import dev.streamq.plan.Secrets;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
 import java.util.stream.Stream;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.DelegatingConfiguration;
+import org.apache.flink.configuration.GlobalConfiguration;
+import org.apache.flink.table.gateway.rest.util.SqlGatewayRestOptions;
 import org.jline.utils.Signals;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -65,7 +72,7 @@ final class UpCommand implements Callable<Integer> {
       names = "--flink",
       paramLabel = "HOST:PORT",
       description =
-          "Use this Flink session cluster instead of an embedded one. It must see the data directory at the same path.")
+          "Use this Flink session cluster instead of an embedded one. It must see the state directory at the same path.")
   @Nullable String flink;
 
   @CommandLine.Option(
@@ -80,13 +87,46 @@ final class UpCommand implements Callable<Integer> {
       description = "More jars: connectors, formats, functions.")
   @Nullable Path lib;
 
+  @CommandLine.Option(
+      names = "--bind",
+      paramLabel = "ADDRESS",
+      description =
+          "Where the gateway listens. Beyond loopback it needs --token-file. Default: 127.0.0.1.")
+  @Nullable String bind;
+
+  @CommandLine.Option(
+      names = "--token-file",
+      paramLabel = "FILE",
+      description = "Holds the token that the gateway's clients must show.")
+  @Nullable Path tokenFile;
+
+  @CommandLine.Option(
+      names = "--secrets-dir",
+      paramLabel = "DIR",
+      description = "A file for each password. Default: secrets in the data directory.")
+  @Nullable Path secrets;
+
+  @CommandLine.Option(
+      names = "--state-dir",
+      paramLabel = "URI",
+      description = "Where checkpoints go. Default: checkpoints in the data directory.")
+  @Nullable String stateDirectory;
+
+  @CommandLine.Option(
+      names = "--flink-conf",
+      paramLabel = "DIR",
+      description = "Holds a config.yaml with more of Flink's settings, such as those of TLS.")
+  @Nullable Path flinkConf;
+
   @Override
   public Integer call() throws Exception {
     PrintWriter out = command.commandLine().getOut();
-    StackSettings settings =
-        new StackSettings(port, flinkPort, kafkaPort, kafka, flink, registry, jobJars());
+    List<Path> jobJars = jobJars();
     try (DataDirectory data = new DataDirectory(dataDirectory)) {
       data.adoptProcess();
+      StackSettings settings =
+          new StackSettings(
+              port, flinkPort, kafkaPort, kafka, flink, registry, jobJars, configuration());
       out.println("Starting. The log is " + data.log());
       try (Servers servers = new Servers(settings, data)) {
         CountDownLatch stop = onStopSignal();
@@ -97,13 +137,32 @@ final class UpCommand implements Callable<Integer> {
         out.println("  Kafka         " + servers.kafka());
         out.println("  Data          " + data.root());
         out.println(
-            "StreamQ is ready. Connect with: bin/streamq sql --gateway " + servers.gateway());
+            "StreamQ is ready. Connect with: bin/streamq sql --gateway "
+                + servers.gateway()
+                + (tokenFile == null ? "" : " --token-file " + tokenFile));
         stop.await();
         out.println("Stopping. Queries will go on from where they are. Ctrl-C again ends at once.");
       }
     }
     out.println("Stopped.");
     return 0;
+  }
+
+  private Configuration configuration() {
+    Configuration config =
+        flinkConf == null
+            ? new Configuration()
+            : GlobalConfiguration.loadConfiguration(flinkConf.toString());
+    Configuration endpoint = new DelegatingConfiguration(config, EndpointOptions.PREFIX);
+    Optional.ofNullable(bind)
+        .ifPresent(address -> endpoint.set(SqlGatewayRestOptions.BIND_ADDRESS, address));
+    Optional.ofNullable(tokenFile)
+        .ifPresent(file -> endpoint.set(EndpointOptions.TOKEN_FILE, file.toString()));
+    Optional.ofNullable(stateDirectory)
+        .ifPresent(uri -> endpoint.set(EndpointOptions.STATE_DIR, uri));
+    Optional.ofNullable(secrets)
+        .ifPresent(directory -> config.set(Secrets.DIRECTORY, directory.toString()));
+    return config;
   }
 
   /**

@@ -135,7 +135,8 @@ public final class Demo {
     out.println("It stopped at offset " + stoppedAt + ".");
     click(3, 3);
     out.println("> CREATE STREAMING QUERY count_clicks ... (as above)");
-    new ScriptRunner(session, OutputFormat.TABLE, new PrintWriter(Writer.nullWriter())).run(QUERY);
+    new ScriptRunner(session, OutputFormat.TABLE, new PrintWriter(Writer.nullWriter()))
+        .run(QUERY, null);
     int startedAt =
         number(session.query("DESCRIBE STREAMING QUERY count_clicks"), "checkpoint_offset");
     out.println("The new query starts at the topic's end, offset " + startedAt + ". It skipped:");

@@ -57,6 +57,10 @@ public final class DataDirectory implements AutoCloseable {
     return root.resolve("checkpoints");
   }
 
+  Path secrets() {
+    return root.resolve("secrets");
+  }
+
   Path registry() {
     return root.resolve("registry.db");
   }

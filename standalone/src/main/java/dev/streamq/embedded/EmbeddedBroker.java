@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Properties;
+import java.util.function.Consumer;
 import kafka.server.KafkaConfig;
 import kafka.server.KafkaRaftServer;
 import org.apache.kafka.common.Uuid;
@@ -25,11 +26,18 @@ public final class EmbeddedBroker implements AutoCloseable {
 
   /** Returns once the broker serves requests. */
   public EmbeddedBroker(Path directory, int port) throws Exception {
+    this(directory, port, settings -> {});
+  }
+
+  /** {@code changes} edits the broker's properties. */
+  public EmbeddedBroker(Path directory, int port, Consumer<Properties> changes) throws Exception {
     address = Ports.HOST + ":" + port;
     if (!Files.exists(directory.resolve("meta.properties"))) {
       format(directory.toString());
     }
-    server = new KafkaRaftServer(KafkaConfig.fromProps(settings(directory), false), Time.SYSTEM);
+    Properties settings = settings(directory);
+    changes.accept(settings);
+    server = new KafkaRaftServer(KafkaConfig.fromProps(settings, false), Time.SYSTEM);
     server.startup();
   }
 

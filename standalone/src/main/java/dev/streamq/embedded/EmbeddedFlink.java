@@ -1,5 +1,6 @@
 package dev.streamq.embedded;
 
+import dev.streamq.gateway.GuardFactory;
 import java.time.Duration;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.JobManagerOptions;
@@ -21,14 +22,10 @@ final class EmbeddedFlink implements AutoCloseable {
 
   private final MiniCluster cluster;
 
-  EmbeddedFlink(int restPort) throws Exception {
+  /** {@code given} may change anything but where it listens. */
+  EmbeddedFlink(int restPort, Configuration given) throws Exception {
     Configuration config = new Configuration();
-    config.set(RestOptions.ADDRESS, Ports.HOST);
-    config.set(RestOptions.BIND_ADDRESS, Ports.HOST);
-    config.set(RestOptions.BIND_PORT, Integer.toString(restPort));
-    config.set(JobManagerOptions.BIND_HOST, Ports.HOST);
-    config.set(TaskManagerOptions.BIND_HOST, Ports.HOST);
-    config.set(TaskManagerOptions.HOST, Ports.HOST);
+
     config.set(WebOptions.SUBMIT_ENABLE, false);
     config.set(WebOptions.REFRESH_INTERVAL, Duration.ofSeconds(1));
     config.set(MetricOptions.METRIC_FETCHER_UPDATE_INTERVAL, Duration.ofSeconds(1));
@@ -39,6 +36,14 @@ final class EmbeddedFlink implements AutoCloseable {
     // All queries share one RocksDB cache.
     config.setString("state.backend.rocksdb.memory.managed", "false");
     config.setString("state.backend.rocksdb.memory.fixed-per-tm", "512mb");
+    config.addAll(given);
+    config.set(RestOptions.ADDRESS, Ports.HOST);
+    config.set(RestOptions.BIND_ADDRESS, Ports.HOST);
+    config.set(RestOptions.BIND_PORT, Integer.toString(restPort));
+    config.set(JobManagerOptions.BIND_HOST, Ports.HOST);
+    config.set(TaskManagerOptions.BIND_HOST, Ports.HOST);
+    config.set(TaskManagerOptions.HOST, Ports.HOST);
+    GuardFactory.guard(config, null);
     cluster =
         new MiniCluster(
             new MiniClusterConfiguration.Builder()

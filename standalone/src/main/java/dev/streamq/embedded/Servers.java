@@ -1,6 +1,6 @@
 package dev.streamq.embedded;
 
-import static java.util.Objects.requireNonNullElse;
+import static java.util.Objects.requireNonNull;
 
 import dev.streamq.cluster.ClusterUnreachableException;
 import dev.streamq.cluster.RestCluster;
@@ -11,13 +11,16 @@ import dev.streamq.connector.table.TopicOptions;
 import dev.streamq.error.Failures;
 import dev.streamq.error.StreamQException;
 import dev.streamq.gateway.EndpointOptions;
+import dev.streamq.gateway.HttpSettings;
 import dev.streamq.gateway.StreamQEndpoint;
+import dev.streamq.plan.Secrets;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutionException;
@@ -25,9 +28,13 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.DelegatingConfiguration;
 import org.apache.flink.configuration.DeploymentOptions;
 import org.apache.flink.configuration.PipelineOptions;
 import org.apache.flink.configuration.RestOptions;
+import org.apache.flink.configuration.SecurityOptions;
+import org.apache.flink.core.fs.FileSystem;
+import org.apache.flink.core.plugin.PluginUtils;
 import org.apache.flink.table.gateway.rest.util.SqlGatewayRestOptions;
 import org.apache.flink.table.gateway.service.SqlGatewayServiceImpl;
 import org.apache.flink.table.gateway.service.context.DefaultContext;
@@ -50,6 +57,8 @@ public final class Servers implements AutoCloseable {
   private final int gatewayPort;
   private final String kafka;
   private final String flink;
+  private final Configuration client;
+  private final Configuration options;
 
   /** Checks the ports and starts everything. */
   public Servers(StackSettings settings, DataDirectory data) throws Exception {
@@ -60,15 +69,19 @@ public final class Servers implements AutoCloseable {
             : Ports.HOST + ":" + Ports.require(settings.kafkaPort(), "--kafka-port");
     flink =
         settings.flink() != null
-            ? settings.flink().replaceFirst("^http://", "").replaceFirst("/$", "")
+            ? settings.flink().replaceFirst("^https?://", "").replaceFirst("/$", "")
             : Ports.HOST + ":" + Ports.require(settings.flinkPort(), "--flink-port");
     if (!flink.matches(".+:[0-9]{1,5}")) {
       throw StreamQException.invalid("--flink must be HOST:PORT, not '" + flink + "'.");
     }
+    client = clientConfiguration(settings, data);
+    options = endpointOptions(settings, data);
+    // Refused now, rather than after all else has started.
+    requireNonNull(HttpSettings.of(client, options));
+    FileSystem.initialize(client, PluginUtils.createPluginManagerFromRootFolder(client));
     try {
-      Configuration client = clientConfiguration();
-      startBackEnds(settings, data, client);
-      startGateway(settings, data, client);
+      startBackEnds(settings, data);
+      startGateway(settings);
     } catch (Exception e) {
       close();
       throw e;
@@ -76,11 +89,17 @@ public final class Servers implements AutoCloseable {
   }
 
   public URI gateway() {
-    return URI.create("http://" + Ports.HOST + ":" + gatewayPort);
+    String host = options.get(SqlGatewayRestOptions.ADDRESS);
+    return url((host.contains(":") ? "[" + host + "]" : host) + ":" + gatewayPort);
   }
 
   public URI flink() {
-    return URI.create("http://" + flink);
+    return url(flink);
+  }
+
+  private URI url(String authority) {
+    return URI.create(
+        (SecurityOptions.isRestSSLEnabled(client) ? "https://" : "http://") + authority);
   }
 
   public String kafka() {
@@ -91,8 +110,10 @@ public final class Servers implements AutoCloseable {
     return List.copyOf(warnings);
   }
 
-  private Configuration clientConfiguration() {
+  private Configuration clientConfiguration(StackSettings settings, DataDirectory data) {
     Configuration config = new Configuration();
+    config.set(Secrets.DIRECTORY, data.secrets().toString());
+    config.addAll(settings.config());
     config.set(DeploymentOptions.TARGET, "remote");
     config.set(RestOptions.ADDRESS, flink.substring(0, flink.lastIndexOf(':')));
     config.set(RestOptions.PORT, port(flink));
@@ -101,8 +122,25 @@ public final class Servers implements AutoCloseable {
     return config;
   }
 
-  private void startBackEnds(StackSettings settings, DataDirectory data, Configuration client)
-      throws Exception {
+  private Configuration endpointOptions(StackSettings settings, DataDirectory data) {
+    Configuration endpoint = new Configuration();
+    endpoint.set(SqlGatewayRestOptions.BIND_ADDRESS, Ports.HOST);
+    endpoint.set(EndpointOptions.REGISTRY, "jdbc:sqlite:" + data.registry());
+    endpoint.set(EndpointOptions.STATE_DIR, data.checkpoints().toString());
+    endpoint.addAll(
+        Configuration.fromMap(
+            new DelegatingConfiguration(settings.config(), EndpointOptions.PREFIX).toMap()));
+    Optional.ofNullable(settings.registry())
+        .ifPresent(url -> endpoint.set(EndpointOptions.REGISTRY, url));
+    String bound = endpoint.get(SqlGatewayRestOptions.BIND_ADDRESS);
+    endpoint.set(
+        SqlGatewayRestOptions.ADDRESS, bound.matches("0\\.0\\.0\\.0|::") ? Ports.HOST : bound);
+    endpoint.set(SqlGatewayRestOptions.PORT, gatewayPort);
+    endpoint.removeConfig(SqlGatewayRestOptions.BIND_PORT);
+    return endpoint;
+  }
+
+  private void startBackEnds(StackSettings settings, DataDirectory data) throws Exception {
     boolean firstStart = !Files.exists(data.registry()) && settings.registry() == null;
     ExecutorService threads =
         Executors.newCachedThreadPool(new ExecutorThreadFactory("streamq-start"));
@@ -118,7 +156,7 @@ public final class Servers implements AutoCloseable {
           threads.submit(
               () ->
                   settings.flink() == null
-                      ? new EmbeddedFlink(port(flink))
+                      ? new EmbeddedFlink(port(flink), settings.config())
                       : probe(() -> askCluster(client), firstStart));
       parts.push(broker.get());
       parts.push(cluster.get());
@@ -148,7 +186,7 @@ public final class Servers implements AutoCloseable {
 
   private void askBroker() {
     try (TopicAdmin admin = new TopicAdmin(Map.of(ClientProperties.BOOTSTRAP_SERVERS, kafka))) {
-      admin.call("", client -> client.describeCluster().clusterId());
+      admin.requireAnswer();
     }
   }
 
@@ -158,16 +196,7 @@ public final class Servers implements AutoCloseable {
     }
   }
 
-  private void startGateway(StackSettings settings, DataDirectory data, Configuration client)
-      throws Exception {
-    Configuration options = new Configuration();
-    options.set(SqlGatewayRestOptions.ADDRESS, Ports.HOST);
-    options.set(SqlGatewayRestOptions.BIND_ADDRESS, Ports.HOST);
-    options.set(SqlGatewayRestOptions.PORT, gatewayPort);
-    options.set(
-        EndpointOptions.REGISTRY,
-        requireNonNullElse(settings.registry(), "jdbc:sqlite:" + data.registry()));
-    options.set(EndpointOptions.STATE_DIR, data.checkpoints().toString());
+  private void startGateway(StackSettings settings) throws Exception {
     if (settings.flink() != null) {
       options.set(
           EndpointOptions.JOB_JARS, settings.jobJars().stream().map(Path::toString).toList());

@@ -2,6 +2,7 @@ package dev.streamq.embedded;
 
 import java.nio.file.Path;
 import java.util.List;
+import org.apache.flink.configuration.Configuration;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param kafka the address of a broker to use instead of an embedded one
  * @param flink the REST address of a session cluster to use instead of an embedded one
  * @param jobJars what such a cluster needs with each job
+ * @param config more of Flink's settings, and the endpoint's under their prefix
  */
 public record StackSettings(
     int gatewayPort,
@@ -18,4 +20,5 @@ public record StackSettings(
     @Nullable String kafka,
     @Nullable String flink,
     @Nullable String registry,
-    List<Path> jobJars) {}
+    List<Path> jobJars,
+    Configuration config) {}

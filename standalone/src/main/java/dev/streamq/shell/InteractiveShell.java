@@ -87,7 +87,7 @@ public final class InteractiveShell {
       if (HELP.matcher(input).matches()) {
         out.println(GUIDE);
       } else {
-        new ScriptRunner(session, format, out).run(input);
+        new ScriptRunner(session, format, out).run(input, null);
       }
     } catch (StreamQException e) {
       out.println("Error: " + TerminalText.harmless(Failures.describe(e)));

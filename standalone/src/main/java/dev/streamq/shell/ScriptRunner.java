@@ -1,11 +1,13 @@
 package dev.streamq.shell;
 
+import dev.streamq.error.Failures;
 import dev.streamq.error.SourcePosition;
 import dev.streamq.error.StreamQException;
 import dev.streamq.parser.Script;
 import dev.streamq.parser.ScriptStatement;
 import java.io.PrintWriter;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Runs the statements of a script in order, and stops at the first that fails. */
 public final class ScriptRunner {
@@ -19,27 +21,42 @@ public final class ScriptRunner {
     this.out = out;
   }
 
-  public void run(String script) throws InterruptedException {
+  /** Errors name the {@code file}, if the script is from one. */
+  public void run(String script, @Nullable String file) throws InterruptedException {
     List<ScriptStatement> statements = Script.split(script);
     // A script that was cut short runs nothing, rather than half.
-    statements.forEach(ScriptStatement::requireFinished);
+    for (ScriptStatement statement : statements) {
+      try {
+        statement.requireFinished();
+      } catch (StreamQException e) {
+        throw placed(e, statement, file, "");
+      }
+    }
     for (ScriptStatement statement : statements) {
       SourcePosition start = statement.position();
       try {
         // The padding makes the positions in errors those of the script.
         format.print(session, (statement.isOwn() ? start.padding() : "") + statement.text(), out);
       } catch (StreamQException e) {
-        if (statements.size() == 1) {
-          throw e;
-        }
-        throw new StreamQException(
-            e.code(),
-            e.getMessage()
-                + "\n(in the statement that starts at line "
-                + start.line()
-                + "; nothing after it was run)",
-            e);
+        throw placed(
+            e,
+            statement,
+            file,
+            statements.size() == 1
+                ? ""
+                : "\n(in the statement that starts at line "
+                    + start.line()
+                    + "; nothing after it was run)");
       }
     }
+  }
+
+  private static StreamQException placed(
+      StreamQException failure, ScriptStatement statement, @Nullable String file, String remark) {
+    String message = Failures.describe(failure);
+    return new StreamQException(
+        failure.code(),
+        (file == null ? message : statement.position().inFile(file, message)) + remark,
+        failure);
   }
 }

@@ -58,6 +58,11 @@ public final class TopicAdmin implements AutoCloseable {
     }
   }
 
+  /** Throws unless the cluster answers. */
+  public void requireAnswer() {
+    await(admin.describeCluster().clusterId(), "");
+  }
+
   /** Describes the topics, all of which must exist. */
   public List<TopicInfo> describe(Collection<String> topics) {
     Map<String, CompletableFuture<TopicInfo>> answers = describeLater(topics);

@@ -1,13 +1,16 @@
 package dev.streamq.connector.config;
 
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.regex.Pattern;
 import org.apache.kafka.clients.CommonClientConfigs;
 import org.apache.kafka.clients.admin.AdminClientConfig;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.jspecify.annotations.Nullable;
@@ -63,7 +66,18 @@ public final class ClientProperties {
               ByteArraySerializer.class.getName(),
               FORMAT_DECIDES));
 
+  private static final Pattern KAFKA_PACKAGE =
+      Pattern.compile("(?<![\\w.])org\\.apache\\.kafka\\.");
+
   private ClientProperties() {}
+
+  /** The shaded jars have Kafka's classes in another package than users name. */
+  public static Map<String, String> withBundledClasses(Map<String, String> user) {
+    String bundled = KafkaException.class.getPackageName().replaceFirst("common$", "");
+    Map<String, String> renamed = new HashMap<>(user);
+    renamed.replaceAll((key, value) -> KAFKA_PACKAGE.matcher(value).replaceAll(bundled));
+    return renamed;
+  }
 
   /** Throws {@link IllegalArgumentException} for properties that a source cannot honour. */
   public static void checkForReading(Map<String, String> user) {
@@ -87,7 +101,7 @@ public final class ClientProperties {
     Properties properties = common();
     properties.put(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, "10000");
     properties.put(ConsumerConfig.RECEIVE_BUFFER_CONFIG, "1048576");
-    properties.putAll(user);
+    properties.putAll(withBundledClasses(user));
     READ_RULES.forEach(rule -> rule.enforce(properties));
     return properties;
   }
@@ -97,7 +111,7 @@ public final class ClientProperties {
     Properties properties = common();
     properties.put(ProducerConfig.BATCH_SIZE_CONFIG, "262144");
     properties.put(ProducerConfig.SEND_BUFFER_CONFIG, "1048576");
-    properties.putAll(user);
+    properties.putAll(withBundledClasses(user));
     WRITE_RULES.forEach(rule -> rule.enforce(properties));
     return properties;
   }
@@ -106,7 +120,7 @@ public final class ClientProperties {
   public static Properties admin(Map<String, String> user, Duration timeout) {
     requireAddress(user);
     Properties properties = common();
-    properties.putAll(user);
+    properties.putAll(withBundledClasses(user));
     // Several clients with one id would collide in JMX.
     properties.remove(CommonClientConfigs.CLIENT_ID_CONFIG);
     String millis = Long.toString(timeout.toMillis());
@@ -144,7 +158,7 @@ public final class ClientProperties {
     }
 
     void check(Map<String, String> user) {
-      String given = user.get(key);
+      String given = withBundledClasses(user).get(key);
       if (given != null && !given.trim().equalsIgnoreCase(value)) {
         throw refusal(key, reason);
       }

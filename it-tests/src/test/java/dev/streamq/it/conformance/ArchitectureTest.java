@@ -69,6 +69,7 @@ class ArchitectureTest {
             "dev.streamq.status..",
             "dev.streamq.monitor..",
             "dev.streamq.console..",
+            "dev.streamq.deploy..",
             "dev.streamq.registry..")
         .should()
         .callMethodWhere(
@@ -88,11 +89,11 @@ class ArchitectureTest {
         "SnapshotReader|KeyedStore|WindowOperator|LedgerOperator|StockJdbcSink");
     onlyIn("org.apache.flink.table.runtime..", "Tables");
     onlyIn("org.apache.flink.table.delegation..", "TableInternals");
-    onlyIn("org.apache.flink.table.gateway.service..", "StatementInterceptor|Servers");
+    onlyIn("org.apache.flink.table.gateway.service..", "StatementInterceptor|Sessions|Servers");
     onlyIn("org.apache.flink.connector.kafka.sink.internal..", "Transactions");
     onlyIn("org.apache.flink.runtime.rest.messages..", "RestCluster|FailureHistory|JobProbe");
-    onlyIn("org.apache.flink.runtime.rest.handler..", "RoutedRestEndpoint");
-    onlyIn("org.apache.flink.shaded.netty4..", "RoutedRestEndpoint|RestCluster");
+    onlyIn("org.apache.flink.runtime.rest.handler..", "RoutedRestEndpoint|GuardFactory");
+    onlyIn("org.apache.flink.shaded.netty4..", "RoutedRestEndpoint|GuardFactory|RestCluster");
   }
 
   @Test

@@ -5,11 +5,15 @@ import static dev.streamq.it.harness.Queries.COPY;
 import static dev.streamq.it.harness.Queries.OFTEN;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.sun.net.httpserver.HttpServer;
 import dev.streamq.ast.Quoting;
+import dev.streamq.embedded.Ports;
 import dev.streamq.it.harness.Browser;
 import dev.streamq.it.harness.EngineTest;
 import dev.streamq.it.harness.Kafka;
 import dev.streamq.it.harness.Workspace;
+import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.net.URI;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -100,6 +104,43 @@ class ConsoleTest extends EngineTest {
     browser.click("#switch");
     browser.awaitText("#status", "RUNNING");
     eventually(() -> assertThat(kafka.values(out)).contains("777"));
+  }
+
+  @Test
+  void aPageOfAnotherOriginCanNeitherRunAStatementNorCancelAJob() throws IOException {
+    sql.run("CREATE STREAMING QUERY $q AS " + COPY);
+    String job = jobId();
+    HttpServer site = HttpServer.create(new InetSocketAddress(Ports.HOST, 0), 0);
+    site.createContext(
+        "/",
+        exchange -> {
+          exchange.getResponseHeaders().add("Content-Type", "text/html");
+          exchange.sendResponseHeaders(200, -1);
+          exchange.close();
+        });
+    site.start();
+    try {
+      browser.open(URI.create("http://" + Ports.HOST + ":" + site.getAddress().getPort()));
+      String script =
+          """
+          const tried = (url, options) => fetch(url, options).then(answer => answer.status, () => 'blocked');
+          return Promise.all([tried(arguments[0], {method: 'POST', body: '{}'}), tried(arguments[1], {mode: 'no-cors'})]);
+          """;
+      assertThat(
+              browser
+                  .evaluate(
+                      script,
+                      engine.gateway() + "/v1/sessions",
+                      engine.flink().address() + "/jobs/" + job + "/yarn-cancel")
+                  .get(0)
+                  .asText())
+          .isEqualTo("blocked");
+    } finally {
+      site.stop(0);
+    }
+    assertThat(browser.errors()).isNotEmpty();
+    assertThat(engine.flink().get("/jobs/" + job + "/status").path("status").asText())
+        .isEqualTo("RUNNING");
   }
 
   @Test

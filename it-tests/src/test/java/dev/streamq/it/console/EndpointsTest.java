@@ -13,6 +13,8 @@ import dev.streamq.it.harness.Web;
 import java.net.http.HttpResponse;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** What the gateway serves beside Flink's REST interface, seen without a browser. */
 class EndpointsTest extends EngineTest {
@@ -40,7 +42,7 @@ class EndpointsTest extends EngineTest {
         .hasValue("text/plain; version=0.0.4; charset=utf-8");
     assertThat(stopped.body().lines())
         .allMatch(
-            line -> line.matches("# (HELP|TYPE) streamq_\\w+ .+|streamq_\\w+\\{.+\\} [0-9.]+"))
+            line -> line.matches("# (HELP|TYPE) streamq_\\w+ .+|streamq_\\w+(\\{.+\\})? [0-9.]+"))
         .contains(
             "streamq_query_status" + label + ",status=\"STOPPED\"} 1",
             "streamq_query_status" + label + ",status=\"RUNNING\"} 0",
@@ -70,6 +72,33 @@ class EndpointsTest extends EngineTest {
   private String jobAfterCatchingUp() {
     sql.awaitCheckpointed("%");
     return sql.show("%").get("job_id");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          200 | GET  | /        |
+          200 | GET  | /        | Sec-Fetch-Site: cross-site; Sec-Fetch-Dest: document
+          403 | GET  | /        | Sec-Fetch-Site: cross-site; Sec-Fetch-Dest: iframe
+          200 | GET  | ~        | Host: localhost:1; Origin: http://localhost:1
+          200 | GET  | ~        | Sec-Fetch-Site: same-origin
+          403 | GET  | ~        | Sec-Fetch-Site: same-site; Sec-Fetch-Dest: document
+          403 | GET  | ~        | Referer: https://other.example/page
+          403 | POST | ~        | Origin: https://other.example
+          403 | POST | ~        | Origin: http://127.0.0.1:1
+          403 | POST | ~        | Origin: null
+          403 | GET  | ~        | Host: other.example; Sec-Fetch-Site: same-origin
+          403 | GET  | ~        | Host: 127.0.0.1.other.example
+          """)
+  void neitherTheGatewayNorFlinkServesAnotherSitesPage(
+      int status, String method, String path, String headers) {
+    String[] sent = headers == null ? new String[0] : headers.split("; ");
+    assertThat(web.statusOf(method, path.replace("/", "/console").replace("~", "/v1/info"), sent))
+        .isEqualTo(status);
+    assertThat(new Web(engine.flink().address()).statusOf(method, path.replace("~", "/jobs"), sent))
+        .isEqualTo(status);
   }
 
   @Test

@@ -16,14 +16,33 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** {@code bin/streamq}, as a user runs it. */
 class CommandLineTest {
   @Test
-  void theDemoRunsToItsEnd() {
-    try (Child demo = Child.streamq(Workspace.newDirectory("demo"), "demo")) {
+  void theDemoRunsToItsEndFromTheTarball() {
+    Path directory = Workspace.newDirectory("demo");
+    Path tarball =
+        Workspace.below(Workspace.ROOT.resolve("standalone/target")).stream()
+            .filter(file -> file.toString().endsWith(".tar.gz"))
+            .findAny()
+            .orElseThrow();
+    Path home = Workspace.newDirectory("demo/my tools");
+    new Child(
+            home,
+            "tar",
+            Map.of(),
+            List.of("tar", "-xzf", tarball.toString(), "--strip-components=1"))
+        .awaitExit(0);
+    try (Child demo =
+        new Child(
+            directory,
+            "demo",
+            Map.of("JAVA_HOME", System.getProperty("java.home")),
+            List.of(home.resolve("bin/streamq").toString(), "demo"))) {
       assertThat(demo.awaitExit(0))
           .containsSubsequence(
               "\"12:00\",\"clicks\":5",

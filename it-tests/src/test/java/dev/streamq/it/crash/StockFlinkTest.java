@@ -4,7 +4,6 @@ import static dev.streamq.it.harness.Eventually.eventually;
 import static dev.streamq.it.harness.Queries.set;
 import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatCode;
 
 import dev.streamq.embedded.Ports;
 import dev.streamq.it.harness.Child;
@@ -46,14 +45,8 @@ class StockFlinkTest {
                 2,
                 """
         streamq.kafka: %s
-        sql-gateway.endpoint.type: streamq
-        sql-gateway.endpoint.streamq.address: 127.0.0.1
-        sql-gateway.endpoint.streamq.port: %d
-        sql-gateway.endpoint.streamq.registry: jdbc:sqlite:%3$s/registry.db
-        sql-gateway.endpoint.streamq.state-dir: file://%3$s/gateway-state
-        sql-gateway.endpoint.streamq.slot-timeout: 5 s
-        """
-                    .formatted(KAFKA.address(), GATEWAY_PORT, DIRECTORY))
+                """
+                    .formatted(KAFKA.address()))
             .awaitReady();
   }
 
@@ -129,17 +122,13 @@ class StockFlinkTest {
   @Test
   void theEndpointDropsIntoTheStockGatewayAndServesTheStockClient() throws IOException {
     try (Child gateway =
-        cluster.start(
-            "gateway",
-            List.of(FlinkProcesses.JOB_JAR, FlinkProcesses.GATEWAY_JAR),
-            "org.apache.flink.table.gateway.SqlGateway",
-            List.of())) {
+        cluster.startGateway(
+            GATEWAY_PORT,
+            "registry=jdbc:sqlite:" + DIRECTORY.resolve("registry.db"),
+            "state-dir=" + DIRECTORY.resolve("gateway-state").toUri(),
+            "slot-timeout=5s")) {
       URI address = URI.create("http://" + Ports.HOST + ":" + GATEWAY_PORT);
-      eventually(
-          () ->
-              assertThatCode(() -> new Sql(address, "").close())
-                  .as(gateway.output())
-                  .doesNotThrowAnyException());
+      FlinkProcesses.connect(gateway, GATEWAY_PORT).close();
       assertThat(new Web(address).get("/console/uPlot.esm.js").body()).contains("uPlot");
       assertThat(new Web(address).get("/console/api/queries").body()).isEqualTo("[]");
       Path script =

@@ -24,7 +24,8 @@ public final class Child implements AutoCloseable {
   }
 
   /** For JVMs that share two cores with several others. */
-  static final List<String> JVM_OPTIONS = List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC");
+  public static final List<String> JVM_OPTIONS =
+      List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC");
 
   private final Process process;
   private final Path output;

@@ -5,10 +5,12 @@ import dev.streamq.embedded.Servers;
 import dev.streamq.embedded.StackSettings;
 import java.io.IOException;
 import java.net.URI;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.util.List;
+import org.apache.flink.configuration.Configuration;
 
 /** The servers of {@code streamq up} in this JVM, on the shared broker. */
 public final class Engine implements AutoCloseable {
@@ -16,17 +18,31 @@ public final class Engine implements AutoCloseable {
 
   private final DataDirectory data;
   private final Servers servers;
+  private final String registry;
 
   public Engine(Path directory, String kafka) {
+    this(directory, kafka, "jdbc:sqlite:" + directory.resolve("registry.db"));
+  }
+
+  private Engine(Path directory, String kafka, String registry) {
+    this.registry = registry;
     data = new DataDirectory(directory);
     servers =
         Workspace.unchecked(
-            () -> new Servers(new StackSettings(0, 0, 0, kafka, null, null, List.of()), data));
+            () ->
+                new Servers(
+                    new StackSettings(
+                        0, 0, 0, kafka, null, registry, List.of(), new Configuration()),
+                    data));
   }
 
   public static synchronized Engine shared() {
     if (shared == null) {
-      shared = new Engine(Workspace.newDirectory("engine"), Kafka.shared().address());
+      Path directory = Workspace.newDirectory("engine");
+      shared =
+          "postgres".equals(System.getProperty("streamq.registry"))
+              ? new Engine(directory, Kafka.shared().address(), Postgres.shared().newSchema())
+              : new Engine(directory, Kafka.shared().address());
     }
     return shared;
   }
@@ -43,13 +59,20 @@ public final class Engine implements AutoCloseable {
     return data.root().resolve("checkpoints");
   }
 
+  /** The file for the secret of that name. */
+  public Path secret(String name) throws IOException {
+    return Files.createDirectories(data.root().resolve("secrets")).resolve(name);
+  }
+
   /** Changes the registry behind the gateway's back, as damage would. */
   public int updateRegistry(String sql) {
     return Workspace.unchecked(
         () -> {
           try (Connection connection =
                   DriverManager.getConnection(
-                      "jdbc:sqlite:" + data.root().resolve("registry.db") + "?busy_timeout=10000");
+                      registry.startsWith("jdbc:sqlite")
+                          ? registry + "?busy_timeout=10000"
+                          : registry);
               java.sql.Statement statement = connection.createStatement()) {
             return statement.executeUpdate(sql);
           }

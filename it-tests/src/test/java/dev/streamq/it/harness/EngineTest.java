@@ -34,6 +34,7 @@ public abstract class EngineTest {
   @AfterEach
   void dropLeavesNothing() {
     try (sql) {
+      engine.updateRegistry("DELETE FROM catalog_objects");
       sql.run("SHOW STREAMING QUERIES")
           .forEach(row -> sql.run("DROP STREAMING QUERY " + Quoting.name(row.get("name"))));
       assertNoQueries();

@@ -3,12 +3,15 @@ package dev.streamq.it.harness;
 import static dev.streamq.it.harness.Eventually.eventually;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 
 import dev.streamq.embedded.Ports;
+import dev.streamq.gateway.EndpointOptions;
 import java.io.File;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -26,7 +29,7 @@ public final class FlinkProcesses implements AutoCloseable {
 
   private static final Pattern NOT_IN_FLINK =
       Pattern.compile(
-          "kafka|fasterxml|antlr|jspecify|scala|sqlite|picocli|jline|commons-csv|parquet|re2j|fastcsv|aircompressor|jdbc");
+          "kafka|fasterxml|antlr|jspecify|scala|sqlite|picocli|jline|commons-csv|parquet|re2j|fastcsv|aircompressor|jdbc|postgresql|uplot|diff-utils");
   private static final List<String> TASK_MANAGER_SIZES =
       List.of(
           "cpu.cores=2",
@@ -45,6 +48,7 @@ public final class FlinkProcesses implements AutoCloseable {
   private final int restPort = Ports.free();
   private final Map<String, String> environment;
   private final List<Child> taskManagers = new ArrayList<>();
+  private final List<Path> ownLib;
   private Child jobManager;
 
   /**
@@ -52,6 +56,21 @@ public final class FlinkProcesses implements AutoCloseable {
    * configuration.
    */
   public FlinkProcesses(Path directory, int taskManagerCount, int slots, String settings) {
+    this(directory, taskManagerCount, slots, settings, List.of(), null);
+  }
+
+  /**
+   * {@code ownLib} is what the team has added to Flink's lib directory. {@code plugins} may be
+   * null.
+   */
+  public FlinkProcesses(
+      Path directory,
+      int taskManagerCount,
+      int slots,
+      String settings,
+      List<Path> ownLib,
+      Path plugins) {
+    this.ownLib = ownLib;
     this.directory = directory;
     Workspace.unchecked(
         () ->
@@ -93,7 +112,7 @@ public final class FlinkProcesses implements AutoCloseable {
             "FLINK_LIB_DIR",
             empty,
             "FLINK_PLUGINS_DIR",
-            empty);
+            plugins == null ? empty : plugins.toString());
     startJobManager();
     IntStream.range(0, taskManagerCount).forEach(index -> taskManagers.add(newTaskManager()));
   }
@@ -133,6 +152,48 @@ public final class FlinkProcesses implements AutoCloseable {
     taskManagers.set(index, newTaskManager());
   }
 
+  /** Flink's Kafka connector and what it needs, as a team would have them. */
+  public static List<Path> kafkaConnector() {
+    return Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
+        .filter(
+            jar ->
+                jar.matches(
+                    ".*(flink-connector-kafka|kafka-clients|/jackson-(core|databind|annotations|datatype))[^/]*\\.jar"))
+        .map(Path::of)
+        .toList();
+  }
+
+  /**
+   * Flink's own gateway with our jars in its lib directory. {@code options} are the endpoint's, as
+   * {@code key=value}.
+   */
+  public Child startGateway(int port, String... options) {
+    return start(
+        "gateway",
+        List.of(JOB_JAR, GATEWAY_JAR),
+        "org.apache.flink.table.gateway.SqlGateway",
+        Stream.concat(
+                Stream.of("-Dsql-gateway.endpoint.type=streamq"),
+                Stream.concat(
+                        Stream.of("address=" + Ports.HOST, "port=" + port), Stream.of(options))
+                    .map(option -> "-D" + EndpointOptions.PREFIX + option))
+            .toList());
+  }
+
+  /** Waits until the gateway answers. */
+  public static Sql connect(Child gateway, int port) {
+    URI address = URI.create("http://" + Ports.HOST + ":" + port);
+    eventually(
+        Duration.ofMinutes(2),
+        () -> {
+          gateway.requireAlive();
+          assertThatCode(() -> new Sql(address, "").close())
+              .as(gateway.output())
+              .doesNotThrowAnyException();
+        });
+    return new Sql(address, "");
+  }
+
   /** The real {@code flink run}. */
   public Child run(String... arguments) {
     return start(
@@ -155,7 +216,7 @@ public final class FlinkProcesses implements AutoCloseable {
                         jar ->
                             !NOT_IN_FLINK.matcher(Path.of(jar).getFileName().toString()).find()
                                 && !jar.contains("fasterxml")),
-                lib.stream().map(Path::toString))
+                Stream.concat(ownLib.stream(), lib.stream()).map(Path::toString))
             .collect(joining(File.pathSeparator));
     List<String> command =
         new ArrayList<>(

@@ -1,7 +1,10 @@
 package dev.streamq.it.harness;
 
+import static dev.streamq.it.harness.Eventually.eventually;
 import static java.util.Objects.requireNonNullElse;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.streamq.ast.Quoting;
 import dev.streamq.embedded.Ports;
 import java.io.File;
 import java.io.IOException;
@@ -19,18 +22,25 @@ import java.util.stream.Stream;
 import org.apache.flink.util.FileUtils;
 
 /** A PostgreSQL server of the tests' own, on loopback. */
-public final class Postgres implements AutoCloseable {
+public final class Postgres {
   /** Where Debian keeps the server's programs, by version. */
   private static final Path DEBIAN = Path.of("/usr/lib/postgresql");
 
   private static final String USER = "streamq";
+
+  /** The one user who must give a password. */
+  public static final String GUARDED_USER = "guarded";
+
+  private static Postgres shared;
+
+  private int schemas;
 
   private final int port = Ports.free();
   private final Path directory =
       Workspace.unchecked(() -> Files.createTempDirectory("streamq-postgres"));
   private final Path logs = Workspace.newDirectory("postgres");
 
-  public Postgres() throws IOException {
+  private Postgres() throws IOException {
     if (isRoot()) {
       Files.setOwner(
           directory,
@@ -46,7 +56,33 @@ public final class Postgres implements AutoCloseable {
         "--encoding=UTF8",
         "--no-locale",
         "--no-sync");
+    Files.writeString(
+        directory.resolve("pg_hba.conf"),
+        "host all "
+            + GUARDED_USER
+            + " 127.0.0.1/32 scram-sha-256\nhost all all 127.0.0.1/32 trust\n");
     start();
+    sql("CREATE ROLE " + GUARDED_USER + " LOGIN SUPERUSER");
+  }
+
+  /** It ends with this JVM. */
+  public static synchronized Postgres shared() {
+    if (shared == null) {
+      shared = Workspace.unchecked(Postgres::new);
+      Runtime.getRuntime().addShutdownHook(new Thread(shared::halt));
+    }
+    return shared;
+  }
+
+  /** The URL of an empty schema. */
+  public synchronized String newSchema() {
+    String name = "schema" + ++schemas;
+    sql("CREATE SCHEMA " + name);
+    return url() + "&currentSchema=" + name;
+  }
+
+  public void setPassword(String password) {
+    sql("ALTER ROLE " + GUARDED_USER + " PASSWORD " + Quoting.flinkString(password));
   }
 
   public void start() {
@@ -87,7 +123,7 @@ public final class Postgres implements AutoCloseable {
         });
   }
 
-  private String url() {
+  public String url() {
     return "jdbc:postgresql://" + Ports.HOST + ":" + port + "/postgres?user=" + USER;
   }
 
@@ -111,9 +147,19 @@ public final class Postgres implements AutoCloseable {
     new Child(logs, program, Map.of(), command).awaitExit(0);
   }
 
-  @Override
-  public void close() throws IOException {
-    stop();
-    FileUtils.deleteDirectory(directory.toFile());
+  /** Without a child process, which the shutdown would kill. */
+  private void halt() {
+    Workspace.unchecked(
+        () -> {
+          ProcessHandle server =
+              ProcessHandle.of(
+                      Long.parseLong(
+                          Files.readAllLines(directory.resolve("postmaster.pid")).get(0)))
+                  .orElseThrow();
+          new ProcessBuilder("sh", "-c", "kill -INT " + server.pid()).start().waitFor();
+          eventually(() -> assertThat(directory.resolve("postmaster.pid")).doesNotExist());
+          FileUtils.deleteDirectory(directory.toFile());
+          return server;
+        });
   }
 }

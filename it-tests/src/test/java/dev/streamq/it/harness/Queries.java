@@ -7,9 +7,9 @@ public final class Queries {
   /** For {@link #COUNT}. The watermark of each partition is its latest event time. */
   public static final String TABLES =
       """
-      CREATE TABLE events (k STRING, ms BIGINT, ts AS TO_TIMESTAMP_LTZ(ms, 3), WATERMARK FOR ts AS ts)
+      CREATE TABLE IF NOT EXISTS events (k STRING, ms BIGINT, ts AS TO_TIMESTAMP_LTZ(ms, 3), WATERMARK FOR ts AS ts)
         WITH ('connector' = 'topic', 'topic' = '$in', 'format' = 'csv');
-      CREATE TABLE counts (k STRING, window_ms BIGINT, n BIGINT)
+      CREATE TABLE IF NOT EXISTS counts (k STRING, window_ms BIGINT, n BIGINT)
         WITH ('connector' = 'topic', 'topic' = '$out', 'format' = 'csv');
       """;
 

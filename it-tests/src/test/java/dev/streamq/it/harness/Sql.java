@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import dev.streamq.error.StreamQException;
 import dev.streamq.parser.Script;
 import dev.streamq.parser.ScriptStatement;
+import dev.streamq.shell.Gateway;
 import dev.streamq.shell.GatewaySession;
 import java.net.URI;
 import java.util.List;
@@ -24,6 +25,10 @@ public final class Sql implements AutoCloseable {
   private final String prefix;
 
   public Sql(URI gateway, String prefix) {
+    this(new Gateway(gateway, null), prefix);
+  }
+
+  public Sql(Gateway gateway, String prefix) {
     this.session = new GatewaySession(gateway);
     this.prefix = prefix;
   }

@@ -11,10 +11,16 @@ public final class UpProcess implements AutoCloseable {
   private final Path directory;
   private final int port = Ports.free();
   private final List<String> flags;
+  private final List<String> jvmOptions;
   private Child child;
 
   /** Returns once it is ready. */
   public UpProcess(Path directory, String... flags) {
+    this(directory, Child.JVM_OPTIONS, flags);
+  }
+
+  public UpProcess(Path directory, List<String> jvmOptions, String... flags) {
+    this.jvmOptions = jvmOptions;
     this.directory = directory;
     this.flags = List.of(flags);
     start();
@@ -24,6 +30,7 @@ public final class UpProcess implements AutoCloseable {
     child =
         Child.streamq(
             directory,
+            jvmOptions,
             Stream.concat(
                     Stream.of(
                         "up", "--data-dir", data().toString(), "--port", Integer.toString(port)),

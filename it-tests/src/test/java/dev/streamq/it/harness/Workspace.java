@@ -1,9 +1,12 @@
 package dev.streamq.it.harness;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNullElse;
 
 import java.io.File;
+import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -37,6 +40,21 @@ public final class Workspace {
         .map(File::toPath)
         .flatMap(child -> Stream.concat(Stream.of(child), below(child).stream()))
         .toList();
+  }
+
+  /** The files below that hold the ASCII text. Those that vanish meanwhile are passed over. */
+  public static List<Path> filesWith(String text, Path directory) {
+    return below(directory).stream()
+        .filter(file -> Files.isRegularFile(file) && unchecked(() -> holds(file, text)))
+        .toList();
+  }
+
+  private static boolean holds(Path file, String text) throws IOException {
+    try {
+      return new String(Files.readAllBytes(file), ISO_8859_1).contains(text);
+    } catch (NoSuchFileException e) {
+      return false;
+    }
   }
 
   public static long size(Path directory) {

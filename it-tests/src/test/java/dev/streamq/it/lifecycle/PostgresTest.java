@@ -8,9 +8,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.streamq.it.harness.EngineTest;
 import dev.streamq.it.harness.Postgres;
+import dev.streamq.it.harness.Workspace;
 import java.io.IOException;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
+import java.nio.file.Files;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -22,17 +22,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class PostgresTest extends EngineTest {
   private static final String EVENTS = "$in WITH (FORMAT = csv, SCHEMA (id Uint64, v String)) AS e";
 
-  private static Postgres postgres;
-
-  @BeforeAll
-  static void startServer() throws IOException {
-    postgres = new Postgres();
-  }
-
-  @AfterAll
-  static void stopServer() throws IOException {
-    postgres.close();
-  }
+  private final Postgres postgres = Postgres.shared();
 
   @BeforeEach
   void defineTables() {
@@ -45,6 +35,61 @@ class PostgresTest extends EngineTest {
             + postgres.options("$users")
             + "; CREATE TABLE totals (id INT PRIMARY KEY NOT ENFORCED, n DECIMAL(20, 0), seen TIMESTAMP(6), v STRING, remark STRING) "
             + postgres.options("$totals"));
+  }
+
+  @Test
+  void aPasswordIsASecretForBothKindsOfBodyAndIsNeverStored() throws IOException {
+    String marker = "pg-marker-7f3a";
+    postgres.setPassword(marker);
+    Files.writeString(engine.secret("pg"), marker + "\n");
+    String options =
+        " WITH ('connector' = 'jdbc', 'url' = '"
+            + postgres.url().replaceFirst("\\?.*", "")
+            + "', 'username' = '"
+            + Postgres.GUARDED_USER
+            + "', 'table-name' = ";
+    String columns = " (id INT PRIMARY KEY NOT ENFORCED, name STRING)";
+    assertThat(
+            sql.error(
+                "CREATE TABLE people"
+                    + columns
+                    + options
+                    + "'$users', 'password' = '"
+                    + marker
+                    + "')"))
+        .contains("'password_secret_name'")
+        .doesNotContain(marker);
+
+    sql.run(
+        "CREATE TABLE people"
+            + columns
+            + options
+            + "'$users', 'PASSWORD_SECRET_NAME' = 'pg');"
+            + "CREATE TABLE sums (id INT PRIMARY KEY NOT ENFORCED, v STRING)"
+            + options
+            + "'$totals', 'password-secret-name' = 'pg');"
+            + "CREATE TABLE lines (line STRING) WITH ('connector' = 'topic', 'topic' = '$in', 'format' = 'raw');"
+            + "CREATE STREAMING QUERY $second WITH ("
+            + OFTEN
+            + ") AS INSERT INTO sums SELECT 9, line FROM lines ON CONFLICT DO DEDUPLICATE");
+    run(
+        OFTEN,
+        "UPSERT INTO sums SELECT e.id AS id, p.name AS v FROM "
+            + EVENTS
+            + " LEFT JOIN /*+ streamlookup() */ ANY people AS p ON e.id = p.id");
+    kafka.send(in, "1,a");
+    awaitTotals("1,null,null,one,null", "9,null,null,1,a,null");
+
+    assertThat(sql.run("PREVIEW SELECT name FROM people WHERE id = 2"))
+        .extracting("name")
+        .containsExactly("two");
+    assertThat(sql.run("SELECT name FROM people WHERE id = 2"))
+        .extracting("name")
+        .containsExactly("two");
+    assertThat(sql.run("SHOW CREATE TABLE people").toString()).doesNotContain(marker);
+    stop();
+    assertThat(Workspace.filesWith(marker, engine.checkpoints().getParent()))
+        .containsExactly(engine.secret("pg"));
   }
 
   private void run(String options, String steps) {

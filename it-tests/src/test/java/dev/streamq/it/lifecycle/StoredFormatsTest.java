@@ -10,6 +10,7 @@ import static dev.streamq.it.harness.Queries.create;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.streamq.it.harness.Engine;
+import dev.streamq.it.harness.Functions;
 import dev.streamq.it.harness.Kafka;
 import dev.streamq.it.harness.Sql;
 import dev.streamq.it.harness.Workspace;
@@ -71,9 +72,7 @@ class StoredFormatsTest {
           .containsExactly("2");
       assertThat(sql.run("SHOW CREATE STREAMING QUERY $q REVISION 1").get(0).get("statement"))
           .endsWith(COUNT);
-      assertThat(sql.run("SHOW EXTERNAL DATA SOURCES"))
-          .extracting("name")
-          .containsExactly("stored_s");
+      assertThat(sql.run("SHOW EXTERNAL DATA SOURCES")).extracting("name").contains("stored_s");
       sql.run(
           "ALTER EXTERNAL DATA SOURCE $s SET (LOCATION = '"
               + kafka.address()
@@ -93,6 +92,11 @@ class StoredFormatsTest {
       // The topic of that time is gone, which shows that its id was stored too.
       eventually(() -> assertThat(sql.show("$q").get("note")).contains("created again"));
       sql.run(TABLES + "ALTER STREAMING QUERY $q AS " + COUNT);
+      if (version.compareTo("v3") >= 0) {
+        assertThat(sql.run("SHOW CREATE VIEW loud").toString()).contains("shout");
+        assertThat(sql.run("EXPLAIN SELECT * FROM loud").toString()).contains("shout(k)", "ts");
+        assertThat(sql.error("SHOW TOPICS FROM $secured")).contains("the secret 'kafka'");
+      }
       if (!version.equals("v1")) {
         assertThat(sql.run("SHOW STREAMING QUERY EVENTS $sifter"))
             .filteredOn("kind", "BAD_RECORD")
@@ -133,6 +137,11 @@ class StoredFormatsTest {
               + "; CREATE STREAMING QUERY $sifter WITH ("
               + OFTEN
               + ", ON_ERROR = SKIP) AS DO BEGIN INSERT INTO $copy SELECT Data FROM $in WHERE Unwrap(CAST(Data AS Bool)) END DO");
+      sql.run(
+          "CREATE FUNCTION shout AS '"
+              + Functions.Shout.class.getName()
+              + "'; CREATE VIEW loud AS SELECT shout(k) AS k, ts FROM events;"
+              + "CREATE EXTERNAL DATA SOURCE $secured WITH (SOURCE_TYPE = 'Kafka', LOCATION = '127.0.0.1:1', USE_TLS = TRUE, AUTH_METHOD = 'PLAIN', LOGIN = 'me', PASSWORD_SECRET_NAME = 'kafka')");
       kafka.send("stored_in", "a,1000", "a,1100");
       List.of("$q", "$copier", "$hopper", "$sifter").forEach(sql::awaitCheckpointed);
       sql.run("ALTER STREAMING QUERY $copier SET (RUN = FALSE)");

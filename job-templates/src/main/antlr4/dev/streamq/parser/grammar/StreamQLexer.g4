@@ -162,7 +162,7 @@ fragment String
 fragment Exponent: 'E' [+-]? [0-9]+;
 fragment Letter options { caseInsensitive = false; }: [\p{L}_];
 fragment QuotedName: '`' (~'`' | '``')* '`';
-fragment Blank: [ \t\r\n\f\u00A0\u200B\uFEFF]+ | '--' ~[\r\n]* | '/*' .*? '*/';
+fragment Blank: [ \t\r\n\f\uFEFF]+ | '--' ~[\r\n]* | '/*' .*? '*/';
 
 // Flink's text, of which only the end is looked for. Here a backslash escapes nothing.
 mode FLINK;

@@ -15,7 +15,7 @@ statement
     | SHOW CREATE STREAMING QUERY name (REVISION NUMBER)?                               # showCreate
     | SHOW STREAMING QUERY EVENTS name                                                  # showEvents
     | DESCRIBE STREAMING QUERY name                                                     # describeQuery
-    | CREATE EXTERNAL DATA SOURCE ifNotExists? name WITH optionList                     # createSource
+    | CREATE (OR REPLACE)? EXTERNAL DATA SOURCE ifNotExists? name WITH optionList       # createSource
     | ALTER EXTERNAL DATA SOURCE name SET optionList                                    # alterSource
     | DROP EXTERNAL DATA SOURCE ifExists? name                                          # dropSource
     | SHOW EXTERNAL DATA SOURCES                                                        # showSources

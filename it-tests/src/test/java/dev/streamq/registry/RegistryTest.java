@@ -3,6 +3,7 @@ package dev.streamq.registry;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.streamq.catalog.CatalogStore;
 import dev.streamq.checkpoint.Directories;
 import dev.streamq.checkpoint.Progress;
 import dev.streamq.checkpoint.Snapshot;
@@ -12,6 +13,7 @@ import dev.streamq.plan.Lineage;
 import dev.streamq.plan.QueryOptions;
 import dev.streamq.plan.QueryPlan;
 import dev.streamq.plan.ReadFrom;
+import dev.streamq.plan.Secrets;
 import dev.streamq.plan.TopicWrite;
 import dev.streamq.plan.YqlPlan;
 import dev.streamq.query.Definition;
@@ -20,17 +22,17 @@ import dev.streamq.query.Query;
 import dev.streamq.query.Revision;
 import dev.streamq.skip.Skip;
 import dev.streamq.skip.SkipRecord;
-import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
-class RegistryTest {
-  @TempDir Path directory;
+/** What holds on every kind of database. */
+abstract class RegistryTest {
+  /** Of a database that is empty when a test begins. */
+  abstract String url();
 
   @Test
   void aRecordIsReplacedOnlyIfItHasNotChanged() {
@@ -57,11 +59,10 @@ class RegistryTest {
   }
 
   @Test
-  void oneGatewayAtATimeAndTheInstallationKeepsItsId() {
+  void theInstallationKeepsItsId() {
     String id;
     try (Registry registry = open()) {
       id = registry.installationId();
-      assertThatThrownBy(this::open).hasMessageContaining("Another gateway");
     }
     try (Registry registry = open()) {
       assertThat(registry.installationId()).isEqualTo(id);
@@ -70,7 +71,8 @@ class RegistryTest {
 
   @Test
   void aRegistryFromALaterReleaseIsRefused() {
-    try (Database database = new Database(url())) {
+    try (Dialect dialect = Dialect.of(url(), Secrets.NONE);
+        Database database = new Database(dialect)) {
       database.update("INSERT INTO schema_version VALUES (99)");
     }
 
@@ -116,6 +118,55 @@ class RegistryTest {
     }
   }
 
+  @Test
+  void aStatementHearsOnlyOfWhatCameAfterItsWatch() {
+    try (Registry registry = open()) {
+      Query query = query("1", "q");
+      Outcomes.Watch first = registry.outcomes().watch("1");
+      registry.rejected(query, "first");
+      Outcomes.Watch second = registry.outcomes().watch("1");
+      assertThat(second.rejection(1)).isEmpty();
+      registry.rejected(query, "second");
+
+      assertThat(first.rejection(1)).hasValue("first");
+      assertThat(second.rejection(1)).hasValue("second");
+      assertThat(second.finalOffsets()).isEmpty();
+    }
+  }
+
+  @Test
+  void aFailureThatQuotesBinaryInputIsKept() {
+    try (Registry registry = open()) {
+      registry.revise(null, query("1", "q"), definition(null), "");
+      registry.events().add("1", Event.of(Long.MAX_VALUE, Event.Kind.FAILURE, "a\0b 😀"));
+      assertThat(registry.events().of("1"))
+          .last()
+          .extracting(Event::message)
+          .asString()
+          .matches("a.b 😀");
+    }
+  }
+
+  @Test
+  void aChangeToTheCatalogIsWholeOrNone() {
+    CatalogStore.Key key = CatalogStore.Key.of(CatalogStore.Family.TABLE, "d", "t");
+    try (Registry registry = open()) {
+      CatalogStore catalog = registry.catalog();
+      catalog.put(key, "first");
+      catalog.put(key, "second");
+      assertThatThrownBy(
+              () ->
+                  catalog.atomically(
+                      () -> {
+                        catalog.put(key, null);
+                        throw new IllegalStateException("half done");
+                      }))
+          .hasMessage("half done");
+      assertThat(catalog.keys()).containsExactly(key);
+      assertThat(catalog.get(key)).hasValue("second");
+    }
+  }
+
   private static Progress skipping(long snapshot, int ranges) {
     List<Skip> skips =
         LongStream.range(0, ranges)
@@ -131,20 +182,16 @@ class RegistryTest {
         List.of());
   }
 
-  private Registry open() {
-    return new Registry(url());
+  Registry open() {
+    return new Registry(url(), Secrets.NONE);
   }
 
-  private String url() {
-    return "jdbc:sqlite:" + directory.resolve("registry.db");
-  }
-
-  private static Query query(String id, String name) {
+  static Query query(String id, String name) {
     return Query.create(
         id, name, new Revision(1, new Lineage(1, ReadFrom.EARLIEST), true, true, false, List.of()));
   }
 
-  private static Definition definition(String source) {
+  static Definition definition(String source) {
     QueryPlan plan =
         new QueryPlan(
             new YqlPlan(List.of(), List.of()),

@@ -1,0 +1,195 @@
+package dev.streamq.it.change;
+
+import static java.nio.charset.StandardCharsets.UTF_16;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.streamq.it.harness.Child;
+import dev.streamq.it.harness.EngineTest;
+import dev.streamq.it.harness.Queries;
+import dev.streamq.job.JobIds;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** {@code streamq plan} and {@code streamq apply}. */
+class FolderTest extends EngineTest {
+  private static final String COUNT =
+      "CREATE OR REPLACE STREAMING QUERY $q WITH (READ_FROM = EARLIEST, FORCE = TRUE) AS\nINSERT INTO counts\nSELECT k, %d, COUNT(*) FROM TABLE(TUMBLE(TABLE named, DESCRIPTOR(ts), INTERVAL '1' SECOND))\nGROUP BY k, window_start, window_end";
+
+  @TempDir Path directory;
+
+  private void write(String name, String text) throws IOException {
+    Path file = directory.resolve("sql").resolve(name);
+    Files.createDirectories(file.getParent());
+    Files.writeString(file, sql.expand(text));
+  }
+
+  private String run(int exitCode, String command, String... flags) {
+    String[] arguments =
+        Stream.concat(
+                Stream.of(command, "sql", "--gateway", engine.gateway().toString()),
+                Stream.of(flags))
+            .toArray(String[]::new);
+    return Child.streamq(directory, arguments)
+        .awaitExit(exitCode)
+        .replace(sql.expand("$x").replaceFirst("x$", ""), "");
+  }
+
+  @Test
+  void aPipelineIsCreatedReadersFirstAndThenLeftAlone() throws IOException {
+    kafka.send(in, "early");
+    write(
+        "a.sql",
+        "CREATE STREAMING QUERY $first WITH (READ_FROM = EARLIEST) AS DO BEGIN\n  INSERT INTO $s.$mid SELECT * FROM $in;\nEND DO;");
+    write(
+        "z/kafka.SQL",
+        "CREATE TOPIC $s.$mid; CREATE EXTERNAL DATA SOURCE $s WITH (SOURCE_TYPE = 'Kafka', LOCATION = '"
+            + kafka.address()
+            + "')");
+    write(".drafts/ignored.sql", "nonsense");
+    Files.writeString(
+        directory.resolve("sql/b.sql"),
+        sql.expand(
+            "create streaming query $q as do begin\r\n  insert into $out select * from $s.$mid\r\nend do"),
+        UTF_16);
+
+    assertThat(run(0, "plan"))
+        .contains(
+            "create query first (sql/a.sql:1): NEW",
+            "+READ_FROM = EARLIEST",
+            "4 to create, 0 to change");
+    assertThat(kafka.topics()).doesNotContain(sql.expand("$mid"));
+    assertThat(run(0, "apply"))
+        .containsSubsequence(
+            "[1/4] create data source s",
+            "[2/4] create topic s.mid",
+            "[3/4] create query q",
+            "[4/4] create query first",
+            "Applied.");
+    awaitOutput("early");
+
+    String job = jobId();
+    write(
+        "b.sql",
+        "create streaming query $q as do begin\n  insert into $out select * from $s.$mid\nend do;\n");
+    assertThat(run(0, "apply", "--force", "--prune"))
+        .contains("keep query q (sql/b.sql:1): UNCHANGED", "Nothing to do.");
+    assertThat(jobId()).isEqualTo(job);
+
+    write(
+        "a.sql",
+        "CREATE STREAMING QUERY $first WITH (READ_FROM = EARLIEST) AS DO BEGIN\n  INSERT INTO $s.$mid SELECT Data || '!' FROM $in;\nEND DO;");
+    assertThat(run(0, "apply"))
+        .contains(
+            "KEEP_STATE",
+            "-  INSERT INTO s.mid SELECT * FROM in;",
+            "+  INSERT INTO s.mid SELECT Data || '!' FROM in;",
+            "[1/1] change query first");
+    kafka.send(in, "late");
+    awaitOutput("early", "late!");
+
+    Files.delete(directory.resolve("sql/a.sql"));
+    assertThat(run(0, "apply")).contains("keep query first", "--prune", "Nothing to do.");
+    assertThat(run(0, "apply", "--prune")).contains("[1/1] drop query first");
+    assertThat(sql.run("SHOW STREAMING QUERIES")).extracting("job_id").containsExactly(job);
+  }
+
+  @Test
+  void stateIsDiscardedOnlyWithForce() throws IOException {
+    write("1-query.sql", COUNT.formatted(1));
+    write(
+        "2-views.sql",
+        "CREATE VIEW named AS SELECT * FROM known; CREATE VIEW known AS SELECT k, ts FROM events WHERE k <> '?'");
+    write("3-tables.sql", Queries.TABLES);
+    assertThat(run(0, "apply"))
+        .containsSubsequence(
+            "] create table events",
+            "] create view known",
+            "] create view named",
+            "] create query q");
+    assertThat(run(0, "apply")).contains("Nothing to do.");
+    kafka.send(in, "a,1000", "a,2000");
+    awaitOutput("a,1,1");
+
+    write("0-copy.sql", "CREATE STREAMING QUERY $other WITH (RUN = FALSE) AS " + Queries.COPY);
+    write(
+        "2-views.sql",
+        "CREATE VIEW named AS SELECT * FROM known; CREATE VIEW known AS SELECT k, ts FROM events WHERE k <> '!'");
+    assertThat(run(1, "apply"))
+        .contains(
+            "change view known",
+            "refuse query q (sql/1-query.sql:1): NEEDS_FORCE",
+            "something that it uses has changed",
+            "add --force");
+    assertThat(sql.run("SHOW STREAMING QUERIES")).hasSize(1);
+    assertThat(sql.run("SHOW CREATE VIEW known").toString()).contains("'?'");
+
+    String id = JobIds.queryId(jobId());
+    assertThat(run(0, "apply", "--force")).contains("change query q", "Applied.");
+    assertThat(jobId()).as("the same query, not a new one").startsWith(id);
+    kafka.send(in, "a,2500", "a,3000");
+    // The open window has lost its one row, and nothing is read again.
+    awaitOutput("a,1,1", "a,1,1");
+  }
+
+  @Test
+  void anOperatorsStopLastsAndAFilesOwnDoesNot() throws IOException {
+    write("q.sql", Queries.create("RUN = FALSE, PARALLELISM = 2", Queries.COPY));
+    run(0, "apply");
+    assertThat(sql.show("$q")).containsEntry("status", "CREATED");
+    write("q.sql", Queries.create("RUN = TRUE", Queries.COPY));
+    assertThat(run(0, "apply")).contains("-PARALLELISM = 2");
+    assertThat(sql.show("$q")).containsEntry("status", "RUNNING");
+
+    sql.run(Queries.set("RUN = FALSE, STOPPED_BY = 'the night shift'"));
+    assertThat(run(0, "apply"))
+        .contains("stopped by the night shift, and stays so", "Nothing to do.");
+    write("q.sql", Queries.create("RUN = TRUE, ON_ERROR = SKIP", Queries.COPY));
+    assertThat(run(0, "apply")).contains("+ON_ERROR = SKIP", "stays so", "Applied.");
+    assertThat(sql.show("$q")).containsEntry("status", "STOPPED");
+  }
+
+  @Test
+  void everyMistakeIsNamedAndNothingIsChanged() throws IOException {
+    write("0-good.sql", "CREATE TOPIC $new;" + Queries.create(Queries.OFTEN, Queries.COPY));
+    write("curly.sql", "\nCREATE TABLE t (a INT)\nWITH (‘k’ = 'v')");
+    write("drop.sql", "DROP STREAMING QUERY $q");
+    write(
+        "open.sql",
+        "CREATE STREAMING QUERY a AS\nDO BEGIN INSERT INTO x SELECT * FROM y;\n\nCREATE STREAMING QUERY b AS "
+            + Queries.COPY);
+    write("space.sql", "CREATE\u00A0STREAMING QUERY c AS " + Queries.COPY);
+    write("twice.sql", Queries.create(Queries.OFTEN, Queries.COPY));
+    assertThat(run(1, "apply").lines())
+        .satisfiesExactly(
+            line -> assertThat(line).contains("sql/curly.sql:3: ", "curly quote"),
+            line -> assertThat(line).contains("sql/drop.sql:1: ", "holds only"),
+            line -> assertThat(line).contains("sql/open.sql:2: ", "no END DO", "line 4"),
+            line -> assertThat(line).contains("sql/space.sql:1: ", "non-breaking space"),
+            line ->
+                assertThat(line).contains("sql/twice.sql:1: ", "also defined at sql/0-good.sql:1"),
+            line -> assertThat(line).isEqualTo("Nothing was changed."));
+
+    write("curly.sql", "CREATE VIEW v AS\nSELECT * FROM nowhere");
+    write("drop.sql", "CREATE TEMPORARY TABLE t (a NO_TYPE(1))");
+    write(
+        "open.sql",
+        "CREATE STREAMING QUERY a AS DO BEGIN\nINSERT INTO $new SELECT nothing FROM $in END DO");
+    write(
+        "space.sql",
+        "CREATE STREAMING QUERY c AS DO BEGIN INSERT INTO $new SELECT * FROM $missing END DO");
+    write("twice.sql", "");
+    assertThat(run(1, "apply"))
+        .contains(
+            "sql/curly.sql:2: ",
+            "'nowhere' not found",
+            "sql/drop.sql:1: ",
+            "sql/open.sql:2: ",
+            "sql/space.sql:1: Topic 'missing' does not exist");
+    assertThat(kafka.topics()).doesNotContain(sql.expand("$new"));
+    assertNoQueries();
+  }
+}

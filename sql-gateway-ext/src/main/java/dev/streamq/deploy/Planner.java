@@ -1,0 +1,138 @@
+package dev.streamq.deploy;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.streamq.ast.Quoting;
+import dev.streamq.catalog.CatalogStore;
+import dev.streamq.query.Query;
+import dev.streamq.statement.Services;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * Checks a whole folder and lists its steps, in the order in which to take them. It changes
+ * nothing.
+ */
+public final class Planner {
+  public static final String PATH = "/deploy/plan";
+
+  /** {@code files} are texts by their names. */
+  public record Request(Map<String, String> files, boolean force, boolean prune) {
+    public Request {
+      files = Map.copyOf(files);
+    }
+  }
+
+  /** With any error there are no steps. */
+  public record Plan(List<Step> steps, List<String> errors) {}
+
+  private final Services services;
+  private final Drafts drafts;
+
+  public Planner(Services services, Drafts drafts) {
+    this.services = services;
+    this.drafts = drafts;
+  }
+
+  public Plan plan(Request request) {
+    Folder folder = new Folder(request.files());
+    // What a statement that cannot be read defines is unknown, and its users would fail for no
+    // fault of theirs.
+    if (!folder.errors.isEmpty()) {
+      return new Plan(List.of(), folder.errors);
+    }
+    KafkaSteps kafka = new KafkaSteps(services, folder);
+    CatalogSteps catalog = new CatalogSteps(services.registry().catalog(), drafts, folder);
+    QuerySteps judge = new QuerySteps(services, kafka, request.force());
+    List<QuerySteps.Judged> queries = new ArrayList<>();
+    // A session for each, as when it is applied: a plan holds the jars that its session has loaded.
+    folder.queries.forEach(
+        entry ->
+            folder.check(
+                entry.declaration(),
+                () ->
+                    queries.add(
+                        drafts.with(catalog.draft(), session -> judge.judge(entry, session)))));
+    folder.unused.forEach(
+        declaration -> folder.check(declaration, () -> tryOut(declaration, catalog.draft())));
+    if (!folder.errors.isEmpty()) {
+      return new Plan(List.of(), folder.errors);
+    }
+    return new Plan(
+        Stream.of(
+                kafka.steps(),
+                catalog.steps(),
+                readersFirst(queries),
+                undefined(folder, request.prune()))
+            .flatMap(List::stream)
+            .toList(),
+        List.of());
+  }
+
+  private void tryOut(Declaration declaration, CatalogStore draft) {
+    drafts.with(
+        draft,
+        session -> {
+          declaration.prepare(session);
+          Declaration.define(declaration.statement(), session);
+          return session;
+        });
+  }
+
+  /**
+   * A new query starts at the end of its topics, and so must run before the one that writes them.
+   */
+  private static List<Step> readersFirst(List<QuerySteps.Judged> queries) {
+    Set<String> visited = new HashSet<>();
+    List<Step> ordered = new ArrayList<>();
+    queries.forEach(query -> addAfterItsReaders(query, queries, visited, ordered));
+    return ordered;
+  }
+
+  private static void addAfterItsReaders(
+      QuerySteps.Judged writer,
+      List<QuerySteps.Judged> all,
+      Set<String> visited,
+      List<Step> ordered) {
+    if (visited.add(writer.step().name())) {
+      List<String> written =
+          writer.plan().allWrites(writer.options()).stream()
+              .flatMap(write -> write.topics().stream())
+              .toList();
+      all.stream()
+          .filter(reader -> !Collections.disjoint(reader.plan().inputTopics(), written))
+          .forEach(reader -> addAfterItsReaders(reader, all, visited, ordered));
+      ordered.add(writer.step());
+    }
+  }
+
+  private List<Step> undefined(Folder folder, boolean prune) {
+    Set<String> defined =
+        folder.queries.stream().map(entry -> entry.parsed().name()).collect(toSet());
+    return services.registry().all().stream()
+        .filter(query -> query.fate() == Query.Fate.KEPT && !defined.contains(query.name()))
+        .map(
+            query ->
+                new Step(
+                    prune ? Step.Action.DROP : Step.Action.KEEP,
+                    Step.QUERY,
+                    query.name(),
+                    "",
+                    "",
+                    prune
+                        ? "No file defines it. Its offsets and state are discarded."
+                        : "No file defines it. With --prune it would be dropped.",
+                    "",
+                    "",
+                    prune
+                        ? List.of("DROP STREAMING QUERY IF EXISTS " + Quoting.name(query.name()))
+                        : List.of(),
+                    query.revision().number()))
+        .toList();
+  }
+}

@@ -1,0 +1,178 @@
+package dev.streamq.reconcile;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.streamq.cluster.Cluster;
+import dev.streamq.error.Failures;
+import dev.streamq.error.StreamQException;
+import dev.streamq.query.Query;
+import dev.streamq.registry.Lease;
+import dev.streamq.registry.QueryStore;
+import dev.streamq.registry.Registry;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
+import org.apache.flink.util.ExecutorUtils;
+import org.apache.flink.util.concurrent.ExecutorThreadFactory;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Reconciles while this gateway has the lease, and otherwise only watches the jobs. */
+public final class Leadership implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Leadership.class);
+  private static final Duration WATCH_PAUSE = Duration.ofMillis(250);
+  private static final Duration SIGHTING_AGE = Duration.ofSeconds(1);
+  private static final int BEATS_PER_TIMEOUT = 10;
+
+  private record Office(Lease.Term term, Reconciler reconciler, ReconcileLoop loop) {}
+
+  private final Registry registry;
+  private final Lease lease;
+  private final Cluster cluster;
+  private final Function<Runnable, Workshop> workshops;
+  private final Timeouts timeouts;
+  private final Sightings sightings = new Sightings();
+  private final ScheduledExecutorService threads =
+      Executors.newScheduledThreadPool(2, new ExecutorThreadFactory("streamq-lease"));
+  private volatile @Nullable Office office;
+  private Map<String, Long> versions = Map.of();
+  private long lookedAt = System.nanoTime() - SIGHTING_AGE.toNanos();
+
+  /** {@code workshops} makes one that stops at the fence which it is given. */
+  public Leadership(
+      Registry registry,
+      Lease lease,
+      Cluster cluster,
+      Function<Runnable, Workshop> workshops,
+      Timeouts timeouts) {
+    this.registry = registry;
+    this.lease = lease;
+    this.cluster = cluster;
+    this.workshops = workshops;
+    this.timeouts = timeouts;
+  }
+
+  public Sightings sightings() {
+    return sightings;
+  }
+
+  public boolean reconciles() {
+    return office != null;
+  }
+
+  public void start(Duration leaseTimeout) {
+    renew();
+    repeat(leaseTimeout.dividedBy(BEATS_PER_TIMEOUT), this::renew);
+    repeat(WATCH_PAUSE, this::watch);
+  }
+
+  /**
+   * Makes the query's next step come at once. Another gateway's reconciler finds the change by
+   * itself.
+   */
+  public void wake(String queryId) {
+    Office held = office;
+    if (held != null) {
+      held.loop().wake(queryId);
+    }
+  }
+
+  /** Has every job stop after a last snapshot. False if this gateway does not reconcile. */
+  public boolean drain() {
+    Office held = office;
+    if (held != null) {
+      held.reconciler().drain();
+      held.loop().wakeAll();
+    }
+    return held != null;
+  }
+
+  private void renew() {
+    Lease.Term term = lease.renew().orElse(null);
+    Office held = office;
+    if (held != null && !held.term().equals(term)) {
+      LOG.warn("Another gateway has taken over reconciling");
+      office = null;
+      held.loop().close();
+    } else if (held == null && term != null) {
+      LOG.info("This gateway reconciles");
+      QueryStore store = new FencedStore(registry, term::require);
+      Workshop workshop = workshops.apply(term::require);
+      Reconciler reconciler =
+          new Reconciler(store, cluster, workshop, sightings, InstantSource.system(), timeouts);
+      ReconcileLoop loop =
+          new ReconcileLoop(
+              reconciler, new Janitor(registry.installationId(), store, cluster, workshop), store);
+      loop.start();
+      office = new Office(term, reconciler, loop);
+      loop.wakeAll();
+    }
+  }
+
+  private void watch() {
+    Map<String, Long> now = registry.versions();
+    Map<String, Long> before = versions;
+    if (office != null) {
+      now.forEach(
+          (id, version) -> {
+            if (!version.equals(before.get(id))) {
+              wake(id);
+            }
+          });
+    } else if (!now.equals(before) || System.nanoTime() - lookedAt > SIGHTING_AGE.toNanos()) {
+      lookedAt = System.nanoTime();
+      List<Query> all = registry.all();
+      sightings.keepOnly(all.stream().map(Query::id).collect(toSet()));
+      sightings.lookAt(all, cluster);
+    }
+    versions = now;
+  }
+
+  /** Lets a statement's own result be seen in the status, also where no reconciler has looked. */
+  public void lookAgain(String queryId) {
+    if (office == null) {
+      sightings.lookAt(registry.byId(queryId).stream().toList(), cluster);
+    }
+  }
+
+  private void repeat(Duration pause, Runnable chore) {
+    AtomicBoolean failing = new AtomicBoolean();
+    var unused =
+        threads.scheduleWithFixedDelay(
+            () -> {
+              try {
+                chore.run();
+                failing.set(false);
+              } catch (RuntimeException e) {
+                if (!failing.getAndSet(true) && !threads.isShutdown()) {
+                  LOG.warn("{} The gateway keeps trying.", Failures.describe(e));
+                }
+              }
+            },
+            0,
+            pause.toMillis(),
+            TimeUnit.MILLISECONDS);
+  }
+
+  @Override
+  public void close() {
+    threads.shutdownNow();
+    ExecutorUtils.gracefulShutdown(10, TimeUnit.SECONDS, threads);
+    Office held = office;
+    if (held != null) {
+      held.loop().close();
+    }
+    try {
+      lease.close();
+    } catch (StreamQException e) {
+      LOG.warn("The lease will have to run out: {}", e.getMessage());
+    }
+  }
+}

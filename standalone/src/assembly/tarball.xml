@@ -1,0 +1,59 @@
+<assembly xmlns="http://maven.apache.org/ASSEMBLY/2.2.0">
+  <id>tarball</id>
+  <formats>
+    <format>tar.gz</format>
+  </formats>
+
+  <files>
+    <file>
+      <source>../bin/streamq</source>
+      <outputDirectory>bin</outputDirectory>
+      <fileMode>0755</fileMode>
+    </file>
+    <file>
+      <source>../connector-topic/target/streamq-connector.jar</source>
+      <outputDirectory>flink</outputDirectory>
+      <fileMode>0644</fileMode>
+    </file>
+    <file>
+      <source>../job-templates/target/streamq-job.jar</source>
+      <outputDirectory>flink</outputDirectory>
+      <fileMode>0644</fileMode>
+    </file>
+    <file>
+      <source>../sql-gateway-ext/target/streamq-gateway.jar</source>
+      <outputDirectory>flink</outputDirectory>
+      <fileMode>0644</fileMode>
+    </file>
+  </files>
+
+  <fileSets>
+    <fileSet>
+      <directory>..</directory>
+      <outputDirectory/>
+      <includes>
+        <include>README.md</include>
+        <include>LICENSE</include>
+        <include>docs/**</include>
+        <include>examples/**</include>
+      </includes>
+    </fileSet>
+  </fileSets>
+
+  <dependencySets>
+    <dependencySet>
+      <outputDirectory>lib</outputDirectory>
+      <scope>runtime</scope>
+      <!-- These are inside the jars of flink/. -->
+      <excludes>
+        <exclude>dev.streamq:connector-topic</exclude>
+        <exclude>dev.streamq:job-templates</exclude>
+        <exclude>dev.streamq:sql-gateway-ext</exclude>
+        <exclude>org.apache.parquet:*</exclude>
+        <exclude>org.postgresql:postgresql</exclude>
+        <exclude>org.webjars.npm:uplot</exclude>
+        <exclude>org.xerial:sqlite-jdbc</exclude>
+      </excludes>
+    </dependencySet>
+  </dependencySets>
+</assembly>
