@@ -210,11 +210,11 @@
                   <goal>copy</goal>
                 </goals>
                 <configuration>
-                  <outputDirectory>${project.build.directory}/plugins/s3-fs-presto</outputDirectory>
+                  <outputDirectory>${project.build.directory}/plugins/s3-fs-hadoop</outputDirectory>
                   <artifactItems>
                     <artifactItem>
                       <groupId>org.apache.flink</groupId>
-                      <artifactId>flink-s3-fs-presto</artifactId>
+                      <artifactId>flink-s3-fs-hadoop</artifactId>
                       <version>${flink.version}</version>
                     </artifactItem>
                   </artifactItems>

@@ -11,7 +11,7 @@ import org.apache.flink.runtime.rest.messages.JobExceptionsInfoWithHistory;
  * stays in one state.
  */
 record FailureHistory(JobView.State state, long fetchedAt, List<JobView.Failure> failures) {
-  private static final Duration MAX_AGE_WHILE_RUNNING = Duration.ofSeconds(3);
+  private static final Duration MAX_AGE_WHILE_RUNNING = Duration.ofSeconds(10);
   private static final Duration MAX_AGE_OTHERWISE = Duration.ofMillis(250);
   private static final List<String> SIGNS_OF_DAMAGE =
       List.of(

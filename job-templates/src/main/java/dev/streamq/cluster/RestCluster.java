@@ -2,6 +2,7 @@ package dev.streamq.cluster;
 
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
 
 import dev.streamq.error.Failures;
 import dev.streamq.error.StreamQException;
@@ -29,7 +30,6 @@ import org.apache.flink.configuration.RestOptions;
 import org.apache.flink.core.execution.CheckpointType;
 import org.apache.flink.core.execution.SavepointFormatType;
 import org.apache.flink.runtime.client.JobExecutionException;
-import org.apache.flink.runtime.execution.ExecutionState;
 import org.apache.flink.runtime.messages.webmonitor.JobDetails;
 import org.apache.flink.runtime.messages.webmonitor.MultipleJobsDetails;
 import org.apache.flink.runtime.rest.messages.EmptyMessageParameters;
@@ -43,7 +43,6 @@ import org.apache.flink.runtime.rest.messages.job.JobExceptionsMessageParameters
 import org.apache.flink.runtime.rest.util.RestClientException;
 import org.apache.flink.streaming.api.graph.StreamGraph;
 import org.apache.flink.util.ExceptionUtils;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -53,14 +52,15 @@ public final class RestCluster implements Cluster, AutoCloseable {
   private static final Duration REQUEST_TIMEOUT = Duration.ofSeconds(10);
   private static final Duration SUBMIT_TIMEOUT = Duration.ofSeconds(60);
 
-  /** Lets the queries that are observed at about the same time share one listing. */
-  private static final Duration LISTING_MAX_AGE = Duration.ofMillis(500);
-
   private final RestClusterClient<?> client;
   private final String address;
   private final Set<String> checkpointsRequested = ConcurrentHashMap.newKeySet();
   private final Map<String, FailureHistory> histories = new ConcurrentHashMap<>();
-  private volatile Listing listing = new Listing(System.nanoTime(), Map.of());
+
+  /** By job, since when the cluster has called it running. */
+  private final Map<String, Long> runningSince = new ConcurrentHashMap<>();
+
+  private volatile TaskListing listing = new TaskListing(System.nanoTime(), Map.of());
 
   public RestCluster(Configuration flink) {
     Configuration config = new Configuration(flink);
@@ -118,6 +118,7 @@ public final class RestCluster implements Cluster, AutoCloseable {
         throw new ClusterUnreachableException(address, e);
       }
       histories.remove(jobId);
+      runningSince.remove(jobId);
       return JobView.of(JobView.State.MISSING);
     }
   }
@@ -125,8 +126,8 @@ public final class RestCluster implements Cluster, AutoCloseable {
   @Override
   public Map<String, String> liveJobs() {
     try {
-      return list().jobs().values().stream()
-          .filter(job -> !job.getStatus().isGloballyTerminalState())
+      return list()
+          .live()
           .collect(toMap(job -> job.getJobId().toHexString(), JobDetails::getJobName));
     } catch (Refused e) {
       throw new ClusterUnreachableException(address, e);
@@ -206,14 +207,14 @@ public final class RestCluster implements Cluster, AutoCloseable {
   }
 
   private JobView.State state(String jobId, JobStatus status) throws Refused {
+    if (status != JobStatus.RUNNING) {
+      runningSince.remove(jobId);
+    }
     return switch (status) {
       case RUNNING -> {
-        Listing recent = listing;
-        JobView.State tasks = taskState(recent.jobs().get(jobId));
-        yield tasks == JobView.State.RUNNING
-                && System.nanoTime() - recent.askedAt() < LISTING_MAX_AGE.toNanos()
-            ? tasks
-            : taskState(list().jobs().get(jobId));
+        TaskListing recent = listing;
+        long since = runningSince.computeIfAbsent(jobId, id -> System.nanoTime());
+        yield (recent.isCurrentFor(jobId, since) ? recent : list()).stateOf(jobId);
       }
       case RESTARTING -> JobView.State.RESTARTING;
       case FAILING, CANCELLING -> JobView.State.ENDING;
@@ -225,22 +226,7 @@ public final class RestCluster implements Cluster, AutoCloseable {
     };
   }
 
-  @SuppressWarnings("EnumOrdinal") // Flink indexes the counts by ordinal.
-  private static JobView.State taskState(@Nullable JobDetails job) {
-    if (job == null || job.getNumTasks() == 0) {
-      return JobView.State.STARTING;
-    }
-    int[] tasks = job.getTasksPerState();
-    if (tasks[ExecutionState.RUNNING.ordinal()] + tasks[ExecutionState.FINISHED.ordinal()]
-        == job.getNumTasks()) {
-      return JobView.State.RUNNING;
-    }
-    return tasks[ExecutionState.SCHEDULED.ordinal()] > 0
-        ? JobView.State.WAITING_FOR_SLOTS
-        : JobView.State.STARTING;
-  }
-
-  private Listing list() throws Refused {
+  private TaskListing list() throws Refused {
     long askedAt = System.nanoTime();
     MultipleJobsDetails jobs =
         await(
@@ -249,8 +235,8 @@ public final class RestCluster implements Cluster, AutoCloseable {
                 EmptyMessageParameters.getInstance(),
                 EmptyRequestBody.getInstance()),
             REQUEST_TIMEOUT);
-    Listing fresh =
-        new Listing(
+    TaskListing fresh =
+        new TaskListing(
             askedAt,
             jobs.getJobs().stream()
                 .collect(
@@ -259,6 +245,10 @@ public final class RestCluster implements Cluster, AutoCloseable {
                         job -> job,
                         (first, second) -> first)));
     listing = fresh;
+    // A gateway that does not reconcile may never see a job end.
+    Set<String> live = fresh.live().map(job -> job.getJobId().toHexString()).collect(toSet());
+    histories.keySet().retainAll(live);
+    runningSince.keySet().retainAll(live);
     return fresh;
   }
 
@@ -329,8 +319,6 @@ public final class RestCluster implements Cluster, AutoCloseable {
   public void close() {
     client.close();
   }
-
-  private record Listing(long askedAt, Map<String, JobDetails> jobs) {}
 
   /** The cluster answered, with an error. */
   private static final class Refused extends Exception {

@@ -98,7 +98,7 @@ public final class StoredJson {
           null);
     }
     tree.remove(VERSION_FIELD);
-    return read(write(tree), type, what);
+    return read(json.length() < SHALLOW ? writeHere(tree) : write(tree), type, what);
   }
 
   private static StreamQException unreadable(

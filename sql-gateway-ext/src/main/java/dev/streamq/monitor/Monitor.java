@@ -15,6 +15,7 @@ import java.time.InstantSource;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.flink.util.ExecutorUtils;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -24,6 +25,11 @@ public final class Monitor implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Monitor.class);
   private static final Duration SAMPLE_PAUSE = Duration.ofSeconds(2);
   private static final Duration RETENTION_PAUSE = Duration.ofSeconds(5);
+
+  /** With more queries than this the pauses grow, so that watching costs about the same. */
+  private static final int QUERIES_AT_FULL_PACE = 15;
+
+  private static final int MAX_SLOWDOWN = 5;
 
   /** A thread for each chore, so that a silent cluster or broker holds up only its own. */
   private final ScheduledExecutorService threads =
@@ -72,11 +78,17 @@ public final class Monitor implements AutoCloseable {
   }
 
   private void repeat(Duration pause, Chore chore) {
+    AtomicInteger turns = new AtomicInteger();
     var unused =
         threads.scheduleWithFixedDelay(
             () -> {
               try {
-                chore.run();
+                if (turns.getAndIncrement()
+                    >= Math.min(
+                        MAX_SLOWDOWN - 1, registry.versions().size() / QUERIES_AT_FULL_PACE)) {
+                  turns.set(0);
+                  chore.run();
+                }
               } catch (InterruptedException e) {
                 Thread.currentThread().interrupt();
               } catch (RuntimeException e) {

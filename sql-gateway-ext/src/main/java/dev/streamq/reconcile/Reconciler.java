@@ -79,6 +79,9 @@ public final class Reconciler {
         LOG.warn("Query {} waits: {}", queryId, e.getMessage());
       }
       return Optional.of(AFTER_TROUBLE);
+    } catch (StreamQException e) {
+      LOG.warn("Query {} waits: {}", queryId, e.getMessage());
+      return Optional.of(AFTER_TROUBLE);
     } catch (RuntimeException e) {
       LOG.warn("A step for query {} failed, and will be tried again", queryId, e);
       return Optional.of(AFTER_TROUBLE);

@@ -197,7 +197,10 @@ public final class Servers implements AutoCloseable {
   }
 
   private void startGateway(StackSettings settings) throws Exception {
-    if (settings.flink() != null) {
+    if (settings.flink() == null) {
+      // A jar that came with a job would have its classes loaded and compiled again for each.
+      options.set(EndpointOptions.JOB_JARS, List.of());
+    } else {
       options.set(
           EndpointOptions.JOB_JARS, settings.jobJars().stream().map(Path::toString).toList());
       client.set(

@@ -32,7 +32,7 @@ import org.junit.jupiter.api.Timeout;
 @Timeout(value = 20, unit = TimeUnit.MINUTES)
 class FiftyQueriesBenchmarkTest {
   private static final int QUERIES = 50;
-  private static final Duration IDLE = Duration.ofSeconds(30);
+  private static final Duration IDLE = Duration.ofSeconds(20);
 
   private record Cost(
       double heapMb, double otherMb, double residentMb, double cpuPercent, double threads) {

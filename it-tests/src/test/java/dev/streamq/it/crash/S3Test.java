@@ -101,6 +101,7 @@ class S3Test {
                 assertThat(files(BUCKET))
                     .filteredOn(file -> file.endsWith("/_metadata"))
                     .hasSize(1));
+        sql.awaitCheckpointed("$q");
         assertThat(sql.run("DROP STREAMING QUERY $q")).extracting("offset").containsExactly("4");
         assertThat(files(BUCKET)).isEmpty();
       }
