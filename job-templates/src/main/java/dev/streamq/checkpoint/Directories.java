@@ -7,12 +7,15 @@ import java.util.List;
 import java.util.Optional;
 import org.apache.flink.core.fs.FileStatus;
 import org.apache.flink.core.fs.Path;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Directory operations on any of Flink's file systems, for which a missing directory is an empty
  * one.
  */
 public final class Directories {
+  private static final int LIST_ATTEMPTS = 100;
+
   private Directories() {}
 
   /** A URI, or a local path, in the absolute form that other processes need. */
@@ -27,15 +30,30 @@ public final class Directories {
 
   public static List<FileStatus> list(Path directory) {
     try {
-      FileStatus[] entries = directory.getFileSystem().listStatus(directory);
-      if (entries == null && directory.getFileSystem().exists(directory)) {
-        throw new IOException("it is not a readable directory");
+      for (int attempt = 0; attempt < LIST_ATTEMPTS; attempt++) {
+        FileStatus[] entries = tryToList(directory);
+        if (entries != null) {
+          return List.of(entries);
+        }
+        if (!directory.getFileSystem().exists(directory)) {
+          return List.of();
+        }
       }
-      return entries == null ? List.of() : List.of(entries);
-    } catch (FileNotFoundException e) {
-      return List.of();
+      throw new IOException("it is not a readable directory");
     } catch (IOException e) {
       throw unavailable("list", directory, e);
+    }
+  }
+
+  /**
+   * Flink says "not found" also if just one entry was deleted during the listing, as old
+   * checkpoints are.
+   */
+  private static FileStatus @Nullable [] tryToList(Path directory) throws IOException {
+    try {
+      return directory.getFileSystem().listStatus(directory);
+    } catch (FileNotFoundException e) {
+      return null;
     }
   }
 
