@@ -79,6 +79,7 @@ class PostgresRegistryTest extends RegistryTest {
       assertThat(beats.awaitTermination(1, TimeUnit.MINUTES)).isTrue();
       later.requireSameSite();
       assertThat(later.renew()).isPresent();
+      assertThatThrownBy(one::renew).hasMessageContaining("with there, and this one has here");
     } finally {
       beats.shutdownNow();
     }

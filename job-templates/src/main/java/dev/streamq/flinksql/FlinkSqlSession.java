@@ -22,6 +22,7 @@ import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.api.config.TableConfigOptions;
 import org.apache.flink.table.catalog.ObjectIdentifier;
 import org.apache.flink.table.catalog.ResolvedCatalogBaseTable;
+import org.apache.flink.util.ExceptionUtils;
 
 /** A user's tables, views and functions, against which bodies are compiled. */
 public final class FlinkSqlSession {
@@ -114,7 +115,10 @@ public final class FlinkSqlSession {
       return CompiledPlanReader.read(
           new FlinkSqlPlan(compiled, settings, functions, internals.jars()));
     } catch (RuntimeException | AssertionError e) {
-      throw new StreamQException(StreamQException.Code.INVALID, explain(e), e);
+      // Flink wraps a refusal of ours in a list of the table's options, which must not reach the
+      // log.
+      throw ExceptionUtils.findThrowable(e, StreamQException.class)
+          .orElseGet(() -> new StreamQException(StreamQException.Code.INVALID, explain(e), e));
     } catch (StackOverflowError e) {
       throw new StreamQException(
           StreamQException.Code.INVALID,

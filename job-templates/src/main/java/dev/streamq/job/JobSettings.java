@@ -31,9 +31,10 @@ final class JobSettings {
   static Configuration of(
       Configuration cluster, JobSpec spec, Path directory, @Nullable Progress restored) {
     Configuration config = new Configuration(cluster);
+    // Longer than the reconciler's pause, so that it sees each failure before the next.
     config.set(
         RestartStrategyOptions.RESTART_STRATEGY_EXPONENTIAL_DELAY_INITIAL_BACKOFF,
-        Duration.ofSeconds(1));
+        Duration.ofMillis(1500));
     config.set(
         RestartStrategyOptions.RESTART_STRATEGY_EXPONENTIAL_DELAY_MAX_BACKOFF,
         Duration.ofMinutes(1));

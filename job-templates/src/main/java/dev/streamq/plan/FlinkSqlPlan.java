@@ -26,10 +26,15 @@ public record FlinkSqlPlan(
   private static final List<String> INCIDENTAL_OPTIONS =
       List.of(
           "properties.",
+          "username",
           "scan.startup.",
           "scan.topic-partition-discovery.",
           "sink.delivery-guarantee",
           "sink.transactional-id-prefix");
+
+  private static boolean isIncidental(String key) {
+    return INCIDENTAL_OPTIONS.stream().anyMatch(key::startsWith) || Secrets.isCredential(key);
+  }
 
   @Override
   public Object stateIdentity() {
@@ -42,10 +47,7 @@ public record FlinkSqlPlan(
             .path("schema")
             .path("columns")
             .forEach(column -> ((ObjectNode) column).remove("comment"));
-        table
-            .path("options")
-            .properties()
-            .removeIf(option -> INCIDENTAL_OPTIONS.stream().anyMatch(option.getKey()::startsWith));
+        table.path("options").properties().removeIf(option -> isIncidental(option.getKey()));
       }
     }
     // As text, because equal numbers may be nodes of different types before and after storage.

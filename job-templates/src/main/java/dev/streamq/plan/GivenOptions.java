@@ -121,7 +121,7 @@ public record GivenOptions(
                   throw option.refused(
                       "The Flink key '" + option.key() + "' is refused: " + reason + ".");
                 });
-        Secrets.requireNoneIn(Map.of(option.key(), option.text()));
+        Secrets.requireNoneInSetting(option.key(), option.text());
         yield option.text();
       }
     };

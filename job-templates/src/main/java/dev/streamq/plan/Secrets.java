@@ -2,6 +2,7 @@ package dev.streamq.plan;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.streamq.connector.table.TopicOptions;
 import dev.streamq.error.StreamQException;
 import java.io.IOException;
 import java.nio.charset.CharacterCodingException;
@@ -30,11 +31,13 @@ public final class Secrets {
   public static final Secrets NONE = new Secrets(null);
 
   private static final int MAX_BYTES = 1 << 20;
+  private static final String FILE_ADVICE =
+      "Use an option that names a file, such as Kafka's ssl.keystore.location, or the format's own one for credentials.";
   private static final Pattern NAME = Pattern.compile("\\w[\\w.-]{0,254}");
   private static final Pattern REFERENCE = Pattern.compile("(?i)(.+)[_-]secret[_-]name");
   private static final Pattern PASSWORD_KEY =
       Pattern.compile(
-          "(?i)(?:.*[._-])?(?:password|secret|secret[._-]?key|user-info|keystore\\.key)");
+          "(?i)(?:.*[._-])?(?:password|secret|secret[._-]?key|token|user[.-]info|keystore\\.key)");
   private static final Pattern KEY_OF_SETTINGS = Pattern.compile("(?i).*(?:jaas\\.config|url)");
   private static final Pattern PASSWORD_IN_SETTINGS =
       Pattern.compile("(?i)(?:password|secret)\\s*=\\s*[^\\s;&]|://[^/@:\\s]+:[^/@\\s]+@");
@@ -52,16 +55,48 @@ public final class Secrets {
           if (targetOf(key).isPresent()) {
             requireName(value);
           } else if (holdsPassword(key, value)) {
+            throw refusal(key, adviceOn(key));
+          } else if (key.startsWith(TopicOptions.PROPERTIES_PREFIX)
+              && REFERENCE.matcher(key).matches()) {
+            // Kafka would pass over it without a word.
             throw StreamQException.invalid(
-                "The option '"
+                "'"
                     + key
-                    + "' holds a password, which would be stored as plain text. Put "
-                    + (key.endsWith("url") ? "the password" : "its value")
-                    + " into a file in the secrets directory, and give that file's name as '"
-                    + (key.endsWith("url") ? "password" : key)
-                    + "_secret_name'.");
+                    + "' cannot be a secret, since Flink's errors would show it. "
+                    + FILE_ADVICE);
           }
         });
+  }
+
+  /** Throws if a setting of a job holds a password. No secret can stand for it there. */
+  static void requireNoneInSetting(String key, String value) {
+    if (holdsPassword(key, value)) {
+      throw refusal(key, "Set it in the cluster's own configuration.");
+    }
+  }
+
+  /** Whether the option is a password, or names one. */
+  static boolean isCredential(String key) {
+    return targetOf(key).isPresent() || PASSWORD_KEY.matcher(key).matches();
+  }
+
+  private static StreamQException refusal(String key, String advice) {
+    return StreamQException.invalid(
+        "The option '"
+            + key
+            + "' holds a password, which would be stored as plain text. "
+            + advice);
+  }
+
+  private static String adviceOn(String key) {
+    String reference = (key.endsWith("url") ? "password" : key) + "_secret_name";
+    return targetOf(reference).isEmpty()
+        ? FILE_ADVICE
+        : "Put "
+            + (key.endsWith("url") ? "the password" : "its value")
+            + " into a file in the secrets directory, and give that file's name as '"
+            + reference
+            + "'.";
   }
 
   static String requireName(String name) {

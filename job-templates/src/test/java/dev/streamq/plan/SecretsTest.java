@@ -63,12 +63,20 @@ class SecretsTest {
   }
 
   @ParameterizedTest
+  @ValueSource(strings = {"properties.ssl.keystore.key", "properties.ssl.keystore.key_secret_name"})
+  void whatFlinkWouldShowInAnErrorCannotBeASecret(String key) {
+    assertThatThrownBy(() -> Secrets.requireNoneIn(Map.of(key, "k")))
+        .hasMessageContaining("ssl.keystore.location");
+  }
+
+  @ParameterizedTest
   @CsvSource(
       delimiter = '|',
       textBlock =
           """
           true  | password                                | hunter2
           true  | properties.ssl.key.password             | hunter2
+          true  | avro-confluent.bearer-auth.token        | hunter2
           true  | avro-confluent.basic-auth.user-info     | me:hunter2
           true  | properties.sasl.jaas.config             | M required username="u" password = "hunter2";
           true  | properties.sasl.jaas.config             | M required clientSecret="hunter2";

@@ -30,6 +30,11 @@ public record Guard(@Nullable Token token, String address) {
   /** An HTTP status, and what to tell the client. */
   public record Refusal(int status, String message) {}
 
+  /** By its spelling alone, since a name can be made to resolve to anything. */
+  public static boolean isLoopback(String host) {
+    return LOOPBACK.matcher(host).matches();
+  }
+
   /** {@code headers} gives a header's value by its name, or null. */
   public Optional<Refusal> check(
       String method, String uri, Function<String, @Nullable String> headers) {
@@ -53,7 +58,7 @@ public record Guard(@Nullable Token token, String address) {
     }
     // A site that points its own name at this machine is its own origin, and shows only here.
     String name = host.replaceFirst(":[0-9]*$", "");
-    return LOOPBACK.matcher(name).matches() || name.equalsIgnoreCase(address)
+    return isLoopback(name) || name.equalsIgnoreCase(address)
         ? Optional.empty()
         : Optional.of(
             new Refusal(

@@ -1,5 +1,6 @@
 package dev.streamq.gateway;
 
+import dev.streamq.access.Guard;
 import dev.streamq.checkpoint.Directories;
 import dev.streamq.cluster.RestCluster;
 import dev.streamq.connector.table.TopicOptions;
@@ -20,6 +21,7 @@ import dev.streamq.registry.Lease;
 import dev.streamq.registry.Registry;
 import dev.streamq.statement.Services;
 import dev.streamq.statement.StatementRunner;
+import java.lang.management.ManagementFactory;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -60,14 +62,7 @@ final class Engine implements AutoCloseable {
     Registry registry = new Registry(options.get(EndpointOptions.REGISTRY), secrets);
     try {
       lease =
-          registry.lease(
-              "the cluster at "
-                  + flink.get(RestOptions.ADDRESS)
-                  + ":"
-                  + flink.get(RestOptions.PORT)
-                  + " and the state directory "
-                  + stateRoot,
-              leaseTimeout);
+          registry.lease(clusterOf(flink) + " and the state directory " + stateRoot, leaseTimeout);
       cluster = new RestCluster(flink);
     } catch (RuntimeException e) {
       registry.close();
@@ -131,6 +126,16 @@ final class Engine implements AutoCloseable {
             .await(
                 () -> services.registry().all().stream().allMatch(Engine::isDrained),
                 timeouts.stop().plusSeconds(15));
+  }
+
+  /** Each machine's loopback leads to another cluster. */
+  private static String clusterOf(Configuration flink) {
+    String host = String.valueOf(flink.get(RestOptions.ADDRESS));
+    String name =
+        Guard.isLoopback(host)
+            ? ManagementFactory.getRuntimeMXBean().getName().replaceFirst(".*@", "loopback@")
+            : host;
+    return "the cluster at " + name + ":" + flink.get(RestOptions.PORT);
   }
 
   private static boolean isDrained(Query query) {

@@ -8,7 +8,6 @@ import dev.streamq.access.Token;
 import dev.streamq.console.Reply;
 import dev.streamq.error.StreamQException;
 import dev.streamq.plan.StoredJson;
-import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -20,11 +19,14 @@ import org.apache.flink.configuration.ConfigOptions;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.RestOptions;
 import org.apache.flink.runtime.io.network.netty.InboundChannelHandlerFactory;
-import org.apache.flink.runtime.rest.FileUploadHandler;
+import org.apache.flink.shaded.netty4.io.netty.channel.Channel;
 import org.apache.flink.shaded.netty4.io.netty.channel.ChannelHandler;
 import org.apache.flink.shaded.netty4.io.netty.channel.ChannelHandlerContext;
 import org.apache.flink.shaded.netty4.io.netty.channel.ChannelInboundHandlerAdapter;
+import org.apache.flink.shaded.netty4.io.netty.channel.ChannelInitializer;
 import org.apache.flink.shaded.netty4.io.netty.handler.codec.http.HttpRequest;
+import org.apache.flink.shaded.netty4.io.netty.handler.codec.http.HttpServerCodec;
+import org.apache.flink.shaded.netty4.io.netty.handler.codec.http.LastHttpContent;
 import org.apache.flink.shaded.netty4.io.netty.util.ReferenceCountUtil;
 import org.jspecify.annotations.Nullable;
 
@@ -68,37 +70,55 @@ public final class GuardFactory implements InboundChannelHandlerFactory {
       return Optional.empty();
     }
     Token token = server.getOptional(TOKEN_FILE).map(Path::of).map(Token::read).orElse(null);
-    return Optional.of(new Gate(new Guard(token, server.get(RestOptions.ADDRESS))));
+    Gate gate = new Gate(new Guard(token, server.get(RestOptions.ADDRESS)));
+    // Flink adds this where it has already stored the body, so the gate goes in before that.
+    return Optional.of(
+        new ChannelInitializer<Channel>() {
+          @Override
+          protected void initChannel(Channel channel) {
+            channel
+                .pipeline()
+                .addAfter(channel.pipeline().context(HttpServerCodec.class).name(), null, gate);
+          }
+        });
   }
 
   private static final class Gate extends ChannelInboundHandlerAdapter {
     private final Guard guard;
+    private Guard.@Nullable Refusal refusal;
 
     Gate(Guard guard) {
       this.guard = guard;
     }
 
+    /** A refused body is read to its end and dropped, or the client might never see the answer. */
     @Override
-    public void channelRead(ChannelHandlerContext context, Object message) throws IOException {
-      Guard.Refusal refusal =
-          message instanceof HttpRequest request
-              ? guard
-                  .check(request.method().name(), request.uri(), request.headers()::get)
-                  .orElse(null)
-              : null;
+    public void channelRead(ChannelHandlerContext context, Object message) {
+      if (refusal == null && message instanceof HttpRequest request) {
+        refusal =
+            guard
+                .check(request.method().name(), request.uri(), request.headers()::get)
+                .orElse(null);
+      }
       if (refusal == null) {
         context.fireChannelRead(message);
         return;
       }
       ReferenceCountUtil.release(message);
-      // Flink has stored any upload by now.
-      FileUploadHandler.getMultipartFileUploads(context).close();
+      if (message instanceof LastHttpContent) {
+        RoutedRestEndpoint.send(context.channel(), replyTo(refusal), false);
+      }
+    }
+
+    private static Reply replyTo(Guard.Refusal refusal) {
       Map<String, String> headers = new HashMap<>(Map.of("Content-Type", "application/json"));
       if (refusal.status() == Guard.UNAUTHORIZED) {
         headers.put("WWW-Authenticate", "Basic realm=\"StreamQ\"");
       }
-      byte[] body = StoredJson.write(Map.of("errors", List.of(refusal.message()))).getBytes(UTF_8);
-      RoutedRestEndpoint.send(context.channel(), new Reply(refusal.status(), headers, body), false);
+      return new Reply(
+          refusal.status(),
+          headers,
+          StoredJson.write(Map.of("errors", List.of(refusal.message()))).getBytes(UTF_8));
     }
   }
 }

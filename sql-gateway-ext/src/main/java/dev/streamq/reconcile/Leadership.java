@@ -42,6 +42,10 @@ public final class Leadership implements AutoCloseable {
   private final ScheduledExecutorService threads =
       Executors.newScheduledThreadPool(2, new ExecutorThreadFactory("streamq-lease"));
   private volatile @Nullable Office office;
+
+  /** The last whose queries have all been woken. */
+  private @Nullable Office awake;
+
   private Map<String, Long> versions = Map.of();
   private long lookedAt = System.nanoTime() - SIGHTING_AGE.toNanos();
 
@@ -95,7 +99,15 @@ public final class Leadership implements AutoCloseable {
   }
 
   private void renew() {
-    Lease.Term term = lease.renew().orElse(null);
+    Lease.Term term;
+    try {
+      term = lease.renew().orElse(null);
+    } catch (StreamQException e) {
+      if (e.code() != StreamQException.Code.CONFLICT || office == null) {
+        throw e;
+      }
+      term = null;
+    }
     Office held = office;
     if (held != null && !held.term().equals(term)) {
       LOG.warn("Another gateway has taken over reconciling");
@@ -112,20 +124,22 @@ public final class Leadership implements AutoCloseable {
               reconciler, new Janitor(registry.installationId(), store, cluster, workshop), store);
       loop.start();
       office = new Office(term, reconciler, loop);
-      loop.wakeAll();
     }
   }
 
   private void watch() {
     Map<String, Long> now = registry.versions();
     Map<String, Long> before = versions;
-    if (office != null) {
+    Office held = office;
+    if (held != null) {
+      boolean isNew = !held.equals(awake);
       now.forEach(
           (id, version) -> {
-            if (!version.equals(before.get(id))) {
-              wake(id);
+            if (isNew || !version.equals(before.get(id))) {
+              held.loop().wake(id);
             }
           });
+      awake = held;
     } else if (!now.equals(before) || System.nanoTime() - lookedAt > SIGHTING_AGE.toNanos()) {
       lookedAt = System.nanoTime();
       List<Query> all = registry.all();

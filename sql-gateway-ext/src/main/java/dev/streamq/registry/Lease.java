@@ -29,6 +29,10 @@ public final class Lease implements AutoCloseable {
   private final String holder = UUID.randomUUID().toString();
   private @Nullable Row seen;
   private long seenSince;
+
+  /** The one other site whose lease may be taken: the one that was found dead at the start. */
+  private String formerSite = "";
+
   private volatile @Nullable Term term;
 
   /** An unbroken time for which this gateway is the holder. */
@@ -56,7 +60,10 @@ public final class Lease implements AutoCloseable {
     this.timeoutNanos = timeout.toNanos();
   }
 
-  /** Renews the lease, or takes it if it is free. Empty while another gateway has it. */
+  /**
+   * Renews the lease, or takes it if it is free. Empty while another gateway has it. Throws if that
+   * one's site is another.
+   */
   public synchronized Optional<Term> renew() {
     long asked = System.nanoTime();
     if (database == null) {
@@ -66,6 +73,9 @@ public final class Lease implements AutoCloseable {
     Row row = read(database);
     if (!row.holder().equals(holder)) {
       endTerm();
+      if (!row.site().equals(site) && !row.site().equals(formerSite)) {
+        throw conflictWith(row);
+      }
       if (!isFree(row)) {
         return Optional.empty();
       }
@@ -78,6 +88,7 @@ public final class Lease implements AutoCloseable {
       endTerm();
       return Optional.empty();
     }
+    formerSite = site;
     Term held = requireNonNullElse(term, new Term(asked));
     held.validUntil = asked + timeoutNanos * 2 / 3;
     term = held;
@@ -95,16 +106,21 @@ public final class Lease implements AutoCloseable {
     Row first = read(database);
     for (Row row = first; !row.site().equals(site) && !isFree(row); row = read(database)) {
       if (row.beat() != first.beat() && !row.holder().isEmpty()) {
-        throw new StreamQException(
-            StreamQException.Code.CONFLICT,
-            "Another gateway uses this registry with "
-                + row.site()
-                + ", and this one has "
-                + site
-                + ". Give them the same, or each its own registry.");
+        throw conflictWith(row);
       }
       wait(100);
     }
+    formerSite = first.site();
+  }
+
+  private StreamQException conflictWith(Row row) {
+    return new StreamQException(
+        StreamQException.Code.CONFLICT,
+        "Another gateway uses this registry with "
+            + row.site()
+            + ", and this one has "
+            + site
+            + ". Give them the same, or each its own registry.");
   }
 
   private boolean isFree(Row row) {

@@ -7,6 +7,7 @@ import dev.streamq.flinksql.FlinkSqlSession;
 import dev.streamq.job.QueryCompiler;
 import dev.streamq.plan.GivenOptions;
 import dev.streamq.plan.PlanText;
+import dev.streamq.query.Halt;
 import dev.streamq.query.Query;
 import dev.streamq.registry.Outcomes;
 import dev.streamq.registry.Registry;
@@ -85,6 +86,11 @@ final class ChangeQuery {
       boolean careful =
           create.options().stream()
               .anyMatch(option -> option.key().equals("FORCE") && !option.flag());
+      if (careful && current.get().haltReason() == Halt.Reason.COMPLETED) {
+        throw new StreamQException(
+            StreamQException.Code.CONFLICT,
+            "The query has completed, and would run anew. To accept that, remove FORCE = FALSE.");
+      }
       return Optional.of(
           proposals.replace(current.get(), careful ? given : given.forced(), create.body()));
     }

@@ -67,11 +67,15 @@ public final class ClientProperties {
               FORMAT_DECIDES));
 
   private static final Pattern KAFKA_PACKAGE =
-      Pattern.compile("(?<![\\w.])org\\.apache\\.kafka\\.");
+      Pattern.compile(
+          "(?<![\\w.])(?:org\\.apache\\.flink\\.kafka\\.shaded\\.)?org\\.apache\\.kafka\\.");
 
   private ClientProperties() {}
 
-  /** The shaded jars have Kafka's classes in another package than users name. */
+  /**
+   * The shaded jars have Kafka's classes in another package than users name, as Flink's own shaded
+   * jar has.
+   */
   public static Map<String, String> withBundledClasses(Map<String, String> user) {
     String bundled = KafkaException.class.getPackageName().replaceFirst("common$", "");
     Map<String, String> renamed = new HashMap<>(user);

@@ -1,9 +1,15 @@
 package dev.streamq.connector.config;
 
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import org.apache.flink.util.UserCodeClassLoader;
+import org.apache.kafka.common.errors.IllegalSaslStateException;
+import org.apache.kafka.common.security.scram.internals.ScramExtensions;
+import org.apache.kafka.common.security.scram.internals.ScramFormatter;
+import org.apache.kafka.common.security.scram.internals.ScramMessages;
+import org.apache.kafka.common.security.scram.internals.ScramSaslClient;
 
 /**
  * Lets Kafka's clients finish closing. When a TaskManager loses its JobManager, it closes a job's
@@ -25,6 +31,7 @@ public final class ClientShutdown {
 
   /** Keeps the class loader open until the job's threads have ended. */
   public static void holdOpen(UserCodeClassLoader job) {
+    preloadForScram();
     ClassLoader loader = job.asClassLoader();
     // From the cluster's own lib directory the classes can always be loaded.
     if (!ClientShutdown.class.getClassLoader().equals(UserCodeClassLoader.class.getClassLoader())) {
@@ -37,7 +44,24 @@ public final class ClientShutdown {
    * connections.
    */
   public static void preloadForAdmin() {
+    preloadForScram();
     var unused = org.apache.kafka.common.network.Selector.class.getDeclaredClasses();
+  }
+
+  /**
+   * A JVM keeps the SCRAM provider of the first job that logs in, and later jobs use it when that
+   * job's class loader is closed. Had that login failed, it would lack the classes for a success.
+   */
+  private static void preloadForScram() {
+    for (Class<?> type :
+        List.of(
+            ScramSaslClient.class,
+            ScramMessages.class,
+            ScramFormatter.class,
+            ScramExtensions.class,
+            IllegalSaslStateException.class)) {
+      var unused = type.getNestMembers();
+    }
   }
 
   private static void awaitThreadsOf(ClassLoader loader) {

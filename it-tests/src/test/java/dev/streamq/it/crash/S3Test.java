@@ -86,12 +86,20 @@ class S3Test {
       }
       // Only the checkpoint can now bring the three rows back.
       kafka.expireBelow("in", 0, 3);
+      // The new processes' first login fails, which must not spoil their later ones.
+      broker.setScramPassword("another");
       cluster.close();
       cluster.startJobManager();
       cluster.startTaskManager(0);
 
       try (Child gateway = cluster.startGateway(gatewayPort, endpoint)) {
         Sql sql = FlinkProcesses.connect(gateway, gatewayPort);
+        eventually(
+            Duration.ofMinutes(2),
+            () ->
+                assertThat(sql.show("$q").get("last_error"))
+                    .containsIgnoringCase("authentication failed"));
+        Files.writeString(directory.resolve("scram"), "another");
         kafka.send("in", "a,2000");
         eventually(
             Duration.ofMinutes(2),
