@@ -147,6 +147,11 @@ public final class QuickJsonReader {
     if (kind.isContainer()) {
       return GIVEN_UP;
     }
+    Long instant =
+        kind.isInstant() ? IsoInstant.parse(in.text, in.start + 1, in.at - 1, kind) : null;
+    if (instant != null) {
+      return instant;
+    }
     String text =
         in.plain ? new String(in.text, in.start + 1, in.at - in.start - 2, UTF_8) : unescaped();
     return requireNonNullElse(

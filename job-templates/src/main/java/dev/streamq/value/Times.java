@@ -2,10 +2,7 @@ package dev.streamq.value;
 
 import java.time.Duration;
 import java.time.Instant;
-import java.time.LocalDate;
 import java.time.LocalDateTime;
-import java.time.Month;
-import java.time.Year;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeParseException;
 import java.time.temporal.ChronoUnit;
@@ -25,9 +22,6 @@ public final class Times {
   /** The start of 2106, where YQL's time ends. It begins in 1970. */
   public static final long END = 49_673 * DAY;
 
-  private static final int DATE_LENGTH = 10;
-  private static final int MINUTES_LENGTH = 16;
-  private static final int DATETIME_LENGTH = 19;
   private static final Pattern WEEKS = Pattern.compile("(-?)P([0-9]{1,6})W");
 
   private Times() {}
@@ -56,90 +50,11 @@ public final class Times {
 
   /**
    * Reads {@code 2031-02-03T04:05:06Z}, also with a fraction, a space for the T, an offset, or no
-   * zone for UTC. It avoids {@code DateTimeFormatter}, which would cost more than the rest of a
-   * row.
+   * zone for UTC.
    */
   public static @Nullable Long parseInstant(String text, Kind kind) {
-    long day = parseDay(text);
-    if (day == Long.MIN_VALUE || text.length() == DATE_LENGTH) {
-      return day != Long.MIN_VALUE && kind == Kind.DATE ? checked(day, kind) : null;
-    }
-    boolean seconds = has(text, MINUTES_LENGTH, ":");
-    long clock = parseClock(text, seconds);
-    if (clock < 0) {
-      return null;
-    }
-    int at = seconds ? DATETIME_LENGTH : MINUTES_LENGTH;
-    if (seconds && has(text, at, ".,") && digits(text, at + 1, 1) >= 0) {
-      for (long place = SECOND / 10; digits(text, ++at, 1) >= 0; place /= 10) {
-        clock += place * digits(text, at, 1);
-      }
-    }
-    long offset = parseOffset(text, has(text, at, " ") ? at + 1 : at);
-    return offset == Long.MIN_VALUE ? null : checked(day + clock - offset, kind);
-  }
-
-  private static long parseDay(String text) {
-    int year = digits(text, 0, 4);
-    int month = digits(text, 5, 2);
-    int day = digits(text, 8, 2);
-    boolean valid =
-        year >= 0
-            && has(text, 4, "-")
-            && has(text, 7, "-")
-            && month >= 1
-            && month <= 12
-            && day >= 1
-            && day <= Month.of(month).length(Year.isLeap(year));
-    return valid ? LocalDate.of(year, month, day).toEpochDay() * DAY : Long.MIN_VALUE;
-  }
-
-  private static long parseClock(String text, boolean seconds) {
-    int hour = digits(text, 11, 2);
-    int minute = digits(text, 14, 2);
-    int second = seconds ? digits(text, 17, 2) : 0;
-    boolean valid =
-        has(text, DATE_LENGTH, "T t")
-            && has(text, 13, ":")
-            && (hour | minute | second) >= 0
-            && hour < 24
-            && minute < 60
-            && second < 60;
-    return valid ? hour * HOUR + minute * MINUTE + second * SECOND : -1;
-  }
-
-  private static long parseOffset(String text, int at) {
-    int left = text.length() - at;
-    if (left == 0 || (left == 1 && has(text, at, "Zz")) || (left == 3 && text.endsWith("UTC"))) {
-      return 0;
-    }
-    int hours = digits(text, at + 1, 2);
-    int minutes = -1;
-    if (left == 3) {
-      minutes = 0;
-    } else if (left == (has(text, at + 3, ":") ? 6 : 5)) {
-      minutes = digits(text, text.length() - 2, 2);
-    }
-    if (!has(text, at, "+-") || (hours | minutes) < 0 || hours > 23 || minutes > 59) {
-      return Long.MIN_VALUE;
-    }
-    return (hours * HOUR + minutes * MINUTE) * (has(text, at, "-") ? -1 : 1);
-  }
-
-  private static boolean has(String text, int at, String choices) {
-    return at < text.length() && choices.indexOf(text.charAt(at)) >= 0;
-  }
-
-  private static int digits(String text, int from, int count) {
-    int value = 0;
-    for (int at = from; at < from + count; at++) {
-      int digit = at < text.length() ? text.charAt(at) - '0' : -1;
-      if (digit < 0 || digit > 9) {
-        return -1;
-      }
-      value = value * 10 + digit;
-    }
-    return value;
+    byte[] bytes = Texts.fromRaw(text);
+    return IsoInstant.parse(bytes, 0, bytes.length, kind);
   }
 
   /** With six digits of fraction, or none. */

@@ -1,0 +1,3 @@
+CREATE TOPIC payments;
+CREATE TOPIC large_payments;
+CREATE TOPIC large_per_minute;
