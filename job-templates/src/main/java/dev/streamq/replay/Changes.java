@@ -158,7 +158,7 @@ public final class Changes {
     }
     String reason =
         to.windowUids().isEmpty()
-            ? "The plan computes the same, so its offsets and any state are kept."
+            ? "What the query stores fits the new plan, so its offsets and any state are kept."
             : "All that feeds each window is the same, so the offsets and the open windows are kept.";
     return new Change(Verdict.KEEP_STATE, reason, current);
   }
