@@ -4,6 +4,7 @@ import dev.streamq.cluster.RestCluster;
 import dev.streamq.job.JobBuilder;
 import dev.streamq.plan.DataSources;
 import dev.streamq.reconcile.Sightings;
+import dev.streamq.reconcile.Timeouts;
 import dev.streamq.registry.Registry;
 import dev.streamq.status.Brokers;
 import dev.streamq.status.Daemons;
@@ -25,11 +26,6 @@ public final class Monitor implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Monitor.class);
   private static final Duration SAMPLE_PAUSE = Duration.ofSeconds(2);
   private static final Duration RETENTION_PAUSE = Duration.ofSeconds(5);
-
-  /** With more queries than this the pauses grow, so that watching costs about the same. */
-  private static final int QUERIES_AT_FULL_PACE = 15;
-
-  private static final int MAX_SLOWDOWN = 5;
 
   /** A thread for each chore, so that a silent cluster or broker holds up only its own. */
   private final ScheduledExecutorService threads =
@@ -83,9 +79,7 @@ public final class Monitor implements AutoCloseable {
         threads.scheduleWithFixedDelay(
             () -> {
               try {
-                if (turns.getAndIncrement()
-                    >= Math.min(
-                        MAX_SLOWDOWN - 1, registry.versions().size() / QUERIES_AT_FULL_PACE)) {
+                if (turns.incrementAndGet() >= Timeouts.slowdown(registry.versions().size())) {
                   turns.set(0);
                   chore.run();
                 }

@@ -140,7 +140,8 @@ public final class Leadership implements AutoCloseable {
             }
           });
       awake = held;
-    } else if (!now.equals(before) || System.nanoTime() - lookedAt > SIGHTING_AGE.toNanos()) {
+    } else if (!now.equals(before)
+        || System.nanoTime() - lookedAt > SIGHTING_AGE.toNanos() * Timeouts.slowdown(now.size())) {
       lookedAt = System.nanoTime();
       List<Query> all = registry.all();
       sightings.keepOnly(all.stream().map(Query::id).collect(toSet()));

@@ -73,7 +73,14 @@ public final class Reconciler {
         sightings.forget(queryId);
         return Optional.empty();
       }
-      return Optional.of(act(query, decider.decide(query, observe(query))));
+      Observation seen = observe(query);
+      Action action = decider.decide(query, seen);
+      boolean calm =
+          action instanceof Action.Idle
+              && isRunning(query)
+              && seen.job().state() == JobView.State.RUNNING;
+      return Optional.of(
+          act(query, action).multipliedBy(calm ? Timeouts.slowdown(sightings.count()) : 1));
     } catch (ClusterUnreachableException e) {
       if (sightings.unreachable(queryId)) {
         LOG.warn("Query {} waits: {}", queryId, e.getMessage());

@@ -52,6 +52,10 @@ public final class Sightings {
     return !NO_ANSWER.equals(byQuery.put(queryId, NO_ANSWER));
   }
 
+  int count() {
+    return byQuery.size();
+  }
+
   void keepOnly(Set<String> queryIds) {
     byQuery.keySet().retainAll(queryIds);
   }

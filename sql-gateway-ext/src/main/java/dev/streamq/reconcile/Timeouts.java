@@ -13,6 +13,14 @@ public record Timeouts(Duration slots, Duration stop) {
       new Timeouts(Duration.ofMinutes(1), Duration.ofSeconds(30));
 
   /**
+   * By how much the pauses in watching grow with the number of queries, so that watching costs
+   * about the same.
+   */
+  public static int slowdown(int queries) {
+    return Math.min(5, 1 + queries / 15);
+  }
+
+  /**
    * How often the cluster must deny having a job before a submission that went unanswered is given
    * up. Answers count, not time, because a paused JobManager still holds the request.
    */

@@ -95,10 +95,12 @@ class FiftyQueriesBenchmarkTest {
     }
   }
 
-  /** CPU over a stretch of time after one to settle, and then memory after a full collection. */
+  /**
+   * CPU over a stretch of time after a minute to settle, and then memory after a full collection.
+   */
   private Cost idleCost(Child up) throws InterruptedException, IOException {
     ProcessHandle process = ProcessHandle.of(up.pid()).orElseThrow();
-    Thread.sleep(IDLE.multipliedBy(2).toMillis());
+    Thread.sleep(IDLE.multipliedBy(3).toMillis());
     Duration before = process.info().totalCpuDuration().orElseThrow();
     Thread.sleep(IDLE.toMillis());
     double cpu =
