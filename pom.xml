@@ -35,6 +35,7 @@
     <kafka.version>4.2.0</kafka.version>
     <antlr.version>4.13.2</antlr.version>
     <jackson.version>2.20.1</jackson.version>
+    <java-format.version>1.28.0</java-format.version>
     <log4j.version>2.25.3</log4j.version>
 
     <!-- Flink's serializers reflect into these packages. -->
@@ -226,6 +227,16 @@
   </build>
 
   <profiles>
+    <profile>
+      <!-- No version of the formatter runs on both JDK 17 and JDK 25. -->
+      <id>new-jdk</id>
+      <activation>
+        <jdk>[25,)</jdk>
+      </activation>
+      <properties>
+        <java-format.version>1.30.0</java-format.version>
+      </properties>
+    </profile>
     <!-- The launcher builds with -Dquick: someone who only runs StreamQ needs none of these tools. -->
     <profile>
       <id>static-checks</id>
@@ -271,7 +282,7 @@
             <configuration>
               <java>
                 <googleJavaFormat>
-                  <version>1.28.0</version>
+                  <version>${java-format.version}</version>
                 </googleJavaFormat>
                 <removeUnusedImports/>
               </java>
