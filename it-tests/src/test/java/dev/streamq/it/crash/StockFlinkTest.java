@@ -61,7 +61,7 @@ class StockFlinkTest {
       "--file",
       Workspace.ROOT.resolve("examples/clicks-per-minute.sql").toString(),
       "--state-dir",
-      DIRECTORY.resolve("state").toUri().toString(),
+      DIRECTORY.resolve("state").toString(),
       "--kafka",
       KAFKA.address()
     };
@@ -100,11 +100,7 @@ class StockFlinkTest {
     List.of(in, out).forEach(topic -> KAFKA.create(topic, 1));
     List<String> arguments =
         new ArrayList<>(
-            List.of(
-                "--template",
-                template,
-                "--state-dir",
-                DIRECTORY.resolve(template).toUri().toString()));
+            List.of("--template", template, "--state-dir", DIRECTORY.resolve(template).toString()));
     for (String parameter :
         ("input=" + in + " output=" + out + " " + requireNonNullElse(parameters, "")).split(" ")) {
       arguments.addAll(List.of("--param", parameter));
@@ -125,7 +121,7 @@ class StockFlinkTest {
         cluster.startGateway(
             GATEWAY_PORT,
             "registry=jdbc:sqlite:" + DIRECTORY.resolve("registry.db"),
-            "state-dir=" + DIRECTORY.resolve("gateway-state").toUri(),
+            "state-dir=" + DIRECTORY.resolve("gateway-state"),
             "slot-timeout=5s")) {
       URI address = URI.create("http://" + Ports.HOST + ":" + GATEWAY_PORT);
       FlinkProcesses.connect(gateway, GATEWAY_PORT).close();
@@ -158,7 +154,11 @@ class StockFlinkTest {
                       List.of(client),
                       "org.apache.flink.table.client.SqlClient",
                       List.of(
-                          "gateway", "--endpoint", address.getAuthority(), "-f", script.toString()))
+                          "gateway",
+                          "--endpoint",
+                          address.getAuthority(),
+                          "-f",
+                          script.getFileName().toString()))
                   .awaitExit(0))
           .containsPattern("stock_q +\\| +RUNNING")
           .doesNotContain("[ERROR]");

@@ -33,7 +33,7 @@ class TwoGatewaysTest {
   private final Path directory = Workspace.newDirectory("two-gateways");
   private final String[] options = {
     "registry=" + Postgres.shared().newSchema(),
-    "state-dir=" + directory.resolve("state").toUri(),
+    "state-dir=" + directory.resolve("state"),
     "lease-timeout=6s",
     "slot-timeout=3s"
   };

@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.util.List;
+import java.util.Map;
 import org.apache.flink.configuration.Configuration;
 
 /** The servers of {@code streamq up} in this JVM, on the shared broker. */
@@ -27,13 +28,16 @@ public final class Engine implements AutoCloseable {
   private Engine(Path directory, String kafka, String registry) {
     this.registry = registry;
     data = new DataDirectory(directory);
+    // Flink's default is one directory for all users of the machine.
+    Configuration config =
+        Configuration.fromMap(
+            Map.of(
+                "web.tmpdir", Workspace.newDirectory("web-" + directory.getFileName()).toString()));
     servers =
         Workspace.unchecked(
             () ->
                 new Servers(
-                    new StackSettings(
-                        0, 0, 0, kafka, null, registry, List.of(), new Configuration()),
-                    data));
+                    new StackSettings(0, 0, 0, kafka, null, registry, List.of(), config), data));
   }
 
   public static synchronized Engine shared() {
