@@ -8,6 +8,7 @@ import dev.streamq.connector.config.ClientProperties;
 import dev.streamq.connector.config.Position;
 import dev.streamq.connector.config.ReadSettings;
 import dev.streamq.connector.config.TopicId;
+import dev.streamq.connector.config.TopicPatterns;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
@@ -33,6 +34,7 @@ import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.AuthorizationException;
+import org.apache.kafka.common.errors.GroupIdNotFoundException;
 import org.apache.kafka.common.errors.InvalidTopicException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.kafka.common.errors.UnsupportedVersionException;
@@ -73,8 +75,14 @@ public final class TopicAdmin implements AutoCloseable {
     await(admin.describeCluster().clusterId(), "");
   }
 
-  /** Describes the topics, all of which must exist. */
-  public List<TopicInfo> describe(Collection<String> topics) {
+  /** Describes the topics. Those that are named must exist, and a pattern may match none. */
+  public List<TopicInfo> describe(Collection<String> entries) {
+    List<String> topics =
+        TopicPatterns.expand(
+            entries,
+            entries.stream().anyMatch(TopicPatterns::isPattern)
+                ? await(admin.listTopics().names(), "")
+                : Set.of());
     Map<String, CompletableFuture<TopicInfo>> answers = describeLater(topics);
     return topics.stream().map(topic -> await(requireNonNull(answers.get(topic)), topic)).toList();
   }
@@ -183,6 +191,35 @@ public final class TopicAdmin implements AutoCloseable {
     }
     times.values().removeIf(time -> time < 0);
     return times;
+  }
+
+  /** Empty if there is no such consumer group. */
+  public Optional<ConsumerGroup> group(String name) {
+    int members;
+    try {
+      members =
+          await(
+                  requireNonNull(
+                      admin.describeConsumerGroups(List.of(name)).describedGroups().get(name)),
+                  "")
+              .members()
+              .size();
+    } catch (BrokerException e) {
+      if (e.getCause() instanceof GroupIdNotFoundException) {
+        return Optional.empty();
+      }
+      throw e;
+    }
+    Map<TopicPartition, Long> offsets = new HashMap<>();
+    await(admin.listConsumerGroupOffsets(name).partitionsToOffsetAndMetadata(), "")
+        .forEach(
+            (partition, committed) ->
+                Optional.ofNullable(committed)
+                    .ifPresent(at -> offsets.put(partition, at.offset())));
+    // Brokers before Kafka 4 describe an unknown group as one with nothing in it.
+    return members == 0 && offsets.isEmpty()
+        ? Optional.empty()
+        : Optional.of(new ConsumerGroup(members, offsets));
   }
 
   /** Makes any other admin call, and translates its errors. Error messages name {@code topic}. */

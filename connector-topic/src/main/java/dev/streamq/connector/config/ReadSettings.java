@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Everything about a read except how its messages are decoded.
  *
+ * @param topics names, or {@link TopicPatterns}
  * @param stop null for a read that never ends
  * @param hold whether the read waits for a completed checkpoint before it emits anything
  * @param failOnDataLoss whether to fail, and not go on, when unread messages are gone

@@ -20,6 +20,12 @@ public record Failure(Kind kind, String message, @Nullable String record) {
     /** A task could fetch the files of its snapshot, but their contents are corrupt. */
     DAMAGED_STATE,
     CANNOT_CHECKPOINT,
+
+    /**
+     * An operator has failed, and nothing suggests that a service or the cluster was unavailable.
+     */
+    FAULT,
+
     OTHER;
 
     /** Whether the failure is caused by the messages, and not by the job or its environment. */

@@ -6,9 +6,14 @@ import dev.streamq.connector.admin.TopicAdmin;
 import dev.streamq.connector.config.ClientProperties;
 import dev.streamq.connector.format.TopicMessage;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.apache.kafka.clients.admin.Config;
+import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.compress.Compression;
 import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.header.Header;
@@ -38,6 +43,8 @@ public final class TopicLimits {
   private final CompressionType compression;
   private int topicBytes = Integer.MAX_VALUE;
   private boolean compacted;
+  private long maxBehindMillis = Long.MAX_VALUE;
+  private long maxAheadMillis = Long.MAX_VALUE;
   private boolean loaded;
   private long loadedAt;
 
@@ -61,10 +68,7 @@ public final class TopicLimits {
         && roughSize(key, value, headers) <= Math.min(requestBytes, topicBytes)) {
       return null;
     }
-    // The limits may have been raised meanwhile.
-    if (!loaded || System.nanoTime() - loadedAt > REFRESH_NANOS) {
-      loadTopicSettings();
-    }
+    refresh();
     if (key == null && compacted) {
       return "it has no key, and the topic '" + topic + "' is compacted";
     }
@@ -85,6 +89,56 @@ public final class TopicLimits {
     return size > topicBytes
         ? tooLarge(size, topicBytes, "max.message.bytes of the topic '" + topic + "'")
         : null;
+  }
+
+  /** As the other form, and the message's timestamp is checked too. */
+  @Nullable String refusal(ProducerRecord<byte[], byte[]> message) {
+    List<TopicMessage.MessageHeader> headers = new ArrayList<>(0);
+    message
+        .headers()
+        .forEach(
+            header -> headers.add(new TopicMessage.MessageHeader(header.key(), header.value())));
+    String refusal = refusal(message.key(), message.value(), headers);
+    if (refusal != null
+        || message.timestamp() == null
+        || timeRefusal(message.timestamp()) == null) {
+      return refusal;
+    }
+    refresh();
+    return timeRefusal(message.timestamp());
+  }
+
+  private @Nullable String timeRefusal(long timestamp) {
+    long ahead = timestamp - System.currentTimeMillis();
+    if (ahead <= maxAheadMillis && -ahead <= maxBehindMillis) {
+      return null;
+    }
+    return "its timestamp "
+        + Instant.ofEpochMilli(timestamp)
+        + " is further in the "
+        + (ahead > 0
+            ? "future than " + TopicConfig.MESSAGE_TIMESTAMP_AFTER_MAX_MS_CONFIG
+            : "past than " + TopicConfig.MESSAGE_TIMESTAMP_BEFORE_MAX_MS_CONFIG)
+        + " of the topic '"
+        + topic
+        + "' allows";
+  }
+
+  /** The limits may have been raised meanwhile. */
+  private void refresh() {
+    if (!loaded || System.nanoTime() - loadedAt > REFRESH_NANOS) {
+      loadTopicSettings();
+    }
+  }
+
+  private static long timeLimit(Config config, String setting) {
+    // Brokers before Kafka 3.6 have one setting for both directions.
+    ConfigEntry limit =
+        config.get(config.get(setting) == null ? "message.timestamp.difference.max.ms" : setting);
+    ConfigEntry type = config.get(TopicConfig.MESSAGE_TIMESTAMP_TYPE_CONFIG);
+    return limit == null || (type != null && "LogAppendTime".equals(type.value()))
+        ? Long.MAX_VALUE
+        : Long.parseLong(limit.value());
   }
 
   private static String tooLarge(int size, int limit, String setting) {
@@ -118,6 +172,10 @@ public final class TopicLimits {
                         .get(TopicConfig.CLEANUP_POLICY_CONFIG)
                         .value()
                         .contains(TopicConfig.CLEANUP_POLICY_COMPACT);
+                maxBehindMillis =
+                    timeLimit(config, TopicConfig.MESSAGE_TIMESTAMP_BEFORE_MAX_MS_CONFIG);
+                maxAheadMillis =
+                    timeLimit(config, TopicConfig.MESSAGE_TIMESTAMP_AFTER_MAX_MS_CONFIG);
               });
     }
     loaded = true;

@@ -7,11 +7,10 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Properties;
 import java.util.Set;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.annotation.PublicEvolving;
-import org.apache.flink.api.common.serialization.SerializationSchema;
 import org.apache.flink.api.connector.sink2.Sink;
 import org.apache.flink.connector.base.DeliveryGuarantee;
-import org.apache.flink.connector.kafka.sink.KafkaRecordSerializationSchema;
 import org.apache.flink.connector.kafka.sink.KafkaSink;
 import org.apache.flink.connector.kafka.sink.KafkaSinkBuilder;
 import org.apache.flink.connector.kafka.sink.TransactionNamingStrategy;
@@ -72,6 +71,11 @@ public final class TopicSink<T> {
   }
 
   public Sink<T> build() {
+    return build(Writing.plain());
+  }
+
+  @Internal
+  public Sink<T> build(Writing<T> writing) {
     if (topic == null) {
       throw new IllegalArgumentException("A topic sink needs a topic.");
     }
@@ -86,10 +90,10 @@ public final class TopicSink<T> {
             Set.of(
                 ProducerConfig.KEY_SERIALIZER_CLASS_CONFIG,
                 ProducerConfig.VALUE_SERIALIZER_CLASS_CONFIG));
-    KafkaSinkBuilder<T> sink =
-        KafkaSink.<T>builder()
+    KafkaSinkBuilder<ProducerRecord<byte[], byte[]>> sink =
+        KafkaSink.<ProducerRecord<byte[], byte[]>>builder()
             .setKafkaProducerConfig(producer)
-            .setRecordSerializer(new Encoding<>(topic, encoder));
+            .setRecordSerializer((message, context, timestamp) -> message);
     if (transactionalIdPrefix == null) {
       sink.setDeliveryGuarantee(DeliveryGuarantee.AT_LEAST_ONCE);
     } else {
@@ -97,24 +101,7 @@ public final class TopicSink<T> {
           .setTransactionalIdPrefix(transactionalIdPrefix)
           .setTransactionNamingStrategy(TransactionNamingStrategy.INCREMENTING);
     }
-    return QuietlyClosingSink.around(sink.build());
-  }
-
-  private record Encoding<T>(String topic, MessageEncoder<T> encoder)
-      implements KafkaRecordSerializationSchema<T> {
-    @Override
-    public void open(
-        SerializationSchema.InitializationContext context,
-        KafkaRecordSerializationSchema.KafkaSinkContext sink)
-        throws Exception {
-
-      encoder.open(context);
-    }
-
-    @Override
-    public ProducerRecord<byte[], byte[]> serialize(
-        T element, KafkaRecordSerializationSchema.KafkaSinkContext sink, Long timestamp) {
-      return encoder.encode(topic, element);
-    }
+    return new MessageSink<>(
+        new Outbox.Settings<>(topic, Map.copyOf(properties), encoder, writing), sink.build());
   }
 }

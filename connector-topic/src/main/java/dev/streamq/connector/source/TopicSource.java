@@ -77,10 +77,7 @@ public final class TopicSource<T>
 
   /** A source that emits its own watermarks. Give it to Flink with no watermark strategy. */
   public TopicSource<T> withEventTime(EventTime<T> time) {
-    if (settings.stop() != null) {
-      throw new IllegalArgumentException(
-          "A bounded source cannot keep event time itself. Give it a watermark strategy.");
-    }
+
     return new TopicSource<>(settings, decoder, time);
   }
 
@@ -112,8 +109,12 @@ public final class TopicSource<T>
     return new TopicEnumerator(context, settings, newClock(), state);
   }
 
+  /**
+   * A bounded read needs none, since each of its partitions ends and so holds nothing back for
+   * long.
+   */
   private @Nullable SourceClock newClock() {
-    return eventTime == null ? null : new SourceClock(eventTime);
+    return eventTime == null || settings.stop() != null ? null : new SourceClock(eventTime);
   }
 
   @Override

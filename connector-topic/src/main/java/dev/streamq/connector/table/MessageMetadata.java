@@ -16,11 +16,11 @@ import org.jspecify.annotations.Nullable;
 
 /** The parts of a message that a table can declare as METADATA columns. */
 enum MessageMetadata {
-  TOPIC("topic", DataTypes.STRING().notNull(), false),
+  TOPIC("topic", DataTypes.STRING().notNull(), true),
   PARTITION("partition", DataTypes.INT().notNull(), false),
   OFFSET("offset", DataTypes.BIGINT().notNull(), false),
   LEADER_EPOCH("leader-epoch", DataTypes.INT(), false),
-  TIMESTAMP("timestamp", DataTypes.TIMESTAMP_LTZ(3).notNull(), true),
+  TIMESTAMP("timestamp", DataTypes.TIMESTAMP_LTZ(3), true),
   TIMESTAMP_TYPE("timestamp-type", DataTypes.STRING().notNull(), false),
   HEADERS("headers", DataTypes.MAP(DataTypes.STRING(), DataTypes.BYTES()).notNull(), true),
   /** Unlike the map, keeps the headers' order and repeated names. */
@@ -73,7 +73,8 @@ enum MessageMetadata {
       case PARTITION -> message.partition();
       case OFFSET -> message.offset();
       case LEADER_EPOCH -> message.leaderEpoch().orElse(null);
-      case TIMESTAMP -> TimestampData.fromEpochMillis(message.timestamp());
+      case TIMESTAMP ->
+          message.timestamp() < 0 ? null : TimestampData.fromEpochMillis(message.timestamp());
       case TIMESTAMP_TYPE -> StringData.fromString(message.timestampType().toString());
       case HEADERS -> headerMap(message);
       case HEADER_LIST ->

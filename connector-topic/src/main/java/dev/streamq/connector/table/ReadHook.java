@@ -16,7 +16,11 @@ import org.jspecify.annotations.Nullable;
 public interface ReadHook {
   /** Leaves the read as its table declares it, with the planner's uid. */
   ReadHook NONE =
-      read -> read.open(read.settings(), read.decoder(), read.watermarks(), read.plannersUid());
+      read ->
+          read.open(
+              new TopicSource<>(read.settings(), read.decoder()),
+              read.watermarks(),
+              read.plannersUid());
 
   DataStream<RowData> bind(Read read);
 
@@ -31,11 +35,8 @@ public interface ReadHook {
       @Nullable String plannersUid) {
     /** Adds a source in this read's place. */
     public <T> DataStream<T> open(
-        ReadSettings bound,
-        MessageDecoder<T> format,
-        WatermarkStrategy<T> time,
-        @Nullable String uid) {
-      DataStreamSource<T> stream = env.fromSource(new TopicSource<>(bound, format), time, name);
+        TopicSource<T> source, WatermarkStrategy<T> time, @Nullable String uid) {
+      DataStreamSource<T> stream = env.fromSource(source, time, name);
       Optional.ofNullable(uid).ifPresent(stream::uid);
       Optional.ofNullable(parallelism).ifPresent(stream::setParallelism);
       return stream;

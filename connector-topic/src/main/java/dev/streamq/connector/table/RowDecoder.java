@@ -33,11 +33,16 @@ final class RowDecoder implements MessageDecoder<RowData> {
       @Nullable MessageMetadata metadata)
       implements Serializable {}
 
+  /** A column that is declared NOT NULL. The planner relies on that, and no format checks it. */
+  record Required(int position, String name) implements Serializable {}
+
   private final @Nullable DeserializationSchema<RowData> keySchema;
   private final DeserializationSchema<RowData> valueSchema;
   private final ColumnSource[] columns;
   private final boolean valueIsWholeRow;
   private final Tombstones tombstones;
+  private final Required[] required;
+  private final boolean skipsUndecodable;
   private final TypeInformation<RowData> producedType;
 
   RowDecoder(
@@ -46,7 +51,11 @@ final class RowDecoder implements MessageDecoder<RowData> {
       List<ColumnSource> columns,
       boolean valueIsWholeRow,
       Tombstones tombstones,
+      List<Required> required,
+      boolean skipsUndecodable,
       TypeInformation<RowData> producedType) {
+    this.required = required.toArray(Required[]::new);
+    this.skipsUndecodable = skipsUndecodable;
     this.keySchema = keySchema;
     this.valueSchema = valueSchema;
     this.columns = columns.toArray(ColumnSource[]::new);
@@ -69,10 +78,19 @@ final class RowDecoder implements MessageDecoder<RowData> {
   }
 
   @Override
+  public boolean skipsUndecodable() {
+    return skipsUndecodable;
+  }
+
+  @Override
   public void decode(ConsumerRecord<byte[], byte[]> message, Collector<RowData> out)
       throws IOException {
+    List<RowData> values = new ArrayList<>(1);
     if (valueIsWholeRow) {
-      valueSchema.deserialize(message.value(), out);
+      valueSchema.deserialize(message.value(), new ListCollector<>(values));
+      for (RowData value : values) {
+        out.collect(complete(value));
+      }
       return;
     }
     RowData key =
@@ -86,16 +104,30 @@ final class RowDecoder implements MessageDecoder<RowData> {
         return;
       }
     }
-    List<RowData> values = new ArrayList<>(1);
     valueSchema.deserialize(message.value(), new ListCollector<>(values));
     for (RowData value : values) {
       out.collect(
-          row(
-              tombstones == Tombstones.DELETE ? RowKind.UPDATE_AFTER : value.getRowKind(),
-              message,
-              key,
-              value));
+          complete(
+              row(
+                  tombstones == Tombstones.DELETE ? RowKind.UPDATE_AFTER : value.getRowKind(),
+                  message,
+                  key,
+                  value)));
     }
+  }
+
+  /** A row that takes another back may hold no more than its key. */
+  private RowData complete(RowData row) throws IOException {
+    for (Required column : required) {
+      if (row.isNullAt(column.position())
+          && (row.getRowKind() == RowKind.INSERT || row.getRowKind() == RowKind.UPDATE_AFTER)) {
+        throw new IOException(
+            "`"
+                + column.name()
+                + "` is null or missing, but is NOT NULL or part of the PRIMARY KEY");
+      }
+    }
+    return row;
   }
 
   private RowData row(

@@ -4,7 +4,9 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.apache.flink.api.common.serialization.DeserializationSchema;
+import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.format.DecodingFormat;
 import org.apache.flink.table.connector.format.ProjectableDecodingFormat;
@@ -13,12 +15,19 @@ import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.DataType;
 import org.jspecify.annotations.Nullable;
 
-/** A table's formats, from which a decoder for any choice of its columns can be made. */
+/**
+ * A table's formats, from which a decoder for any choice of its columns can be made.
+ *
+ * @param skipsUndecodable whether the table asks to pass over the messages for which its format
+ *     fails
+ */
 record RowDecoding(
     MessageLayout layout,
     @Nullable DecodingFormat<DeserializationSchema<RowData>> keyFormat,
     DecodingFormat<DeserializationSchema<RowData>> valueFormat,
-    RowDecoder.Tombstones tombstones) {
+    RowDecoder.Tombstones tombstones,
+    boolean skipsUndecodable,
+    boolean timestampIsNotNull) {
   private static final String FORMAT_METADATA = "value.";
 
   ChangelogMode changelogMode() {
@@ -31,6 +40,7 @@ record RowDecoding(
         .listReadableMetadata()
         .forEach((key, type) -> types.put(FORMAT_METADATA + key, type));
     types.putAll(MessageMetadata.readable());
+    types.computeIfPresent("timestamp", (key, type) -> timestampIsNotNull ? type.notNull() : type);
     return types;
   }
 
@@ -86,7 +96,17 @@ record RowDecoding(
         columns,
         keyFormat == null && metadataKeys.isEmpty() && inValue.equals(physical),
         tombstones,
+        required(physical),
+        skipsUndecodable,
         context.createTypeInformation(producedType));
+  }
+
+  private List<RowDecoder.Required> required(List<Integer> physical) {
+    List<DataTypes.Field> fields = DataType.getFields(layout.physicalType());
+    return IntStream.range(0, physical.size())
+        .filter(i -> !fields.get(physical.get(i)).getDataType().getLogicalType().isNullable())
+        .mapToObj(i -> new RowDecoder.Required(i, fields.get(physical.get(i)).getName()))
+        .toList();
   }
 
   private static RowData.@Nullable FieldGetter getter(DataType type, int index) {

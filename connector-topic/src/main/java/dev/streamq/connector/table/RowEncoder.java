@@ -1,8 +1,11 @@
 package dev.streamq.connector.table;
 
+import dev.streamq.connector.config.TopicPatterns;
 import dev.streamq.connector.format.MessageEncoder;
 import java.io.Serializable;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.ToIntFunction;
 import org.apache.flink.api.common.serialization.SerializationSchema;
 import org.apache.flink.table.data.ArrayData;
@@ -33,6 +36,10 @@ final class RowEncoder implements MessageEncoder<RowData> {
   private final @Nullable Part key;
   private final Part value;
   private final boolean upsert;
+  private final List<String> topics;
+  private final Set<String> allowedTopics = new HashSet<>();
+  private final boolean dropsNullHeaders;
+  private final int topicAt;
   private final int timestampAt;
   private final int headerMapAt;
   private final int headerListAt;
@@ -43,12 +50,17 @@ final class RowEncoder implements MessageEncoder<RowData> {
       Part value,
       boolean upsert,
       int physicalCount,
-      List<MessageMetadata> metadata) {
+      List<MessageMetadata> metadata,
+      List<String> topics,
+      boolean dropsNullHeaders) {
+    this.topics = topics;
+    this.dropsNullHeaders = dropsNullHeaders;
     this.key = key;
     this.value = value;
     this.upsert = upsert;
     ToIntFunction<MessageMetadata> position =
         wanted -> metadata.contains(wanted) ? physicalCount + metadata.indexOf(wanted) : -1;
+    this.topicAt = position.applyAsInt(MessageMetadata.TOPIC);
     this.timestampAt = position.applyAsInt(MessageMetadata.TIMESTAMP);
     this.headerMapAt = position.applyAsInt(MessageMetadata.HEADERS);
     this.headerListAt = position.applyAsInt(MessageMetadata.HEADER_LIST);
@@ -68,16 +80,38 @@ final class RowEncoder implements MessageEncoder<RowData> {
     boolean deletes = upsert && (kind == RowKind.DELETE || kind == RowKind.UPDATE_BEFORE);
     ProducerRecord<byte[], byte[]> message =
         new ProducerRecord<>(
-            topic,
+            topicAt < 0 ? topic : topicOf(row),
             null,
             has(row, timestampAt) ? row.getTimestamp(timestampAt, 3).getMillisecond() : null,
             key == null ? null : key.encode(row, RowKind.INSERT),
             deletes ? null : value.encode(row, upsert ? RowKind.INSERT : kind));
     if (has(row, headerMapAt)) {
-      MapData headers = row.getMap(headerMapAt);
-      ArrayData names = headers.keyArray();
-      ArrayData values = headers.valueArray();
-      for (int i = 0; i < headers.size(); i++) {
+      addHeaders(row.getMap(headerMapAt), message);
+    }
+    if (has(row, headerListAt)) {
+      addHeaders(row.getArray(headerListAt), message);
+    }
+    return message;
+  }
+
+  private String topicOf(RowData row) {
+    String topic = row.isNullAt(topicAt) ? null : row.getString(topicAt).toString();
+    if (topic == null || !(allowedTopics.contains(topic) || TopicPatterns.cover(topics, topic))) {
+      throw new IllegalArgumentException(
+          "its topic is "
+              + (topic == null ? "NULL" : "'" + topic + "'")
+              + ", and the table has "
+              + String.join(", ", topics));
+    }
+    allowedTopics.add(topic);
+    return topic;
+  }
+
+  private void addHeaders(MapData headers, ProducerRecord<byte[], byte[]> message) {
+    ArrayData names = headers.keyArray();
+    ArrayData values = headers.valueArray();
+    for (int i = 0; i < headers.size(); i++) {
+      if (!dropsNullHeaders || !(names.isNullAt(i) || values.isNullAt(i))) {
         message
             .headers()
             .add(
@@ -85,10 +119,6 @@ final class RowEncoder implements MessageEncoder<RowData> {
                 values.isNullAt(i) ? null : values.getBinary(i));
       }
     }
-    if (has(row, headerListAt)) {
-      addHeaders(row.getArray(headerListAt), message);
-    }
-    return message;
   }
 
   private static void addHeaders(ArrayData headers, ProducerRecord<byte[], byte[]> message) {
@@ -104,7 +134,7 @@ final class RowEncoder implements MessageEncoder<RowData> {
 
   private static String headerName(@Nullable StringData name) {
     if (name == null) {
-      throw new IllegalArgumentException("Cannot write a header whose name is NULL.");
+      throw new IllegalArgumentException("the name of a header is NULL");
     }
     return name.toString();
   }

@@ -2,11 +2,14 @@ package dev.streamq.connector.table;
 
 import dev.streamq.connector.config.Position;
 import dev.streamq.connector.config.ReadSettings;
+import dev.streamq.connector.config.TopicPatterns;
+import dev.streamq.connector.sink.Writing;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -14,7 +17,12 @@ import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.ConfigOptions;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.connector.base.DeliveryGuarantee;
+import org.apache.flink.connector.kafka.sink.KafkaPartitioner;
+import org.apache.flink.streaming.connectors.kafka.partitioner.FlinkFixedPartitioner;
 import org.apache.flink.table.api.ValidationException;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.util.FlinkException;
+import org.apache.flink.util.InstantiationUtil;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
@@ -26,8 +34,16 @@ public final class TopicOptions {
   public static final ConfigOption<String> DEFAULT_CLUSTER =
       ConfigOptions.key("streamq.kafka").stringType().noDefaultValue();
 
+  /**
+   * Not a table option: makes the planner take the metadata {@code timestamp} to be never NULL, as
+   * stored plans may.
+   */
+  public static final ConfigOption<Boolean> TIMESTAMP_IS_NOT_NULL =
+      ConfigOptions.key("streamq.timestamp-is-not-null").booleanType().defaultValue(false);
+
   public static final ConfigOption<List<String>> TOPIC =
       ConfigOptions.key("topic").stringType().asList().noDefaultValue();
+  public static final ConfigOption<String> TOPIC_PATTERN = text("topic-pattern");
   public static final ConfigOption<String> STARTUP_MODE =
       ConfigOptions.key("scan.startup.mode").stringType().defaultValue("latest-offset");
 
@@ -61,6 +77,17 @@ public final class TopicOptions {
           .durationType()
           .defaultValue(ReadSettings.DEFAULT_DISCOVERY_INTERVAL);
 
+  static final ConfigOption<String> PARTITIONER =
+      ConfigOptions.key("sink.partitioner").stringType().defaultValue("default");
+  static final ConfigOption<Integer> BUFFERED_KEYS =
+      ConfigOptions.key("sink.buffer-flush.max-rows").intType().defaultValue(0);
+  static final ConfigOption<Duration> BUFFER_INTERVAL =
+      ConfigOptions.key("sink.buffer-flush.interval")
+          .durationType()
+          .defaultValue(Duration.ofSeconds(1));
+  public static final ConfigOption<Boolean> DROP_NULL_HEADERS =
+      ConfigOptions.key("sink.drop-null-headers").booleanType().defaultValue(false);
+
   private static final Pattern OFFSET_ENTRY =
       Pattern.compile("\\s*partition:(\\d{1,9})\\s*,\\s*offset:(\\d{1,18})\\s*");
 
@@ -81,6 +108,50 @@ public final class TopicOptions {
           }
         });
     return properties;
+  }
+
+  /** The table's topics, or its pattern as {@link TopicPatterns} writes it. */
+  public static List<String> topics(ReadableConfig options) {
+    Optional<String> pattern = options.getOptional(TOPIC_PATTERN);
+    if (pattern.isPresent() == options.getOptional(TOPIC).isPresent()) {
+      throw new ValidationException(
+          "A table on Kafka needs either the option 'topic' or 'topic-pattern'.");
+    }
+    return pattern
+        .map(regex -> List.of(TopicPatterns.entry(regex)))
+        .orElseGet(() -> options.get(TOPIC));
+  }
+
+  static Writing<RowData> writing(ReadableConfig options, boolean upsert, ClassLoader classLoader) {
+    if (options.get(BUFFERED_KEYS) > 0 && !upsert) {
+      throw new ValidationException(
+          "'"
+              + BUFFERED_KEYS.key()
+              + "' keeps the last row of each key, and so needs a PRIMARY KEY.");
+    }
+    return new Writing<>(
+        true,
+        partitioner(options.get(PARTITIONER), classLoader),
+        Math.max(0, options.get(BUFFERED_KEYS)),
+        options.get(BUFFER_INTERVAL));
+  }
+
+  @SuppressWarnings("unchecked") // A table's partitioner gets its rows.
+  private static @Nullable KafkaPartitioner<RowData> partitioner(
+      String name, ClassLoader classLoader) {
+    try {
+      return switch (name) {
+        case "default", "round-robin" -> null;
+        case "fixed" -> new FlinkFixedPartitioner<>();
+        default -> InstantiationUtil.instantiate(name, KafkaPartitioner.class, classLoader);
+      };
+    } catch (FlinkException | ClassCastException e) {
+      throw new ValidationException(
+          "'"
+              + PARTITIONER.key()
+              + "' must be 'default', 'fixed', 'round-robin' or the class of a KafkaPartitioner.",
+          e);
+    }
   }
 
   /** Whether a table asks to be written exactly once. Anything below at least once is refused. */
@@ -106,7 +177,7 @@ public final class TopicOptions {
             ? null
             : position(options, BOUNDED_MODE, BOUNDED_TIME, BOUNDED_OFFSETS);
     return new ReadSettings(
-        options.get(TOPIC),
+        topics(options),
         properties,
         start,
         stop,
@@ -125,12 +196,12 @@ public final class TopicOptions {
       case "earliest-offset" -> Position.earliest();
       case "timestamp" -> new Position.AtTime(required(options, time, mode));
       case "specific-offsets" ->
-          parseOffsets(options.get(TOPIC), offsets, required(options, offsets, mode));
+          parseOffsets(topics(options), offsets, required(options, offsets, mode));
       case "group-offsets" ->
           throw new ValidationException(
               "'"
                   + mode.key()
-                  + "' = 'group-offsets' is refused: offsets live only in checkpoints, never in a consumer group."
+                  + "' = 'group-offsets' is refused: only a streaming query can start at a group's offsets, and nothing can stop there."
                   + remedy);
       default ->
           throw new ValidationException(
@@ -156,7 +227,7 @@ public final class TopicOptions {
 
   private static Position parseOffsets(
       List<String> topics, ConfigOption<String> option, String text) {
-    if (topics.size() != 1) {
+    if (topics.size() != 1 || TopicPatterns.isPattern(topics.get(0))) {
       throw new ValidationException("'" + option.key() + "' needs a table with one topic.");
     }
     Map<TopicPartition, Long> offsets = new HashMap<>();

@@ -1,12 +1,13 @@
 package dev.streamq.connector.table;
 
 import dev.streamq.connector.config.ClientProperties;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.apache.flink.api.common.serialization.DeserializationSchema;
 import org.apache.flink.api.common.serialization.SerializationSchema;
 import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.DelegatingConfiguration;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.connector.format.DecodingFormat;
@@ -29,12 +30,14 @@ public final class TopicTableFactory implements DynamicTableSourceFactory, Dynam
   public static final String IDENTIFIER = "topic";
 
   private final ReadHook hook;
+  private final FormatHook formats;
 
   public TopicTableFactory() {
-    this(ReadHook.NONE);
+    this(ReadHook.NONE, FormatHook.NONE);
   }
 
-  public TopicTableFactory(ReadHook hook) {
+  public TopicTableFactory(ReadHook hook, FormatHook formats) {
+    this.formats = formats;
     this.hook = hook;
   }
 
@@ -45,12 +48,18 @@ public final class TopicTableFactory implements DynamicTableSourceFactory, Dynam
 
   @Override
   public Set<ConfigOption<?>> requiredOptions() {
-    return Set.of(TopicOptions.TOPIC);
+    return Set.of();
   }
 
   @Override
   public Set<ConfigOption<?>> optionalOptions() {
     return Set.of(
+        TopicOptions.TOPIC,
+        TopicOptions.TOPIC_PATTERN,
+        TopicOptions.PARTITIONER,
+        TopicOptions.BUFFERED_KEYS,
+        TopicOptions.BUFFER_INTERVAL,
+        TopicOptions.DROP_NULL_HEADERS,
         FactoryUtil.FORMAT,
         TopicOptions.VALUE_FORMAT,
         TopicOptions.KEY_FORMAT,
@@ -92,10 +101,22 @@ public final class TopicTableFactory implements DynamicTableSourceFactory, Dynam
     } else if (options.get(formatOption).equals("raw")) {
       tombstones = RowDecoder.Tombstones.NULL_ROW;
     }
+    FormatHook.Choice value = choice(table, formatOption);
+    var ownValueFormat = formats.decoding(value, table);
     return new TopicTableSource(
         table.getObjectIdentifier().getObjectName(),
         TopicOptions.readSettings(options, properties(table)),
-        new RowDecoding(layout, keyFormat, valueFormat, tombstones),
+        new RowDecoding(
+            layout,
+            keyFormat == null
+                ? null
+                : formats.decoding(choice(table, TopicOptions.KEY_FORMAT), table).orElse(keyFormat),
+            ownValueFormat.orElse(valueFormat),
+            tombstones,
+            ownValueFormat.isPresent()
+                && Boolean.parseBoolean(
+                    value.options().getOrDefault("ignore-parse-errors", "").strip()),
+            table.getConfiguration().get(TopicOptions.TIMESTAMP_IS_NOT_NULL)),
         options.get(FactoryUtil.SOURCE_PARALLELISM),
         hook);
   }
@@ -114,22 +135,29 @@ public final class TopicTableFactory implements DynamicTableSourceFactory, Dynam
     helper.validateExcept(TopicOptions.PROPERTIES_PREFIX);
     requirePlainKeyFormat(keyFormat);
 
-    List<String> topics = options.get(TopicOptions.TOPIC);
-    if (topics.size() != 1) {
-      throw new ValidationException(
-          "A table that is written needs exactly one topic, not " + topics + ".");
-    }
     Map<String, String> properties = properties(table);
     ClientProperties.checkForWriting(properties);
+    MessageLayout layout = MessageLayout.of(table, options, valueFormat.getChangelogMode());
     return new TopicTableSink(
         new TopicTableSink.Target(
-            topics.get(0),
+            TopicOptions.topics(options),
             properties,
-            MessageLayout.of(table, options, valueFormat.getChangelogMode()),
+            layout,
             keyFormat,
-            valueFormat,
+            formats.encoding(choice(table, valueFormatOption(options)), table).orElse(valueFormat),
+            TopicOptions.writing(options, layout.upsert(), table.getClassLoader()),
+            options.get(TopicOptions.DROP_NULL_HEADERS),
             TopicOptions.transactionalIdPrefix(options),
             options.get(FactoryUtil.SINK_PARALLELISM)));
+  }
+
+  private static FormatHook.Choice choice(
+      DynamicTableFactory.Context table, ConfigOption<String> option) {
+    Configuration all = Configuration.fromMap(table.getCatalogTable().getOptions());
+    String identifier = all.get(option);
+    return new FormatHook.Choice(
+        identifier,
+        new DelegatingConfiguration(all, FactoryUtil.getFormatPrefix(option, identifier)).toMap());
   }
 
   private static ConfigOption<String> valueFormatOption(ReadableConfig options) {

@@ -1,10 +1,13 @@
 package dev.streamq.connector.table;
 
+import dev.streamq.connector.config.TopicPatterns;
 import dev.streamq.connector.sink.TopicSink;
+import dev.streamq.connector.sink.Writing;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.flink.api.common.serialization.SerializationSchema;
+import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.format.EncodingFormat;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
@@ -19,13 +22,20 @@ final class TopicTableSink implements DynamicTableSink, SupportsWritingMetadata 
 
   /** All that the table's options decide. */
   record Target(
-      String topic,
+      List<String> topics,
       Map<String, String> properties,
       MessageLayout layout,
       @Nullable EncodingFormat<SerializationSchema<RowData>> keyFormat,
       EncodingFormat<SerializationSchema<RowData>> valueFormat,
+      Writing<RowData> writing,
+      boolean dropsNullHeaders,
       @Nullable String transactionalIdPrefix,
-      @Nullable Integer parallelism) {}
+      @Nullable Integer parallelism) {
+    /** Whether each row must say to which topic it goes. */
+    boolean hasChoice() {
+      return topics.size() != 1 || TopicPatterns.isPattern(topics.get(0));
+    }
+  }
 
   private final Target target;
   private List<MessageMetadata> metadata = List.of();
@@ -44,6 +54,12 @@ final class TopicTableSink implements DynamicTableSink, SupportsWritingMetadata 
   @Override
   public DynamicTableSink.SinkRuntimeProvider getSinkRuntimeProvider(
       DynamicTableSink.Context context) {
+    if (target.hasChoice() && !metadata.contains(MessageMetadata.TOPIC)) {
+      throw new ValidationException(
+          "A table that is written needs either one topic, or a METADATA column for 'topic'. It has "
+              + target.topics()
+              + ".");
+    }
     MessageLayout layout = target.layout();
     EncodingFormat<SerializationSchema<RowData>> keyFormat = target.keyFormat();
     RowEncoder encoder =
@@ -57,11 +73,13 @@ final class TopicTableSink implements DynamicTableSink, SupportsWritingMetadata 
                 layout.valueColumns()),
             layout.upsert(),
             DataType.getFieldCount(layout.physicalType()),
-            metadata);
+            metadata,
+            target.topics(),
+            target.dropsNullHeaders());
     TopicSink<RowData> sink =
-        TopicSink.builder(encoder).properties(target.properties()).topic(target.topic());
+        TopicSink.builder(encoder).properties(target.properties()).topic(target.topics().get(0));
     Optional.ofNullable(target.transactionalIdPrefix()).ifPresent(sink::exactlyOnce);
-    return SinkV2Provider.of(sink.build(), target.parallelism());
+    return SinkV2Provider.of(sink.build(target.writing()), target.parallelism());
   }
 
   private RowEncoder.Part part(SerializationSchema<RowData> schema, List<Integer> columns) {
@@ -78,7 +96,11 @@ final class TopicTableSink implements DynamicTableSink, SupportsWritingMetadata 
 
   @Override
   public Map<String, DataType> listWritableMetadata() {
-    return MessageMetadata.writable();
+    Map<String, DataType> types = MessageMetadata.writable();
+    if (!target.hasChoice()) {
+      types.remove("topic");
+    }
+    return types;
   }
 
   @Override

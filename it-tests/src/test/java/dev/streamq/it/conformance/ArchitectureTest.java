@@ -138,12 +138,12 @@ class ArchitectureTest {
 
   @Test
   void flinksInternalsStayInTheirAdapters() {
-    onlyIn("org.apache.flink.runtime.checkpoint..", "SnapshotReader");
+    onlyIn("org.apache.flink.runtime.checkpoint..", "SnapshotReader|Guard");
     onlyIn(
         "org.apache.flink.runtime.state..",
-        "SnapshotReader|KeyedStore|WindowOperator|LedgerOperator|StockJdbcSink");
-    onlyIn("org.apache.flink.runtime.metrics.groups..", "CommitterGauge");
-    onlyIn("org.apache.flink.table.runtime..", "Tables");
+        "SnapshotReader|KeyedStore|WindowOperator|LedgerOperator|StockJdbcSink|Guard");
+    onlyIn("org.apache.flink.runtime.metrics.groups..", "CommitterGauge|OperatorInternals");
+    onlyIn("org.apache.flink.table.runtime..", "Tables|OperatorInternals");
     onlyIn("org.apache.flink.table.delegation..", "TableInternals");
     onlyIn("org.apache.flink.table.gateway.service..", "StatementInterceptor|Sessions|Servers");
     onlyIn("org.apache.flink.connector.kafka.sink.internal..", "Transactions");

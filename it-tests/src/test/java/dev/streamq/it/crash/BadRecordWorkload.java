@@ -95,7 +95,7 @@ final class BadRecordWorkload {
     return Map.of("dead letters", dead.size(), "expired", count(events, "DATA_LOSS"));
   }
 
-  private static int count(List<Map<String, String>> events, String kind) {
+  static int count(List<Map<String, String>> events, String kind) {
     return events.stream()
         .filter(event -> event.get("kind").equals(kind))
         .mapToInt(event -> Integer.parseInt(event.get("count")))

@@ -49,7 +49,15 @@ class ChaosTest {
           "counted",
           "hopped",
           BadRecordWorkload.QUERY,
+          JoinWorkload.QUERY,
           ChangingWindows.QUERY);
+
+  /**
+   * A producer that waits out the broker's absence would make rows late that the checker expects to
+   * count.
+   */
+  private static final String NEVER_IDLE = "'table.exec.source.idle-timeout' = '1 d', ";
+
   private static final Duration RECOVERY = Duration.ofMinutes(4);
 
   private enum Fault {
@@ -70,6 +78,7 @@ class ChaosTest {
   private Kafka kafka;
   private BadRecordWorkload sifting;
   private ChangingWindows reshaping;
+  private JoinWorkload joining;
 
   @BeforeEach
   void deploy() {
@@ -93,6 +102,7 @@ class ChaosTest {
             + ") AS "
             + copyTo("exactly", false)
             + "; CREATE STREAMING QUERY counted WITH ("
+            + NEVER_IDLE
             + options
             + ", "
             + EXACTLY_ONCE
@@ -106,6 +116,7 @@ class ChaosTest {
             + HOP_COUNT);
     reshaping = new ChangingWindows(system, kafka, options + ", " + EXACTLY_ONCE, random);
     sifting = new BadRecordWorkload(system, kafka, options + ", " + EXACTLY_ONCE);
+    joining = new JoinWorkload(system, kafka, NEVER_IDLE + options + ", " + EXACTLY_ONCE);
   }
 
   @AfterEach
@@ -130,6 +141,7 @@ class ChaosTest {
       }
     } finally {
       sifting.endLoad();
+      joining.endLoad();
       watcher.shutdownNow();
     }
     QUERIES.forEach(query -> system.run("ALTER STREAMING QUERY " + query + " SET (RUN = TRUE)"));
@@ -238,7 +250,7 @@ class ChaosTest {
       return alter + " SET (RUN = TRUE) AS " + BadRecordWorkload.body(random.nextBoolean());
     }
     return switch (random.nextInt(
-        query.equals("hopped") || query.equals(BadRecordWorkload.QUERY) ? 3 : 4)) {
+        List.of("hopped", BadRecordWorkload.QUERY, JoinWorkload.QUERY).contains(query) ? 3 : 4)) {
       case 0 -> alter + " SET (RUN = FALSE); " + alter + " SET (RUN = TRUE)";
       case 1 ->
           alter + " SET (RUN = TRUE, CHECKPOINT_INTERVAL = 'PT" + (1 + random.nextInt(3)) + "S')";
@@ -303,10 +315,15 @@ class ChaosTest {
                         assertThat(row)
                             .containsEntry("status", "RUNNING")
                             .containsEntry("lag", "0"))
-                .filteredOn(row -> !row.get("name").equals(BadRecordWorkload.QUERY))
-                .extracting("note")
-                .containsOnlyNulls());
+                .filteredOn(
+                    row ->
+                        !List.of(BadRecordWorkload.QUERY, JoinWorkload.QUERY)
+                            .contains(row.get("name")))
+                .extracting(row -> row.get("note"))
+                .allMatch(
+                    note -> note == null || note.matches("A window is open[^.]*\\.[^.]*\\.")));
     tally.putAll(sifting.check());
+    tally.putAll(joining.check());
     tally.putAll(reshaping.check(events));
     eventually(
         () ->

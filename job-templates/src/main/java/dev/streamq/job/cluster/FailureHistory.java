@@ -20,7 +20,8 @@ record FailureHistory(JobView.State state, long fetchedAt, List<JobView.Failed> 
             .map(
                 entry ->
                     new JobView.Failed(
-                        entry.getTimestamp(), FailureTraces.read(entry.getStacktrace(), jobId)))
+                        entry.getTimestamp(),
+                        FailureTraces.read(entry.getStacktrace(), entry.getTaskName(), jobId)))
             .toList());
   }
 

@@ -3,7 +3,9 @@ package dev.streamq.job.cluster;
 import dev.streamq.connector.failure.Failure;
 import dev.streamq.connector.failure.FailureException;
 import dev.streamq.error.Failures;
+import java.util.List;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Turns the stack trace that Flink prints into a {@link Failure}. Text from a Kafka message can
@@ -24,11 +26,61 @@ final class FailureTraces {
   private static final String CHECKPOINT =
       "org.apache.flink.util.FlinkRuntimeException: Exceeded checkpoint tolerable failure threshold.";
 
+  private static final Pattern CAUSE =
+      Pattern.compile("(?m)(?:\\A|^Caused by: )((?:[\\w$]+\\.)+[\\w$]+)(?::|$)");
+
+  /**
+   * Anywhere among the causes, such a class means that something did not answer, or wants another
+   * password.
+   */
+  private static final Pattern UNAVAILABLE =
+      Pattern.compile(
+          "^javax?\\.(?:net|nio)\\.|Timeout|Connect|Unavailable|Socket|Network|Retri|Transient|Throttl|Authenticat|Interrupted|Cancel");
+
+  /** A broker or database has answered, and will answer the same again. */
+  private static final Pattern REFUSED =
+      Pattern.compile(
+          "\\.(?:SQLSyntaxError|SQLData|SQLIntegrityConstraintViolation|InvalidRecord|InvalidTimestamp|InvalidTopic|\\w+Authorization)Exception$");
+
+  /**
+   * As the last cause, such a class comes from a disk, a database, a broker or the cluster, and not
+   * from the query.
+   */
+  private static final Pattern ENVIRONMENT =
+      Pattern.compile(
+          "^java\\.io\\.|SQL|\\.kafka\\.|^org\\.rocksdb\\.|^org\\.apache\\.(?:pekko|hadoop|flink\\.(?:runtime|fs|shaded\\.netty4))\\.|amazon"
+              + "|\\.(?:Flink|Broker|StreamQ)Exception$");
+
+  private static final Pattern SUBTASK = Pattern.compile(" \\([0-9]+/[0-9]+\\).*$");
+
   private FailureTraces() {}
 
-  static Failure read(String trace, String jobId) {
+  /** {@code task} is null if no task has failed, but the job as a whole. */
+  static Failure read(String trace, @Nullable String task, String jobId) {
     return FailureException.findIn(trace, jobId)
-        .orElseGet(() -> new Failure(kindOf(trace), Failures.describeTrace(trace)));
+        .orElseGet(
+            () -> {
+              Failure.Kind kind = kindOf(trace);
+              String cause = Failures.describeTrace(trace);
+              return kind == Failure.Kind.OTHER && task != null && isFault(trace)
+                  ? new Failure(
+                      Failure.Kind.FAULT,
+                      "'" + SUBTASK.matcher(task).replaceFirst("") + "' has failed: " + cause)
+                  : new Failure(kind, cause);
+            });
+  }
+
+  /**
+   * A message that imitates a cause can only make a fault pass for an outage, and so be tried
+   * again.
+   */
+  private static boolean isFault(String trace) {
+    List<String> classes = CAUSE.matcher(trace).results().map(cause -> cause.group(1)).toList();
+    return !trace.startsWith(RESTORE)
+        && !classes.isEmpty()
+        && classes.stream().noneMatch(UNAVAILABLE.asPredicate())
+        && (classes.stream().anyMatch(REFUSED.asPredicate())
+            || !ENVIRONMENT.matcher(classes.get(classes.size() - 1)).find());
   }
 
   private static Failure.Kind kindOf(String trace) {

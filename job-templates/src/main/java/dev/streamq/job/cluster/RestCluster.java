@@ -266,7 +266,7 @@ public final class RestCluster implements Cluster, AutoCloseable {
                   cause ->
                       new JobView.Failed(
                           Long.MAX_VALUE,
-                          FailureTraces.read(cause.getFullStringifiedStackTrace(), jobId)))
+                          FailureTraces.read(cause.getFullStringifiedStackTrace(), null, jobId)))
               .toList();
     }
     FailureHistory history = histories.get(jobId);

@@ -7,9 +7,10 @@ import dev.streamq.job.options.Secrets;
 import dev.streamq.runtime.table.StockSinks;
 import dev.streamq.runtime.table.Tables;
 import dev.streamq.runtime.table.jdbc.JdbcConnection;
-import dev.streamq.runtime.table.jdbc.JdbcUpserts;
+import dev.streamq.runtime.table.jdbc.JdbcWrites;
 import dev.streamq.runtime.table.jdbc.PostgresFinder;
 import dev.streamq.runtime.table.jdbc.PostgresNames;
+import dev.streamq.runtime.table.jdbc.SqlStates;
 import dev.streamq.yql.ast.Quoting;
 import dev.streamq.yql.plan.FlinkSqlPlan;
 import dev.streamq.yql.plan.Operation;
@@ -33,9 +34,6 @@ import org.slf4j.LoggerFactory;
 public final class DatabaseCheck {
   private static final Logger LOG = LoggerFactory.getLogger(DatabaseCheck.class);
   private static final Duration TIMEOUT = Duration.ofSeconds(10);
-
-  /** The SQLSTATE classes of a wrong name, type or right, and of an unknown database or schema. */
-  private static final List<String> REFUSALS = List.of("42", "3D", "3F");
 
   private final Secrets secrets;
   private final ClassLoader classLoader;
@@ -74,7 +72,7 @@ public final class DatabaseCheck {
     } else if (operation instanceof Operation.WriteTable write
         && StockSinks.isJdbc(write.table().options())) {
       StoredTable table = ((Operation.WriteTable) secrets.reveal(write)).table();
-      ask(table.name(), true, () -> new JdbcUpserts(table, classLoader, TIMEOUT).close());
+      ask(table.name(), true, () -> new JdbcWrites(table, classLoader, TIMEOUT).close());
     }
   }
 
@@ -90,6 +88,14 @@ public final class DatabaseCheck {
 
   private void check(FlinkSqlTable table) {
     Map<String, String> options = secrets.reveal(table.options());
+    if (table.isWritten()
+        && JdbcWrites.canWrite(table.stored().withOptions(options), classLoader)) {
+      ask(
+          table.name(),
+          true,
+          () -> new JdbcWrites(table.stored().withOptions(options), classLoader, TIMEOUT).close());
+      return;
+    }
     ask(
         table.name(),
         table.isWritten(),
@@ -105,7 +111,7 @@ public final class DatabaseCheck {
         });
   }
 
-  /** Flink SQL runs the connector's own statements, which quote nothing. */
+  /** Flink SQL reads with the connector's own statements, which quote nothing. */
   private static void requireNoQuotesNeeded(FlinkSqlTable table, JdbcConnection database)
       throws SQLException {
     String tableName = Tables.nameInDatabase(table.options());
@@ -114,7 +120,7 @@ public final class DatabaseCheck {
     if (!names.isFoundUnquoted(tableName, reserved)) {
       throw refusal(
           table.name(),
-          table.isWritten(),
+          false,
           "Its name needs quotes. Write 'table-name' = "
               + Quoting.flinkString(names.table())
               + ".");
@@ -122,12 +128,12 @@ public final class DatabaseCheck {
     List<String> own = names.columns(table.columns(), table.columns());
     for (int i = 0; i < own.size(); i++) {
       String declared = table.columns().get(i);
-      // Quotes that are part of the declared name reach a SELECT, and break an INSERT.
+      // Quotes that are part of the declared name reach the SELECT.
       if (!PostgresNames.isFoundUnquoted(declared, own.get(i), reserved)
-          && (table.isWritten() || !PostgresNames.isQuoted(declared))) {
+          && !PostgresNames.isQuoted(declared)) {
         throw refusal(
             table.name(),
-            table.isWritten(),
+            false,
             "The column "
                 + PostgresNames.quoted(own.get(i))
                 + " needs quotes, which Flink SQL does not give it. Write the body in YQL, or declare the table on a view that renames the column.");
@@ -140,7 +146,7 @@ public final class DatabaseCheck {
     try {
       question.run();
     } catch (SQLException e) {
-      if (REFUSALS.stream().anyMatch(String.valueOf(e.getSQLState())::startsWith)) {
+      if (SqlStates.isLasting(e)) {
         throw refusal(
             table, isWritten, reason(e) + " Correct the database, or the table's declaration.");
       }

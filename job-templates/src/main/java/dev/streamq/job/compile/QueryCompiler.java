@@ -3,9 +3,11 @@ package dev.streamq.job.compile;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.streamq.connector.admin.BrokerException;
 import dev.streamq.connector.admin.TopicAdmin;
 import dev.streamq.connector.config.ClientProperties;
+import dev.streamq.connector.config.TopicPatterns;
 import dev.streamq.connector.sink.TopicLimits;
 import dev.streamq.error.StreamQException;
 import dev.streamq.job.flinksql.FlinkSqlSession;
@@ -15,6 +17,8 @@ import dev.streamq.job.kafka.DataSources;
 import dev.streamq.job.options.OnError;
 import dev.streamq.job.options.Outputs;
 import dev.streamq.job.options.QueryOptions;
+import dev.streamq.job.state.handover.StartOffsets;
+import dev.streamq.job.state.handover.StateFit;
 import dev.streamq.job.state.transaction.TransactionTimeout;
 import dev.streamq.yql.ast.Body;
 import dev.streamq.yql.ast.QueryStatement;
@@ -65,16 +69,11 @@ public final class QueryCompiler {
   /** {@code earlier} is the plan of the query that gets this body, if it has one. */
   public QueryPlan compileAfter(
       @Nullable QueryPlan earlier, Body body, QueryOptions options, FlinkSqlSession session) {
-    return compile(earlier, body, options, session, Map.of());
+    return compileAfter(earlier, body, options, session, Map.of());
   }
 
   /** {@code parameters} are the values of what a YQL body DECLAREs. */
-  public QueryPlan compile(
-      Body body, QueryOptions options, FlinkSqlSession session, Map<String, String> parameters) {
-    return compile(null, body, options, session, parameters);
-  }
-
-  private QueryPlan compile(
+  public QueryPlan compileAfter(
       @Nullable QueryPlan earlier,
       Body body,
       QueryOptions options,
@@ -89,7 +88,29 @@ public final class QueryCompiler {
         scope ->
             body instanceof Body.Yql yql
                 ? new YqlLowering(catalog(earlier, scope), parameters).lower(yql)
-                : scope.compile((Body.FlinkSql) body, options, sources));
+                : compileFlinkSql(earlier, (Body.FlinkSql) body, options, scope));
+  }
+
+  /**
+   * Plans from the first release take a message's timestamp to be never NULL. That changes their
+   * shape, so the same text would no longer fit their state.
+   */
+  private QueryPlan compileFlinkSql(
+      @Nullable QueryPlan earlier,
+      Body.FlinkSql body,
+      QueryOptions options,
+      FlinkSqlSession session) {
+    QueryPlan plan = session.compile(body, options, sources, false);
+    if (earlier == null
+        || !(earlier.body() instanceof FlinkSqlPlan stored)
+        || StateFit.fits(earlier, plan)
+        || stored.compiled().findValues("metadataKeys").stream()
+            .flatMap(JsonNode::valueStream)
+            .noneMatch(key -> key.asText().equals("timestamp"))) {
+      return plan;
+    }
+    QueryPlan alike = session.compile(body, options, sources, true);
+    return StateFit.fits(earlier, alike) ? alike : plan;
   }
 
   private static Catalog catalog(@Nullable QueryPlan earlier, FlinkSqlSession session) {
@@ -145,10 +166,7 @@ public final class QueryCompiler {
       throw StreamQException.invalid(
           "Exactly once needs checkpoints. Remove PRAGMA ydb.DisableCheckpoints, or the DELIVERY_GUARANTEE.");
     }
-    if (options.idleAdvance().isPresent() && plan.body() instanceof FlinkSqlPlan) {
-      throw StreamQException.invalid(
-          "IDLE_ADVANCE works only for YQL's windows. Give IDLE_ADVANCE = OFF, or write the body between DO BEGIN and END DO.");
-    }
+
     checkDeadLetters(plan, options);
     try (BuiltJob job = jobs.dryRun(plan, options, sources)) {
       return job.bounded();
@@ -167,7 +185,7 @@ public final class QueryCompiler {
     if (plan.reads().stream()
         .anyMatch(
             read ->
-                read.topics().containsAll(deadLetters.topics())
+                TopicPatterns.cover(read.topics(), deadLetters.topics().get(0))
                     && addressOf(read.cluster()).equals(addressOf(deadLetters.cluster())))) {
       throw StreamQException.invalid(
           "The query reads its own DEAD_LETTER_TOPIC, so a bad message would go round for ever. Name another topic.");
@@ -177,6 +195,10 @@ public final class QueryCompiler {
   private String addressOf(KafkaCluster cluster) {
     return requireNonNull(
         sources.clientProperties(cluster).get(ClientProperties.BOOTSTRAP_SERVERS));
+  }
+
+  public StartOffsets startOffsets() {
+    return new StartOffsets(sources, planned);
   }
 
   /** Throws unless the brokers answer, have all of the plan's topics and allow its transactions. */

@@ -13,15 +13,10 @@ import dev.streamq.yql.value.Kind;
 import dev.streamq.yql.value.Type;
 import java.util.List;
 import java.util.Optional;
-import java.util.TreeMap;
 import org.apache.flink.table.catalog.ObjectIdentifier;
 import org.apache.flink.table.catalog.ResolvedCatalogBaseTable;
 import org.apache.flink.table.catalog.ResolvedCatalogTable;
-import org.apache.flink.table.catalog.ResolvedSchema;
-import org.apache.flink.table.catalog.UniqueConstraint;
 import org.apache.flink.table.functions.ScalarFunction;
-import org.apache.flink.table.types.logical.LogicalType;
-import org.apache.flink.table.types.logical.RowType;
 
 /** A session's tables and functions, as YQL sees them. */
 public record SessionTables(FlinkSqlSession session) implements Catalog {
@@ -36,16 +31,7 @@ public record SessionTables(FlinkSqlSession session) implements Catalog {
           "it is a view. Write it as a named expression, or the body in Flink SQL");
     }
     Secrets.requireNoneIn(table.getOptions());
-    ResolvedSchema schema = table.getResolvedSchema();
-    RowType row = (RowType) schema.toPhysicalRowDataType().getLogicalType();
-    return describe(
-        new StoredTable(
-            name.toList(),
-            row.getFieldNames(),
-            row.getChildren().stream().map(LogicalType::asSerializableString).toList(),
-            schema.getPrimaryKey().map(UniqueConstraint::getColumns).orElse(List.of()),
-            new TreeMap<>(table.getOptions()),
-            false));
+    return describe(Tables.stored(name, table.getResolvedSchema(), table.getOptions()));
   }
 
   static Catalog.Table describe(StoredTable table) {

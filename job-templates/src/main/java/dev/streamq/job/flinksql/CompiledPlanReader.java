@@ -22,22 +22,6 @@ import org.apache.flink.table.factories.FactoryUtil;
  * bind them.
  */
 final class CompiledPlanReader {
-  /** Nodes that keep nothing from one row to the next. Any other is taken to hold state. */
-  private static final Set<String> STATELESS_NODES =
-      Set.of(
-          "table-source-scan",
-          "sink",
-          "calc",
-          "correlate",
-          "exchange",
-          "expand",
-          "union",
-          "values",
-          "watermark-assigner",
-          "mini-batch-assigner",
-          "drop-update-before",
-          "window-table-function",
-          "lookup-join");
 
   private static final Set<String> STATELESS_SINKS = Set.of("print", "blackhole");
 
@@ -52,7 +36,7 @@ final class CompiledPlanReader {
   static QueryPlan read(FlinkSqlPlan body) {
     CompiledPlanReader reader = new CompiledPlanReader();
     renumber(body.compiled());
-    body.compiled().path("nodes").forEach(reader::visit);
+    FlinkSqlNode.allOf(body).forEach(reader::visit);
     return new QueryPlan(
         body,
         reader.reads,
@@ -80,15 +64,10 @@ final class CompiledPlanReader {
     }
   }
 
-  private void visit(JsonNode node) {
-    String type = node.path("type").asText().replaceAll("^stream-exec-|_[0-9]+$", "");
-    // A session window holds rows back until it closes, and an asynchronous lookup until it is
-    // answered.
-    boolean holdsRows =
-        node.path("windowing").findValuesAsText("type").contains("SessionWindow")
-            || node.hasNonNull("asyncOptions");
-    if (holdsRows || !STATELESS_NODES.contains(type)) {
-      stateHolders.add("its " + type.replace('-', ' '));
+  private void visit(FlinkSqlNode visited) {
+    JsonNode node = visited.json();
+    if (visited.holdsState()) {
+      stateHolders.add("its " + visited.type().replace('-', ' '));
     } else if (node.path("requireUpsertMaterialize").asBoolean()) {
       stateHolders.add("its upsert materializer");
     }

@@ -38,8 +38,12 @@ public final class FlinkSqlOperators implements AutoCloseable {
         .forEach(
             (name, className) -> tables.createTemporarySystemFunction(name, className, List.of()));
     tables.loadModule(KafkaTablesModule.NAME, KafkaTablesModule.forRunning(bindings));
+    FlinkSqlPlan copy =
+        new FlinkSqlPlan(
+            body.compiled().deepCopy(), body.settings(), body.systemFunctions(), body.jars());
+    TableTime.removeIdleness(copy);
     try {
-      return internals.translate(body.compiled().toString());
+      return internals.translate(copy.compiled().toString());
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

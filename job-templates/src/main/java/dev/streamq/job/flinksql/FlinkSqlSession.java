@@ -1,6 +1,7 @@
 package dev.streamq.job.flinksql;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.streamq.connector.table.TopicOptions;
 import dev.streamq.error.Failures;
 import dev.streamq.error.StreamQException;
 import dev.streamq.job.kafka.DataSources;
@@ -243,10 +244,12 @@ public final class FlinkSqlSession {
     return internals.classLoader();
   }
 
-  public QueryPlan compile(Body.FlinkSql body, QueryOptions options, DataSources sources) {
+  public QueryPlan compile(
+      Body.FlinkSql body, QueryOptions options, DataSources sources, boolean timestampIsNotNull) {
     Map<String, String> settings = settings(options);
     FlinkSqlSession compiler = privateSession(settings, sources);
     try {
+      compiler.session.getConfig().set(TopicOptions.TIMESTAMP_IS_NOT_NULL, timestampIsNotNull);
       Map<String, String> functions = systemFunctions();
 
       functions.forEach(

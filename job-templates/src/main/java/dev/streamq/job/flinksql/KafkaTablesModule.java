@@ -6,6 +6,8 @@ import dev.streamq.job.kafka.DataSources;
 import dev.streamq.job.options.Secrets;
 import dev.streamq.runtime.table.KafkaTable;
 import dev.streamq.runtime.table.StockSinks;
+import dev.streamq.runtime.table.Tables;
+import dev.streamq.runtime.table.format.TableFormats;
 import dev.streamq.yql.plan.KafkaCluster;
 import java.util.Map;
 import java.util.Optional;
@@ -60,7 +62,8 @@ final class KafkaTablesModule extends TablesModule {
     return kafka == null
         ? source(null, context, options)
         : source(
-            new TopicTableFactory(kafka.index().map(reads::apply).orElse(ReadHook.NONE)),
+            new TopicTableFactory(
+                kafka.index().map(reads::apply).orElse(ReadHook.NONE), TableFormats.INSTANCE),
             context,
             kafka.forReading(clientProperties.apply(kafka.readCluster())));
   }
@@ -75,6 +78,10 @@ final class KafkaTablesModule extends TablesModule {
               clientProperties.apply(kafka.write().cluster()),
               kafka.index().flatMap(transactionalIdPrefixes::apply).orElse(null));
     }
-    return StockSinks.guard(sink(StockSinks.bundledFactory(options), context, options), options);
+    return StockSinks.of(
+        Tables.stored(
+            context.getObjectIdentifier(), context.getCatalogTable().getResolvedSchema(), options),
+        (factory, given) -> sink(factory, context, given),
+        context.getClassLoader());
   }
 }

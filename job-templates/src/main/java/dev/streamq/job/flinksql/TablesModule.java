@@ -1,7 +1,10 @@
 package dev.streamq.job.flinksql;
 
+import dev.streamq.connector.table.ReadHook;
+import dev.streamq.connector.table.TopicTableFactory;
 import dev.streamq.job.kafka.DataSources;
 import dev.streamq.runtime.table.KafkaTable;
+import dev.streamq.runtime.table.format.TableFormats;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -28,12 +31,19 @@ public abstract class TablesModule
     return new TablesModule() {
       @Override
       public DynamicTableSource createDynamicTableSource(DynamicTableFactory.Context context) {
-        return source(null, context, resolved(context));
+        return source(ownFactory(context), context, resolved(context));
       }
 
       @Override
       public DynamicTableSink createDynamicTableSink(DynamicTableFactory.Context context) {
-        return sink(null, context, resolved(context));
+        return sink(ownFactory(context), context, resolved(context));
+      }
+
+      private @Nullable TopicTableFactory ownFactory(DynamicTableFactory.Context context) {
+        return TopicTableFactory.IDENTIFIER.equals(
+                context.getCatalogTable().getOptions().get(FactoryUtil.CONNECTOR.key()))
+            ? new TopicTableFactory(ReadHook.NONE, TableFormats.INSTANCE)
+            : null;
       }
 
       private Map<String, String> resolved(DynamicTableFactory.Context context) {

@@ -1,6 +1,7 @@
 package dev.streamq.job.graph;
 
 import dev.streamq.yql.plan.Operation;
+import dev.streamq.yql.plan.ReadGroups;
 import dev.streamq.yql.plan.YqlPlan;
 import java.math.BigInteger;
 import java.util.ArrayList;
@@ -43,12 +44,7 @@ final class Clocks {
         windows.add(scans);
       }
     }
-    BitSet group = (BitSet) scansOf.get(scan).clone();
-    for (int before = 0; before < group.cardinality(); ) {
-      before = group.cardinality();
-      windows.stream().filter(group::intersects).toList().forEach(group::or);
-    }
-    return group.nextSetBit(0);
+    return ReadGroups.of(scan, windows);
   }
 
   /** How far out of order the windows behind a scan expect its rows to be. */

@@ -4,36 +4,56 @@ import dev.streamq.connector.config.ReadSettings;
 import dev.streamq.connector.format.MessageEncoder;
 import dev.streamq.connector.format.TopicMessage;
 import dev.streamq.connector.sink.TopicSink;
+import dev.streamq.connector.source.TopicSource;
+import dev.streamq.connector.source.time.EventTime;
 import dev.streamq.connector.table.ReadHook;
+import dev.streamq.job.flinksql.FlinkSqlNode;
+import dev.streamq.job.flinksql.FlinkSqlTable;
+import dev.streamq.job.flinksql.TableTime;
 import dev.streamq.job.flinksql.TopicBindings;
 import dev.streamq.job.kafka.DataSources;
+import dev.streamq.job.options.FlinkKeys;
 import dev.streamq.job.options.OnError;
 import dev.streamq.job.options.Secrets;
 import dev.streamq.job.state.handover.Handover;
+import dev.streamq.runtime.guard.TableRows;
 import dev.streamq.runtime.skip.DeadLetters;
 import dev.streamq.runtime.skip.Input;
 import dev.streamq.runtime.skip.LedgerOperator;
 import dev.streamq.runtime.skip.Rejection;
 import dev.streamq.runtime.skip.Rejector;
 import dev.streamq.runtime.skip.SkipRecord;
+import dev.streamq.yql.plan.FlinkSqlPlan;
 import dev.streamq.yql.plan.KafkaCluster;
 import dev.streamq.yql.plan.Operation;
 import dev.streamq.yql.plan.TopicRead;
 import dev.streamq.yql.plan.TopicWrite;
 import dev.streamq.yql.plan.YqlPlan;
+import dev.streamq.yql.value.row.Row;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.connector.sink2.Sink;
 import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.transformations.SideOutputTransformation;
+import org.apache.flink.table.api.config.ExecutionConfigOptions;
 
 /** Binds one job's reads and writes, and gathers what its operators reject. */
 final class JobBindings implements TopicBindings {
+  /**
+   * Within a fetch, a table's watermark moves each time that its event time passes a multiple of
+   * this.
+   */
+  private static final long TABLE_TICK_MILLIS = 1000;
+
   private final JobSpec spec;
   private final DataSources sources;
   private final Handover handover;
@@ -95,11 +115,36 @@ final class JobBindings implements TopicBindings {
   public ReadHook hook(int index) {
     String uid = spec.plan().reads().get(index).uid();
     return read -> {
-      ReadSettings settings = bindRead(index, read.settings());
-      return maySkip()
-          ? rejecting(
-              ReadWithRejections.of(read, settings, uid, spec.plan().firstInputOf(index), rejector))
-          : read.open(settings, read.decoder(), read.watermarks(), uid);
+      TableTime time = TableTime.allOf((FlinkSqlPlan) spec.plan().body(), Instant.now()).get(index);
+      TopicSource<Row> source =
+          new TopicSource<>(
+              bindRead(index, read.settings()),
+              new TableRows(
+                  read,
+                  time == null ? null : time.clock(),
+                  spec.plan().firstInputOf(index),
+                  rejector.topics()));
+      if (time != null) {
+        source =
+            source.withEventTime(
+                new EventTime<>(
+                    time.clock(),
+                    TABLE_TICK_MILLIS,
+                    time.idleTimeout(),
+                    spec.options().idleAdvance().map(time.clock()::idleAdvance).orElse(null),
+                    read.env().getConfiguration().get(FlinkKeys.MAX_LEAD),
+                    spec.jobId() + "/" + time.group()));
+      }
+      DataStream<Row> messages = read.open(source, WatermarkStrategy.noWatermarks(), uid);
+      var rows =
+          messages
+              .process(
+                  new TableRows.Unpack(
+                      read.decoder().skipsUndecodable() ? rejector.skipping() : rejector),
+                  read.decoder().getProducedType())
+              .name("Rows");
+      Optional.ofNullable(read.parallelism()).ifPresent(rows::setParallelism);
+      return rejecting(rows);
     };
   }
 
@@ -126,48 +171,73 @@ final class JobBindings implements TopicBindings {
    * task is needed.
    */
   private boolean maySkip() {
-    return !rejector.fails()
-        || !spec.recordsToSkip().isEmpty()
-        || !spec.plan().windowUids().isEmpty()
-        || (spec.plan().body() instanceof YqlPlan body
-            && body.nodes().stream()
-                .anyMatch(
-                    node ->
-                        node.operation() instanceof Operation.Scan scan
-                            && scan.decoding().skipsUndecodable()));
+    if (spec.plan().body() instanceof YqlPlan body) {
+      return rejector.maySkip()
+          || !spec.plan().windowUids().isEmpty()
+          || body.nodes().stream()
+              .anyMatch(
+                  node ->
+                      node.operation() instanceof Operation.Scan scan
+                          && scan.decoding().skipsUndecodable());
+    }
+    FlinkSqlPlan body = (FlinkSqlPlan) spec.plan().body();
+    return rejector.maySkip()
+        || FlinkSqlNode.allOf(body).stream().anyMatch(node -> node.lateness().isPresent())
+        || "DROP"
+            .equalsIgnoreCase(
+                body.settings().get(ExecutionConfigOptions.TABLE_EXEC_SINK_NOT_NULL_ENFORCER.key()))
+        || FlinkSqlTable.allOf(body).stream()
+            .flatMap(table -> table.options().keySet().stream())
+            .anyMatch(key -> key.endsWith(".ignore-parse-errors"));
   }
 
   /**
-   * Adds the ledger, which receives all rejections, and the sink for dead letters if there is one.
-   * Call this after all other operators have been added.
+   * Adds the ledger, which receives all rejections. Call this after all other operators have been
+   * added. Empty if the job needs none.
    */
-  Optional<Transformation<?>> ledger() {
-    return rejections.stream()
-        .reduce(YqlOperators::union)
-        .map(
-            all -> {
-              TopicWrite write = spec.outputs().deadLetters().orElse(null);
-              SingleOutputStreamOperator<TopicMessage> letters =
-                  all.transform(
-                          "Skips",
-                          TypeInformation.of(TopicMessage.class),
-                          new LedgerOperator(
-                              inputs(),
-                              handover.skips(),
-                              write == null ? null : deadLetters(write)))
-                      .setParallelism(1)
-                      .uid(SkipRecord.UID);
-              if (write == null) {
-                return letters.getTransformation();
-              }
-              int index = spec.plan().writes().size();
-              return letters
-                  .sinkTo(sink(MessageEncoder.raw(), index))
-                  .setParallelism(1)
-                  .name("Dead letters")
-                  .uid(sinkUid(index))
-                  .getTransformation();
-            });
+  Optional<SingleOutputStreamOperator<TopicMessage>> ledger(
+      StreamExecutionEnvironment env, List<Transformation<?>> sinks) {
+    if (!maySkip()) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        rejections.stream()
+            .reduce(YqlOperators::union)
+            .orElseGet(() -> noRejections(env, sinks))
+            .transform(
+                "Skips",
+                TypeInformation.of(TopicMessage.class),
+                new LedgerOperator(
+                    inputs(),
+                    handover.skips(),
+                    spec.outputs().deadLetters().map(this::deadLetters).orElse(null)))
+            .setParallelism(1)
+            .uid(SkipRecord.UID));
+  }
+
+  /** An operator needs an input, and {@link Guards} are connected only later. */
+  private static DataStream<Rejection> noRejections(
+      StreamExecutionEnvironment env, List<Transformation<?>> sinks) {
+    Transformation<?> source =
+        sinks.get(0).getTransitivePredecessors().stream()
+            .filter(step -> step.getInputs().isEmpty())
+            .findFirst()
+            .orElseThrow();
+    return new DataStream<>(env, new SideOutputTransformation<>(source, Rejection.OUTPUT));
+  }
+
+  /** Adds the sink for the ledger's dead letters if there is one, and returns the last operator. */
+  Transformation<?> endOf(SingleOutputStreamOperator<TopicMessage> ledger) {
+    if (spec.outputs().deadLetters().isEmpty()) {
+      return ledger.getTransformation();
+    }
+    int index = spec.plan().writes().size();
+    return ledger
+        .sinkTo(sink(MessageEncoder.raw(), index))
+        .setParallelism(1)
+        .name("Dead letters")
+        .uid(sinkUid(index))
+        .getTransformation();
   }
 
   <T> Sink<T> sink(MessageEncoder<T> encoder, int index) {

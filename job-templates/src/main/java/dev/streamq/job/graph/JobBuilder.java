@@ -31,6 +31,7 @@ import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.core.fs.Path;
 import org.apache.flink.runtime.jobgraph.SavepointRestoreSettings;
+import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.graph.StreamGraph;
 import org.apache.flink.streaming.api.transformations.WithBoundedness;
@@ -76,7 +77,12 @@ public final class JobBuilder {
     }
     Progress restored = checkpoints.verify(own);
     // A change that keeps the state may add a read.
-    Handover handover = new Handover(spec.plan(), new Lineage(generation, null), restored, sources);
+    Handover handover =
+        new Handover(
+            spec.plan(),
+            new Lineage(generation, null).withStarts(spec.lineage().starts()),
+            restored,
+            sources);
     return assemble(
         spec,
         new JobBindings(spec, sources, handover, read -> !restored.reads().containsKey(read.uid())),
@@ -157,8 +163,12 @@ public final class JobBuilder {
       Runnable release) {
     try {
       List<Transformation<?>> sinks = new ArrayList<>(translation.get());
-      bindings.ledger().ifPresent(sinks::add);
-      StreamGraph graph = graph(env, sinks, spec, userJars.get());
+      var ledger = bindings.ledger(env, sinks);
+      ledger.map(bindings::endOf).ifPresent(sinks::add);
+      StreamGraph graph = env.generateStreamGraph(sinks);
+      new Guards(graph, sinks, spec.plan(), bindings.rejector())
+          .install(ledger.map(DataStream::getTransformation).orElse(null));
+      complete(graph, sinks, spec, userJars.get());
       if (restored != null) {
         allowRemovedState(graph, restored, spec);
       }
@@ -182,12 +192,8 @@ public final class JobBuilder {
     }
   }
 
-  private StreamGraph graph(
-      StreamExecutionEnvironment env,
-      List<Transformation<?>> sinks,
-      JobSpec spec,
-      Set<URL> userJars) {
-    StreamGraph graph = env.generateStreamGraph(sinks);
+  private void complete(
+      StreamGraph graph, List<Transformation<?>> sinks, JobSpec spec, Set<URL> userJars) {
     graph.setJobId(JobID.fromHexString(spec.jobId()));
     graph.setJobName(spec.name());
     if (isBounded(sinks) && !spec.plan().checkpointsDisabled()) {
@@ -207,7 +213,6 @@ public final class JobBuilder {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    return graph;
   }
 
   private static boolean isBounded(List<Transformation<?>> sinks) {

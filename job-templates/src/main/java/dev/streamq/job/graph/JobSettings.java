@@ -3,6 +3,7 @@ package dev.streamq.job.graph;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.streamq.job.state.checkpoint.Progress;
+import dev.streamq.yql.plan.FlinkSqlPlan;
 import dev.streamq.yql.plan.YqlPlan;
 import java.time.Duration;
 import org.apache.flink.api.common.RuntimeExecutionMode;
@@ -50,6 +51,10 @@ final class JobSettings {
     }
     spec.options().flinkKeys().forEach(config::setString);
 
+    if (spec.plan().body() instanceof FlinkSqlPlan) {
+      // A table's rows can leave their reader's task only once they are unpacked.
+      config.set(PipelineOptions.OPERATOR_CHAINING, true);
+    }
     int parallelism =
         spec.options().parallelism().orElse(cluster.get(CoreOptions.DEFAULT_PARALLELISM));
     config.set(

@@ -15,9 +15,7 @@ import dev.streamq.runtime.step.Task;
 import dev.streamq.runtime.step.join.JoinOperator;
 import dev.streamq.runtime.step.write.RowMessages;
 import dev.streamq.runtime.step.write.RowsForTable;
-import dev.streamq.runtime.step.write.UpsertOperator;
 import dev.streamq.runtime.table.KafkaTable;
-import dev.streamq.runtime.table.StockSinks;
 import dev.streamq.runtime.table.TableMessages;
 import dev.streamq.runtime.table.Tables;
 import dev.streamq.runtime.window.RowBatcher;
@@ -294,17 +292,7 @@ final class YqlOperators {
     }
     Integer write = operation.write();
     String uid = write == null ? requireNonNull(nodes.get(node).uid()) : bindings.sinkUid(write);
-    if (StockSinks.isJdbc(table.options())) {
-      requireNonNull(Tables.sink(table, table.options(), classLoader));
-      return bindings
-          .rejecting(
-              rows.transform(
-                      "Sink: " + table.name(),
-                      RowInformation.INSTANCE,
-                      new UpsertOperator(tasks.get(node), bindings.rejector()))
-                  .uid(uid))
-          .getTransformation();
-    }
+
     Map<String, String> options =
         write == null
             ? table.options()

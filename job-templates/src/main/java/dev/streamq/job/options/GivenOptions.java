@@ -24,6 +24,8 @@ public record GivenOptions(
   private static final int MAX_PARALLELISM = 32_768;
   private static final Duration MIN_INTERVAL = Duration.ofMillis(10);
   private static final Duration MAX_INTERVAL = Duration.ofDays(365);
+  private static final String STARTS =
+      "LATEST, EARLIEST, Timestamp(\"2026-01-31T12:00:00Z\"), ConsumerGroup(\"name\") or Offsets(\"topic:0:42,topic:1:7\")";
   private static final String KNOWN =
       "RUN, STOPPED_BY, CHECKPOINT_INTERVAL, PARALLELISM, READ_FROM, STREAMING_DISPOSITION, OUTPUT_FROM, DELIVERY_GUARANTEE,"
           + " IDLE_ADVANCE, ON_ERROR, DEAD_LETTER_TOPIC, ON_DATA_LOSS, SETUP, APPLIED_FROM, FORCE and Flink's keys in quotes";
@@ -133,14 +135,30 @@ public record GivenOptions(
   }
 
   private static ReadFrom readFrom(Option option) {
-    if (option.value() instanceof Value.Call) {
-      return ReadFrom.at(option.timestamp());
+    if (option.value() instanceof Value.Call call) {
+      return readFrom(option, call);
     }
     return Stream.of(ReadFrom.EARLIEST, ReadFrom.LATEST)
         .filter(edge -> edge.value().equalsIgnoreCase(option.text()))
         .findFirst()
-        .orElseThrow(
-            () -> option.expected("LATEST, EARLIEST or Timestamp(\"2026-01-31T12:00:00Z\")"));
+        .orElseThrow(() -> option.expected(STARTS));
+  }
+
+  private static ReadFrom readFrom(Option option, Value.Call call) {
+    if (call.function().equalsIgnoreCase("Timestamp")) {
+      return ReadFrom.at(option.timestamp());
+    }
+    if (call.function().equalsIgnoreCase(ReadFrom.GROUP) && !call.argument().isBlank()) {
+      return ReadFrom.call(ReadFrom.GROUP, call.argument());
+    }
+    if (!call.function().equalsIgnoreCase(ReadFrom.OFFSETS)) {
+      throw option.expected(STARTS);
+    }
+    try {
+      return ReadFrom.call(ReadFrom.OFFSETS, OffsetList.text(OffsetList.parse(call.argument())));
+    } catch (IllegalArgumentException e) {
+      throw option.refused(String.valueOf(e.getMessage()));
+    }
   }
 
   private static ReadFrom dispositionTime(Option option, Instant now) {

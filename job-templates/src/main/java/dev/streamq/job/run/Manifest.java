@@ -8,9 +8,12 @@ import dev.streamq.job.options.Started;
 import dev.streamq.job.state.handover.Advice;
 import dev.streamq.job.state.handover.Change;
 import dev.streamq.job.state.handover.Changes;
+import dev.streamq.job.state.handover.StartOffsets;
 import dev.streamq.yql.plan.KafkaCluster;
 import dev.streamq.yql.plan.QueryPlan;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -71,6 +74,24 @@ record Manifest(
         started,
         startedPlan,
         new Outputs(newPlan, given.lasting()).transactionalClusters());
+  }
+
+  /**
+   * With the starts that come from consumer groups, or from given offsets. {@code last} is the
+   * manifest before.
+   */
+  Manifest pinned(StartOffsets offsets, @Nullable Manifest last) {
+    Lineage pinned =
+        offsets.pinned(
+            lineage,
+            last == null || !Objects.equals(last.lineage.readFrom(), lineage.readFrom())
+                ? Map.of()
+                : last.lineage.starts(),
+            started,
+            startedPlan == null ? null : QueryPlan.fromJson(startedPlan),
+            QueryPlan.fromJson(plan));
+    return new Manifest(
+        queryId, name, attempt, plan, pinned, started, startedPlan, transactionalClusters);
   }
 
   Manifest afterStart(boolean checkpointed) {

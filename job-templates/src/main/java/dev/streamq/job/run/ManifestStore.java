@@ -24,7 +24,7 @@ import org.apache.flink.core.fs.Path;
  * number.
  */
 final class ManifestStore {
-  private static final int FORMAT_VERSION = 2;
+  private static final int FORMAT_VERSION = 3;
   private static final Pattern FILE = Pattern.compile("manifest-([0-9]{1,18})\\.json");
 
   private final Path directory;

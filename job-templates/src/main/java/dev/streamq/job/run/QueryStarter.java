@@ -12,6 +12,7 @@ import dev.streamq.job.state.checkpoint.QueryCheckpoints;
 import dev.streamq.job.state.checkpoint.Snapshot;
 import dev.streamq.job.state.checkpoint.StoreProbe;
 import dev.streamq.job.state.handover.Changes;
+import dev.streamq.job.state.handover.StartOffsets;
 import dev.streamq.job.state.transaction.TransactionIds;
 import dev.streamq.job.state.transaction.Transactions;
 import dev.streamq.yql.ast.QueryStatement;
@@ -57,9 +58,10 @@ final class QueryStarter {
     Manifest last = store.load().orElse(null);
     requireNoLiveJob(statement.name(), last);
     Manifest next =
-        last == null
-            ? Manifest.first(statement.name(), given, plan)
-            : after(wrapUp(last), given, plan);
+        (last == null
+                ? Manifest.first(statement.name(), given, plan)
+                : after(wrapUp(last), given, plan))
+            .pinned(new StartOffsets(sources, (kafka, topic) -> false), last);
     QueryCheckpoints checkpoints = jobs.checkpoints(next.queryId());
     int generation = next.lineage().generation();
     try (BuiltJob job =

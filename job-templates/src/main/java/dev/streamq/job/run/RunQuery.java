@@ -85,9 +85,18 @@ public final class RunQuery {
 
     QueryCompiler compiler = new QueryCompiler(jobs, sources);
     Body body = script.query().body();
+    ManifestStore store = new ManifestStore(stateDirectory);
+    // A YQL name may change its meaning here, since the script itself defines all tables.
+    QueryPlan earlier =
+        body instanceof Body.FlinkSql
+            ? store.load().map(Manifest::startedPlan).map(QueryPlan::fromJson).orElse(null)
+            : null;
     QueryPlan plan =
         Mentions.placing(
-            body, () -> compiler.compile(body, given.lasting(), session, arguments.parameters()));
+            body,
+            () ->
+                compiler.compileAfter(
+                    earlier, body, given.lasting(), session, arguments.parameters()));
     compiler.checkJob(plan, given.lasting());
     // The script runs at every start, so its topics may be there already.
     script
@@ -100,7 +109,7 @@ public final class RunQuery {
           return plan;
         });
     try (RestCluster cluster = new RestCluster(flink)) {
-      new QueryStarter(cluster, jobs, new ManifestStore(stateDirectory), sources, System.out)
+      new QueryStarter(cluster, jobs, store, sources, System.out)
           .start(script.query(), given, plan);
     }
   }

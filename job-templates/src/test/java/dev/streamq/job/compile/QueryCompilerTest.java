@@ -19,6 +19,7 @@ import dev.streamq.job.state.handover.Advice;
 import dev.streamq.job.state.handover.Change;
 import dev.streamq.job.state.handover.Changes;
 import dev.streamq.job.state.handover.StateFit;
+import dev.streamq.yql.ast.Body;
 import dev.streamq.yql.ast.QueryStatement;
 import dev.streamq.yql.parser.Script;
 import dev.streamq.yql.plan.KafkaCluster;
@@ -124,6 +125,24 @@ class QueryCompilerTest {
   }
 
   @Test
+  void aPlanThatTookTheTimestampForNeverNullStillFitsItsText() {
+    session.define(
+        "CREATE TABLE w (k STRING, ts TIMESTAMP_LTZ(3) METADATA FROM 'timestamp', WATERMARK FOR ts AS ts) WITH ('connector' = 'kafka', 'topic' = 'w', 'format' = 'json')");
+    String body = "INSERT INTO b SELECT k, COUNT(*) OVER (ORDER BY ts) FROM w";
+    Body parsed =
+        ((QueryStatement.Create) Script.parse("CREATE STREAMING QUERY q AS " + body)).body();
+    QueryPlan released =
+        session.compile(
+            (Body.FlinkSql) parsed,
+            QueryOptions.DEFAULTS,
+            new DataSources("default.invalid:1", name -> Optional.empty()),
+            true);
+    assertThat(StateFit.fits(released, compile(body))).isFalse();
+    assertThat(compiler.compileAfter(released, parsed, QueryOptions.DEFAULTS, session).toJson())
+        .isEqualTo(released.toJson());
+  }
+
+  @Test
   void aSessionWindowHoldsRowsEvenWithoutAnAggregate() {
     String rows =
         "INSERT INTO b SELECT CAST(window_end AS STRING), 1 FROM TABLE(%s, DESCRIPTOR(ts), INTERVAL '1' SECOND))";
@@ -153,8 +172,8 @@ class QueryCompilerTest {
       delimiter = '|',
       quoteCharacter = '~',
       value = {
-        "'topic-pattern' = 'a.*' | must know its topics",
-        "'properties.auto.offset.reset' = 'earliest' | is refused",
+        "'topic-pattern' = 'a.*' | either the option 'topic' or 'topic-pattern'",
+        "'properties.auto.offset.reset' = 'middle' | must be 'earliest'",
         "'properties.isolation.level' = 'read_uncommitted' | only committed",
         "'properties.bootstrap.servers' = 'x:1' | both 'data-source'"
       })

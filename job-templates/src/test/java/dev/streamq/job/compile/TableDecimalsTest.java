@@ -71,7 +71,7 @@ class TableDecimalsTest {
   void aValueThatItsColumnCannotHoldIsNeitherRoundedNorNull(String format, String message) {
     defineTable("a DECIMAL(5, 2)", "'" + format + "'");
     assertThatThrownBy(() -> rows("SELECT a FROM payments", message))
-        .hasMessageContainingAll("`a`", "no Decimal(5, 2)");
+        .hasMessageContainingAll("`a`", "no DECIMAL(5, 2)");
   }
 
   @Test

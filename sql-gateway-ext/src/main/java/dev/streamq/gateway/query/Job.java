@@ -27,7 +27,7 @@ public record Job(
    * The format of the jobs that this release builds. Raise it when jobs report to the gateway in a
    * new way, so that older jobs are replaced.
    */
-  public static final int FORMAT = 1;
+  public static final int FORMAT = 2;
 
   /**
    * A value of {@code auditAt}: the job has failed, and is to be checked as soon as it runs again.

@@ -20,4 +20,8 @@ public record Revision(
   public int generation() {
     return lineage.generation();
   }
+
+  public Revision withLineage(Lineage other) {
+    return new Revision(number, other, run, checkpointed, bounded, transactionalClusters);
+  }
 }

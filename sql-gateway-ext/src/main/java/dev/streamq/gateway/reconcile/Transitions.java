@@ -14,9 +14,11 @@ import dev.streamq.gateway.query.Revision;
 import dev.streamq.job.cluster.JobView;
 import dev.streamq.job.options.Started;
 import dev.streamq.job.state.handover.Advice;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Pattern;
 
 /** How a query's record changes when something has happened. Pure, like {@link Decider}. */
 final class Transitions {
@@ -36,10 +38,20 @@ final class Transitions {
           + IF_MISSING;
 
   /**
-   * How often a job may fail on its input before the query is FAILED. There is a limit because each
-   * attempt writes the output before the bad message again.
+   * How often a job may fail on its input, or in one way, before the query is FAILED. There is a
+   * limit because each attempt writes the output before the failure again.
    */
-  private static final int ATTEMPTS_AT_BAD_RECORD = 3;
+  private static final int ATTEMPTS = 3;
+
+  /** A job that fails less often than this gets on in between. */
+  private static final Duration SOON_AFTER = Duration.ofMinutes(30);
+
+  /** What may differ between two failures of the same kind, such as the row that came first. */
+  private static final Pattern VALUES =
+      Pattern.compile("\"[^\"]*\"|@?\\p{XDigit}*[0-9]\\p{XDigit}*");
+
+  private static final String IF_STUCK =
+      " It has failed in this way three times in a row. Remove the cause and ALTER the query with SET (RUN = TRUE), or change its body.";
 
   private Transitions() {}
 
@@ -80,12 +92,34 @@ final class Transitions {
             next.rejection = requireNonNullElse(next.rejection, newest.message());
           } else if (newest.kind() == Failure.Kind.DAMAGED_STATE) {
             fail(next, job.revision(), "The checkpoint is damaged: " + newest.message());
+          } else if (isStuck(seen.job().failures()) && !seen.outdated() && isCurrent(query, job)) {
+            next.restarts += failures.size();
+            next.halt = new Halt(Halt.Reason.FAILED, job.revision().number());
+            next.error(newest.message().replaceFirst("\\.?$", ".") + IF_STUCK);
           } else {
             next.restarts += failures.size();
             next.error(newest.message());
             next.restartRequests += seen.outdated() ? 1 : 0;
           }
         });
+  }
+
+  /** Whether the last attempts have all failed in the same way, one soon after the other. */
+  private static boolean isStuck(List<JobView.Failed> failures) {
+    List<JobView.Failed> last = failures.stream().limit(ATTEMPTS).toList();
+    return last.size() == ATTEMPTS
+        && last.stream().allMatch(failed -> failed.failure().kind() == Failure.Kind.FAULT)
+        && last.stream()
+                .map(failed -> VALUES.matcher(failed.failure().message()).replaceAll(""))
+                .distinct()
+                .count()
+            == 1
+        && last.get(0).at() - last.get(ATTEMPTS - 1).at() < SOON_AFTER.toMillis();
+  }
+
+  private static boolean isCurrent(Query query, Job job) {
+    return job.revision().number() == query.revision().number()
+        && job.restartRequests() == query.intent().restartRequests();
   }
 
   private static String adviceFor(Failure failure) {
@@ -105,8 +139,7 @@ final class Transitions {
    */
   private static void failedOnInput(
       Query query, QueryDraft next, Job job, List<JobView.Failed> failures, int newFailureCount) {
-    if (job.revision().number() != query.revision().number()
-        || job.restartRequests() != query.intent().restartRequests()) {
+    if (!isCurrent(query, job)) {
       return;
     }
     if (query.isPending() && query.intent().rejection() == null) {
@@ -119,7 +152,7 @@ final class Transitions {
     if (failure.kind() == Failure.Kind.DATA_LOSS
         || failure.kind() == Failure.Kind.REFUSED_OUTPUT
         || failures.stream().takeWhile(failed -> failed.failure().kind().isAboutInput()).count()
-            >= ATTEMPTS_AT_BAD_RECORD) {
+            >= ATTEMPTS) {
       next.halt = new Halt(Halt.Reason.FAILED, job.revision().number());
     }
   }

@@ -47,16 +47,19 @@ final class JobNotes {
         : Optional.empty();
   }
 
-  /**
-   * A sink shares its task with other operators, so only a Kafka producer can be blamed for
-   * certain.
-   */
+  /** A task is busy while it waits for its sink too, so the sinks are looked at first. */
   static Optional<String> pressure(LiveJob live) {
     if (!live.waitingSinks().isEmpty()) {
       return Optional.of(
           "The sink is pushing back: Kafka is slow to take, or throttles, the writes to "
               + String.join(", ", live.waitingSinks())
               + ".");
+    }
+    if (!live.slowSinks().isEmpty()) {
+      return Optional.of(
+          "The sink is pushing back: the query spends most of its time waiting for "
+              + String.join(", ", live.slowSinks())
+              + " to take its rows.");
     }
     // Tasks come in the order of the flow, and the last that is busy is the one that the others
     // wait for.
@@ -66,11 +69,7 @@ final class JobNotes {
             task ->
                 "The task '"
                     + shortened(task.name())
-                    + "' is busy all the time: "
-                    + (task.hasSink()
-                        ? "either the sink is pushing back, or the query"
-                        : "the query")
-                    + " needs more PARALLELISM to go faster.");
+                    + "' is busy all the time with its own operators: the query needs more PARALLELISM to go faster.");
   }
 
   private static String shortened(String name) {

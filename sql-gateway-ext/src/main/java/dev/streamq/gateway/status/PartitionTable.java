@@ -2,6 +2,7 @@ package dev.streamq.gateway.status;
 
 import static java.util.stream.Collectors.toMap;
 
+import dev.streamq.connector.config.TopicPatterns;
 import dev.streamq.connector.source.split.PartitionSplit;
 import dev.streamq.connector.source.time.EventTime;
 import dev.streamq.gateway.status.flink.LiveJob;
@@ -10,7 +11,6 @@ import dev.streamq.gateway.status.kafka.TopicBounds;
 import dev.streamq.job.state.checkpoint.Progress;
 import dev.streamq.yql.plan.QueryPlan;
 import dev.streamq.yql.plan.TopicRead;
-import dev.streamq.yql.plan.YqlPlan;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -29,18 +29,12 @@ record PartitionTable(
    * A row for each partition that the checkpoint or the broker knows, of each of the plan's reads.
    */
   List<PartitionStatus> rows() {
-    List<WindowInput> windows = WindowInput.of(plan);
+
     List<PartitionStatus> rows = new ArrayList<>();
     for (int index = 0; index < plan.reads().size(); index++) {
       TopicRead read = plan.reads().get(index);
-      List<Known> partitions =
-          read.topics().stream().flatMap(topic -> partitionsOf(read, topic)).toList();
-      // Flink has a watermark metric for every split, also where the table declares no watermark.
-      OptionalLong delay =
-          plan.body() instanceof YqlPlan
-                  || partitions.stream().anyMatch(known -> known.time() != EventTime.NONE)
-              ? WindowInput.delayOf(windows, index)
-              : OptionalLong.empty();
+      List<Known> partitions = topicsOf(read).flatMap(topic -> partitionsOf(read, topic)).toList();
+      OptionalLong delay = WindowInput.delayOf(plan, index);
       for (Known known : partitions) {
         rows.add(known.row(index, delay));
       }
@@ -51,10 +45,20 @@ record PartitionTable(
   /** Why offsets are missing, in words. */
   List<String> troubles() {
     return plan.reads().stream()
-        .flatMap(read -> read.topics().stream().map(topic -> survey.of(read.cluster(), topic)))
+        .flatMap(
+            read -> survey.topicsOf(read).stream().map(topic -> survey.of(read.cluster(), topic)))
         .flatMap(bounds -> Stream.ofNullable(bounds.trouble()))
         .distinct()
         .toList();
+  }
+
+  /** While the broker does not say what matches a pattern, the checkpoint does. */
+  private Stream<String> topicsOf(TopicRead read) {
+    List<PartitionSplit> splits =
+        progress == null ? List.of() : progress.reads().getOrDefault(read.uid(), List.of());
+    return TopicPatterns.expand(
+        survey.topicsOf(read), splits.stream().map(split -> split.partition().topic()).toList())
+        .stream();
   }
 
   private Stream<Known> partitionsOf(TopicRead read, String topic) {

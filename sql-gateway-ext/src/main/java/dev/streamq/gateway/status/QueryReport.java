@@ -2,13 +2,14 @@ package dev.streamq.gateway.status;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.streamq.connector.config.TopicPatterns;
 import dev.streamq.gateway.query.Query;
 import dev.streamq.gateway.status.flink.LiveJob;
 import dev.streamq.job.state.checkpoint.Progress;
 import dev.streamq.yql.plan.TopicRead;
 import java.time.Instant;
 import java.util.List;
-import java.util.Map;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,13 +29,21 @@ public record QueryReport(
 
   /** Null unless it is known for every partition of every topic. */
   public @Nullable Long lag() {
-    long topics =
-        partitions.stream()
-            .map(row -> Map.entry(row.read(), row.partition().topic()))
-            .distinct()
-            .count();
+    boolean hasAllTopics =
+        IntStream.range(0, reads.size())
+            .allMatch(
+                read ->
+                    reads.get(read).topics().stream()
+                        .allMatch(
+                            topic ->
+                                TopicPatterns.isPattern(topic)
+                                    || partitions.stream()
+                                        .anyMatch(
+                                            row ->
+                                                row.read() == read
+                                                    && row.partition().topic().equals(topic))));
     return partitions.isEmpty()
-            || topics < reads.stream().flatMap(read -> read.topics().stream().distinct()).count()
+            || !hasAllTopics
             || partitions.stream().anyMatch(partition -> partition.lag() == null)
         ? null
         : partitions.stream().mapToLong(partition -> requireNonNull(partition.lag())).sum();

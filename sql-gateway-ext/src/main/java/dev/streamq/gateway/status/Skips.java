@@ -18,18 +18,24 @@ public final class Skips {
   private static final int MAX_RANGES_NAMED = 5;
 
   private final List<Event> events;
+  private final boolean complete;
 
-  /** {@code events} are its skipped ranges, oldest first. */
-  Skips(List<Event> events) {
+  /**
+   * {@code events} are its skipped ranges, oldest first. Without a readable checkpoint they are not
+   * {@code complete}.
+   */
+  Skips(List<Event> events, boolean complete) {
+    this.complete = complete;
     this.events = events;
   }
 
   /**
    * The counts by kind. Kinds that have not occurred are included with 0, so that the first
-   * occurrence shows as a rise in the metric.
+   * occurrence shows as a rise in the metric. If the counts are not known, there are none.
    */
   public Map<String, Long> counts() {
     return Event.Kind.SKIPS.stream()
+        .filter(kind -> complete)
         .collect(
             toMap(
                 kind -> kind.name().toLowerCase(Locale.ROOT),
@@ -83,7 +89,7 @@ public final class Skips {
 
   private static String place(Event event) {
     if (event.topic() == null) {
-      return "results of windows";
+      return "computed rows";
     }
     return event.topic()
         + " partition "

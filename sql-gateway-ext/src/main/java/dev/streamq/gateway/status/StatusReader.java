@@ -15,6 +15,7 @@ import dev.streamq.gateway.status.flink.LiveJobs;
 import dev.streamq.gateway.status.kafka.BrokerSurvey;
 import dev.streamq.gateway.status.kafka.Brokers;
 import dev.streamq.job.graph.JobBuilder;
+import dev.streamq.job.options.QueryOptions;
 import dev.streamq.job.state.checkpoint.Progress;
 import dev.streamq.runtime.table.TableDecimals;
 import dev.streamq.yql.plan.QueryPlan;
@@ -27,6 +28,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -55,6 +57,7 @@ public final class StatusReader implements AutoCloseable {
   private final RetentionWatch retention;
   private final InstantSource clock;
   private final WatermarkDelays watermarkDelays = new WatermarkDelays();
+  private final QuietInputs quietInputs = new QuietInputs();
   private final ThreadPoolExecutor readers =
       new ThreadPoolExecutor(
           READERS,
@@ -86,11 +89,10 @@ public final class StatusReader implements AutoCloseable {
   public List<QueryReport> list(Predicate<String> name) throws InterruptedException {
     long deadline = System.nanoTime() + LISTING_WAIT.toNanos();
     List<Query> all = registry.all();
-    watermarkDelays.keepOnly(
-        all.stream()
-            .flatMap(query -> Stream.ofNullable(query.job()))
-            .map(Job::id)
-            .collect(toSet()));
+    Set<String> jobIds =
+        all.stream().flatMap(query -> Stream.ofNullable(query.job())).map(Job::id).collect(toSet());
+    watermarkDelays.keepOnly(jobIds);
+    quietInputs.keepOnly(jobIds);
     return read(
         all.stream()
             .filter(query -> query.intent().fate() != Query.Fate.DROPPED && name.test(query.name()))
@@ -149,7 +151,7 @@ public final class StatusReader implements AutoCloseable {
     LiveJob seen =
         status == Status.RUNNING
             ? job
-            : new LiveJob(null, List.of(), List.of(), Map.of(), job.checkpoints());
+            : new LiveJob(null, List.of(), List.of(), List.of(), Map.of(), job.checkpoints());
     Skips skips = stored.skips;
     List<String> notes = new ArrayList<>(stored.notes);
     if (progress != null && progress.replayLeft() > 0) {
@@ -186,7 +188,7 @@ public final class StatusReader implements AutoCloseable {
       JobNotes.checkpoints(
               seen,
               stored.progress.snapshot(),
-              stored.interval,
+              stored.options.checkpointInterval(),
               Instant.ofEpochMilli(job.since()),
               now)
           .ifPresent(notes::add);
@@ -197,7 +199,13 @@ public final class StatusReader implements AutoCloseable {
         || partitions.stream().anyMatch(row -> !Objects.equals(row.lag(), 0L))) {
       JobNotes.pressure(seen).ifPresent(notes::add);
     }
-    watermarkDelays.note(job.id(), WindowInput.of(plan), partitions, now).ifPresent(notes::add);
+    List<WindowInput> windows = WindowInput.of(plan);
+    Optional<String> quiet =
+        quietInputs.note(job.id(), windows, partitions, stored.options.idleAdvance(), now);
+    watermarkDelays
+        .note(job.id(), windows, partitions, now)
+        .or(() -> quiet.filter(any -> status == Status.RUNNING))
+        .ifPresent(notes::add);
     return notes;
   }
 
@@ -229,9 +237,9 @@ public final class StatusReader implements AutoCloseable {
     private final Query query;
     private final List<String> notes;
     private @Nullable QueryPlan plan;
-    private Duration interval = Duration.ZERO;
+    private QueryOptions options = QueryOptions.DEFAULTS;
     private @Nullable Progress progress;
-    private Skips skips = new Skips(List.of());
+    private Skips skips = new Skips(List.of(), false);
 
     Stored(Query query) {
       this.query = query;
@@ -239,7 +247,7 @@ public final class StatusReader implements AutoCloseable {
       try {
         Definition definition = registry.definition(query);
         QueryPlan readable = definition.plan();
-        interval = definition.options().checkpointInterval();
+        options = definition.options();
         notes.addAll(readable.notes());
         if (TableDecimals.areRoundedBy(readable)) {
           notes.add(
@@ -256,16 +264,19 @@ public final class StatusReader implements AutoCloseable {
     }
 
     void loadProgress() {
+      boolean complete = query.revision().checkpointed();
       try {
         progress = progressOf(query);
       } catch (StreamQException e) {
         notes.add(Failures.describe(e));
+        complete = false;
       }
       skips =
           new Skips(
               registry
                   .events()
-                  .skipsOf(query.id(), query.execution().started().generation(), progress));
+                  .skipsOf(query.id(), query.execution().started().generation(), progress),
+              complete);
     }
   }
 }

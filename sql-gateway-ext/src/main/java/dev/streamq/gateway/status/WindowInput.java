@@ -2,31 +2,42 @@ package dev.streamq.gateway.status;
 
 import static java.util.stream.Collectors.toSet;
 
+import dev.streamq.job.flinksql.FlinkSqlNode;
+import dev.streamq.job.flinksql.TableTime;
+import dev.streamq.yql.plan.FlinkSqlPlan;
 import dev.streamq.yql.plan.Operation;
 import dev.streamq.yql.plan.QueryPlan;
 import dev.streamq.yql.plan.YqlPlan;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.Set;
-import java.util.stream.IntStream;
 
 /**
- * The reads whose event time closes one window. Times are in milliseconds.
+ * The reads whose event time closes one window, or releases the rows of another operator that waits
+ * for it. Times are in milliseconds.
  *
  * @param reads indexes among the plan's reads
  */
 record WindowInput(Set<Integer> reads, long hop, long delay) {
-  /** Stands in for the windows of Flink SQL, which are not known here. */
+  /** Many operators of Flink SQL have no hop, and move on with each watermark. */
   private static final long ASSUMED_HOP = 1000;
 
-  /** The inputs of the plan's windows, leaving out windows that are fed only by other windows. */
+  /**
+   * The inputs of the plan's windows. A YQL window that is fed only by other windows is left out.
+   */
   static List<WindowInput> of(QueryPlan plan) {
     if (!(plan.body() instanceof YqlPlan yql)) {
-      // A table's WATERMARK has subtracted its delay already.
-      return List.of(
-          new WindowInput(
-              IntStream.range(0, plan.reads().size()).boxed().collect(toSet()), ASSUMED_HOP, 0));
+      return FlinkSqlNode.allOf((FlinkSqlPlan) plan.body()).stream()
+          .filter(FlinkSqlNode::waitsForWatermark)
+          .map(
+              node ->
+                  new WindowInput(
+                      TableTime.readsFeeding(node).stream().boxed().collect(toSet()),
+                      ASSUMED_HOP,
+                      0))
+          .toList();
     }
     List<WindowInput> windows = new ArrayList<>();
     List<Set<Integer>> readsOf = new ArrayList<>();
@@ -46,9 +57,18 @@ record WindowInput(Set<Integer> reads, long hop, long delay) {
     return windows;
   }
 
-  /** The longest delay among the windows that the read feeds; empty if it feeds none. */
-  static OptionalLong delayOf(List<WindowInput> windows, int read) {
-    return windows.stream()
+  /**
+   * How far the read's watermark is behind its event time; empty if it has none. In YQL that is the
+   * longest delay.
+   */
+  static OptionalLong delayOf(QueryPlan plan, int read) {
+    if (plan.body() instanceof FlinkSqlPlan body) {
+      TableTime time = TableTime.allOf(body, Instant.now()).get(read);
+      return time == null
+          ? OptionalLong.empty()
+          : OptionalLong.of(-time.clock().watermarkOffset().orElseThrow());
+    }
+    return of(plan).stream()
         .filter(window -> window.reads().contains(read))
         .mapToLong(WindowInput::delay)
         .max();

@@ -33,6 +33,10 @@ class TransitionsTest {
       textBlock =
           """
       RUNNING          | OTHER                            | ''                  | It broke.
+      RUNNING          | FAULT FAULT                      | ''                  | It broke.
+      RUNNING          | FAULT OTHER FAULT                | ''                  | It broke.
+      RUNNING          | OTHER OTHER OTHER                | ''                  | It broke.
+      RUNNING          | FAULT FAULT FAULT                | FAILED              | three times in a row
       RUNNING          | OTHER outdated                   | rebuild             | It broke.
       RUNNING          | CANNOT_CHECKPOINT                | ''                  | It broke.
       RUNNING          | DAMAGED_STATE                    | FAILED              | will not start empty

@@ -22,6 +22,10 @@ public record StoredTable(
     Map<String, String> options,
     @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean exactDecimals) {
 
+  public StoredTable withOptions(Map<String, String> others) {
+    return new StoredTable(path, columns, types, primaryKey, others, exactDecimals);
+  }
+
   public String name() {
     return path.get(path.size() - 1);
   }

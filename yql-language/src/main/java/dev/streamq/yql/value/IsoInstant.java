@@ -1,5 +1,6 @@
 package dev.streamq.yql.value;
 
+import java.time.Instant;
 import java.time.LocalDate;
 import java.time.Month;
 import java.time.Year;
@@ -18,6 +19,9 @@ public final class IsoInstant {
   private final int from;
   private final int length;
 
+  /** The part of the fraction that is below a microsecond. */
+  private int nanos;
+
   private IsoInstant(byte[] text, int from, int to) {
     this.text = text;
     this.from = from;
@@ -26,27 +30,46 @@ public final class IsoInstant {
 
   /** As {@link Times#parseInstant}. */
   public static @Nullable Long parse(byte[] text, int from, int to, Kind kind) {
-    return new IsoInstant(text, from, to).micros(kind);
+    long micros = new IsoInstant(text, from, to).micros(kind);
+    return micros == INVALID ? null : Times.checked(micros, kind);
   }
 
-  private @Nullable Long micros(Kind kind) {
+  /**
+   * The same spellings, for any year from 0 to 9999 and to the nanosecond. Null if the text is no
+   * such instant.
+   */
+  public static @Nullable Instant parse(String text) {
+    byte[] bytes = Texts.fromRaw(text);
+    IsoInstant reader = new IsoInstant(bytes, 0, bytes.length);
+    long micros = reader.micros(Kind.TIMESTAMP);
+    return micros == INVALID
+        ? null
+        : Instant.ofEpochSecond(
+            Math.floorDiv(micros, Times.SECOND),
+            Math.floorMod(micros, Times.SECOND) * 1000 + reader.nanos);
+  }
+
+  private long micros(Kind kind) {
     long day = day();
     if (day == INVALID || length == DATE_LENGTH) {
-      return day != INVALID && kind == Kind.DATE ? Times.checked(day, kind) : null;
+      return kind == Kind.DATE ? day : INVALID;
     }
     boolean seconds = byteAt(MINUTES_LENGTH) == ':';
     long clock = clock(seconds);
     if (clock < 0) {
-      return null;
+      return INVALID;
     }
     int at = seconds ? DATETIME_LENGTH : MINUTES_LENGTH;
     if (seconds && (byteAt(at) == '.' || byteAt(at) == ',') && digit(at + 1) >= 0) {
-      for (int place = (int) Times.SECOND / 10; digit(++at) >= 0; place /= 10) {
-        clock += (long) place * digit(at);
+      int fraction = 0;
+      for (int place = 100_000_000; digit(++at) >= 0; place /= 10) {
+        fraction += place * digit(at);
       }
+      clock += fraction / 1000;
+      nanos = fraction % 1000;
     }
     long offset = offset(byteAt(at) == ' ' ? at + 1 : at);
-    return offset == INVALID ? null : Times.checked(day + clock - offset, kind);
+    return offset == INVALID ? INVALID : day + clock - offset;
   }
 
   private long day() {

@@ -3,13 +3,9 @@ package dev.streamq.runtime.format;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonToken;
-import dev.streamq.yql.value.BadValueException;
 import dev.streamq.yql.value.Kind;
-import dev.streamq.yql.value.Texts;
 import dev.streamq.yql.value.Type;
 import dev.streamq.yql.value.json.JsonReader;
-import dev.streamq.yql.value.json.JsonText;
 import dev.streamq.yql.value.json.QuickJsonReader;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -48,23 +44,8 @@ final class JsonFormat implements RowFormat {
     if (quick != null && quick.read(message, found)) {
       found.forEach(rows);
     } else {
-      parse(MessageText.asUtf8(message), rows);
-    }
-  }
-
-  private void parse(byte[] text, Consumer<@Nullable Object[]> rows) {
-    try (JsonParser in = JsonText.parser(text)) {
-      for (JsonToken token = in.nextToken(); token != null; token = in.nextToken()) {
-        if (token != JsonToken.START_ARRAY) {
-          rows.accept(row(in, text));
-          continue;
-        }
-        while (in.nextToken() != JsonToken.END_ARRAY) {
-          rows.accept(row(in, text));
-        }
-      }
-    } catch (IOException e) {
-      throw JsonText.invalid(e);
+      byte[] text = MessageText.asUtf8(message);
+      JsonObjects.forEach(text, in -> rows.accept(row(in, text)));
     }
   }
 
@@ -72,17 +53,7 @@ final class JsonFormat implements RowFormat {
     if (whole) {
       return new Object[] {reader.read(in, text)};
     }
-    JsonToken token = in.currentToken();
-    if (token != JsonToken.START_OBJECT) {
-      in.skipChildren();
-      if (token == JsonToken.VALUE_STRING && in.getText().startsWith("{")) {
-        throw new BadValueException(
-            "It holds a JSON object inside a JSON string. Make the producer encode it only once");
-      }
-      throw new BadValueException(
-          "A row must be a JSON object, and this is "
-              + (token.isScalarValue() ? Texts.quote(in.getText()) : "an array"));
-    }
+    JsonObjects.requireObject(in);
     return (Object[]) requireNonNull(reader.read(in, text));
   }
 }

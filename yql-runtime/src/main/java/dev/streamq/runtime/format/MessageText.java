@@ -5,11 +5,11 @@ import dev.streamq.yql.value.Texts;
 import java.io.IOException;
 
 /** The text of a message, however its producer encoded it. */
-final class MessageText {
+public final class MessageText {
   private MessageText() {}
 
   /** Removes a byte order mark, and converts the text to UTF-8 if the mark says UTF-16. */
-  static byte[] asUtf8(byte[] message) {
+  public static byte[] asUtf8(byte[] message) {
     // Every byte order mark starts outside ASCII, so most messages are not even copied.
     if (message.length > 0 && message[0] < 0) {
       try {

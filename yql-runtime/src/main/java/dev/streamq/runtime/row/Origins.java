@@ -1,5 +1,6 @@
 package dev.streamq.runtime.row;
 
+import dev.streamq.connector.config.TopicPatterns;
 import dev.streamq.connector.format.TopicMessage;
 import dev.streamq.yql.value.row.Origin;
 import dev.streamq.yql.value.row.SourceMessage;
@@ -17,7 +18,8 @@ public final class Origins {
   public static Origin.Message of(
       ConsumerRecord<byte[], byte[]> message, int firstInput, List<String> topics) {
     int input = firstInput;
-    while (!topics.get(input).equals(message.topic())) {
+    boolean matched = TopicPatterns.isPattern(topics.get(input));
+    while (!matched && !topics.get(input).equals(message.topic())) {
       input++;
     }
     List<SourceMessage.Header> headers = new ArrayList<>(0);
@@ -26,6 +28,7 @@ public final class Origins {
     }
     return new Origin.Message(
         input,
+        matched ? message.topic() : null,
         message.partition(),
         message.offset(),
         new SourceMessage(

@@ -34,9 +34,7 @@ public final class RowSerializer extends TypeSerializer<Row> {
     if (row.origin() instanceof Origin.Message source) {
       SourceMessage message = source.message();
       out.writeByte(message == null ? PLACE : MESSAGE);
-      ValueCodec.writeLong(source.input(), out);
-      ValueCodec.writeLong(source.partition(), out);
-      out.writeLong(source.offset());
+      writePlace(source, out);
       if (message != null) {
         writeMessage(message, out);
       }
@@ -84,11 +82,35 @@ public final class RowSerializer extends TypeSerializer<Row> {
     if (tag == WINDOW) {
       return new Origin.Window(StringValue.readString(in), in.readLong(), in.readBoolean());
     }
+    Origin.Message place = readPlace(in);
+    return tag == PLACE
+        ? place
+        : new Origin.Message(
+            place.input(),
+            place.matched(),
+            place.partition(),
+            place.offset(),
+            readMessage(place.partition(), place.offset(), in));
+  }
+
+  /** Writes where a message is, and nothing of what it holds. */
+  public static void writePlace(Origin.Message source, DataOutputView out) throws IOException {
+    ValueCodec.writeLong(source.matched() == null ? source.input() : ~source.input(), out);
+    if (source.matched() != null) {
+      StringValue.writeString(source.matched(), out);
+    }
+    ValueCodec.writeLong(source.partition(), out);
+    out.writeLong(source.offset());
+  }
+
+  public static Origin.Message readPlace(DataInputView in) throws IOException {
     int input = (int) ValueCodec.readLong(in);
-    int partition = (int) ValueCodec.readLong(in);
-    long offset = in.readLong();
     return new Origin.Message(
-        input, partition, offset, tag == PLACE ? null : readMessage(partition, offset, in));
+        input < 0 ? ~input : input,
+        input < 0 ? StringValue.readString(in) : null,
+        (int) ValueCodec.readLong(in),
+        in.readLong(),
+        null);
   }
 
   private static SourceMessage readMessage(int partition, long offset, DataInputView in)

@@ -42,7 +42,7 @@ public final class DeadLetters implements Serializable, AutoCloseable {
     this.inputProperties = inputProperties;
   }
 
-  /** {@code topic} is null for a window's result, which does not come from a single message. */
+  /** {@code topic} is null for a row that does not come from a single message. */
   TopicMessage of(@Nullable String topic, Rejection rejection) {
     List<TopicMessage.MessageHeader> own = new ArrayList<>(List.of(header("query", query)));
     TopicMessage original = rejection.message();
@@ -60,7 +60,7 @@ public final class DeadLetters implements Serializable, AutoCloseable {
           header(
               "missing",
               topic == null
-                  ? "a window's result has no message"
+                  ? "the row stems from no single message"
                   : "the topic no longer holds the message"));
       return letter(null, new byte[0], own);
     }

@@ -92,7 +92,7 @@ public final class LedgerOperator extends AbstractStreamOperator<TopicMessage>
       changed = true;
       return;
     }
-    Input topic = rejection.input() == Rejection.NO_INPUT ? null : inputs.get(rejection.input());
+    Input topic = inputOf(rejection);
     if (rejection.replayed() && requireNonNull(ledger).hasReported(topic, rejection)) {
       return;
     }
@@ -118,6 +118,14 @@ public final class LedgerOperator extends AbstractStreamOperator<TopicMessage>
       output.collect(
           new StreamRecord<>(letters.of(topic == null ? null : topic.topic(), rejection)));
     }
+  }
+
+  private @Nullable Input inputOf(Rejection rejection) {
+    if (rejection.input() == Rejection.NO_INPUT) {
+      return null;
+    }
+    Input input = inputs.get(rejection.input());
+    return input.topic().equals(rejection.topic()) ? input : new Input(rejection.topic(), "");
   }
 
   private boolean remember(Message message) {

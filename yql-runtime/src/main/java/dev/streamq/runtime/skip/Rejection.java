@@ -12,7 +12,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * A bad or late row, on its way to the {@link LedgerOperator}.
  *
- * @param input an index into the plan's inputs, or {@link #NO_INPUT} for a window's result
+ * @param input an index into the plan's inputs, or {@link #NO_INPUT} for a row that stems from no
+ *     single message
+ * @param topic the message's, which differs from the input's only under a pattern
  * @param lastOffset equal to {@code offset}, except for a partial window, whose start and end times
  *     are in these two components
  * @param doing and {@code reason} are those of a {@link BadRowException}
@@ -23,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 public record Rejection(
     SkippedRange.Kind kind,
     int input,
+    String topic,
     int partition,
     long offset,
     long lastOffset,
@@ -43,6 +46,7 @@ public record Rejection(
     return new Rejection(
         SkippedRange.Kind.PARTIAL_WINDOW,
         NO_INPUT,
+        "",
         0,
         start,
         end,

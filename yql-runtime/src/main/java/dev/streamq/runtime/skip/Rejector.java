@@ -57,15 +57,18 @@ public record Rejector(String jobId, boolean fails, List<String> recordsToSkip, 
   }
 
   public Rejection late(Row row) {
-    return of(
-        SkippedRange.Kind.LATE,
+    return late(
         row,
-        "count",
-        "it is late: its time is "
-            + Instant.ofEpochMilli(row.time())
-            + ", and all of its windows have closed",
-        "",
-        false);
+        "its time is " + Instant.ofEpochMilli(row.time()) + ", and all of its windows have closed");
+  }
+
+  public Rejection late(Row row, String why) {
+    return of(SkippedRange.Kind.LATE, row, "count", "it is late: " + why, "", false);
+  }
+
+  /** Whether any bad record may have been passed over. */
+  public boolean maySkip() {
+    return !fails || !recordsToSkip.isEmpty();
   }
 
   private Rejection rejectOrThrow(
@@ -93,6 +96,7 @@ public record Rejector(String jobId, boolean fails, List<String> recordsToSkip, 
       return new Rejection(
           kind,
           Rejection.NO_INPUT,
+          "",
           0,
           0,
           0,
@@ -111,6 +115,7 @@ public record Rejector(String jobId, boolean fails, List<String> recordsToSkip, 
     return new Rejection(
         kind,
         source.input(),
+        source.topicAmong(topics),
         source.partition(),
         source.offset(),
         source.offset(),
@@ -118,7 +123,7 @@ public record Rejector(String jobId, boolean fails, List<String> recordsToSkip, 
         place,
         why,
         check.hashCode(),
-        message != null && whole ? Origins.inTopic(topics.get(source.input()), message) : null,
+        message != null && whole ? Origins.inTopic(source.topicAmong(topics), message) : null,
         row.replayed(),
         fatal);
   }

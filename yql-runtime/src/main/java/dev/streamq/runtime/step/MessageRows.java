@@ -3,10 +3,10 @@ package dev.streamq.runtime.step;
 import static java.util.Objects.requireNonNull;
 
 import dev.streamq.connector.format.MessageDecoder;
-import dev.streamq.connector.source.time.EventTime;
 import dev.streamq.runtime.format.RowFormat;
 import dev.streamq.runtime.row.Origins;
 import dev.streamq.runtime.row.RowInformation;
+import dev.streamq.runtime.row.TimeCheck;
 import dev.streamq.runtime.table.TableMessages;
 import dev.streamq.yql.function.Evaluator;
 import dev.streamq.yql.plan.MessageFormat;
@@ -34,10 +34,8 @@ public final class MessageRows implements MessageDecoder<Row> {
   private final @Nullable TableMessages table;
   private transient @Nullable RowFormat format;
   private transient @Nullable Evaluator time;
-  private transient boolean timeReadsClock;
 
-  /** The clock's last reading. It is read again only for a time that is ahead of this. */
-  private transient long now;
+  private transient @Nullable TimeCheck check;
 
   /** {@code table} is null unless the scan reads a catalog table. */
   public MessageRows(Task task, int firstInput, @Nullable TableMessages table) {
@@ -58,9 +56,7 @@ public final class MessageRows implements MessageDecoder<Row> {
       table.open(context, task.used());
     }
     if (scan.time() != null) {
-      // A time from our own clock is not checked against the write time, since the message may have
-      // waited in the topic for any length of time.
-      timeReadsClock = scan.time().readsClock();
+      check = new TimeCheck(scan.time().readsClock());
       time =
           new NodeContext(task, context.getUserCodeClassLoader().asClassLoader(), null)
               .evaluators()
@@ -75,12 +71,14 @@ public final class MessageRows implements MessageDecoder<Row> {
 
   @Override
   public boolean skipsUndecodable() {
-    return skips;
+    return skips || (table != null && table.skipsUndecodable());
   }
 
   @Override
-  public Row standIn(ConsumerRecord<byte[], byte[]> message, String reason) {
-    return Row.undecodable(Origins.of(message, firstInput, task.topics()), reason);
+  public @Nullable Row standIn(ConsumerRecord<byte[], byte[]> message, String reason) {
+    return table != null && table.skipsUndecodable()
+        ? null
+        : Row.undecodable(Origins.of(message, firstInput, task.topics()), reason);
   }
 
   @Override
@@ -108,14 +106,10 @@ public final class MessageRows implements MessageDecoder<Row> {
     if (micros == null) {
       return row;
     }
-    long millis = micros / Times.MILLISECOND;
-    long latest = millis - EventTime.MAX_AHEAD_MILLIS;
-    if (latest > now) {
-      now = System.currentTimeMillis();
-    }
-    // A message without a timestamp is checked against the clock alone.
-    boolean ahead = latest > now || (!timeReadsClock && writeTime >= 0 && latest > writeTime);
-    return new Row(row.values(), ahead ? Row.FUTURE_TIME : millis, row.origin());
+    return new Row(
+        row.values(),
+        requireNonNull(check).of(micros / Times.MILLISECOND, writeTime),
+        row.origin());
   }
 
   /** Null if the time cannot be computed. That is no failure yet, as a WHERE may remove the row. */

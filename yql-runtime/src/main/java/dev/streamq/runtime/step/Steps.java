@@ -176,9 +176,7 @@ public final class Steps implements PlanVisitor<Step> {
         values[1 + i] = inputs[i].eval(row);
       }
       Origin origin =
-          row.origin() instanceof Origin.Message source
-              ? new Origin.Message(source.input(), source.partition(), source.offset(), null)
-              : row.origin();
+          row.origin() instanceof Origin.Message source ? source.withoutBytes() : row.origin();
       out.accept(new Row(values, row.time(), origin, row.replayed()));
     };
   }

@@ -1,6 +1,7 @@
 package dev.streamq.runtime.table;
 
 import dev.streamq.connector.config.ClientProperties;
+import dev.streamq.connector.config.Position;
 import dev.streamq.connector.sink.TopicSink;
 import dev.streamq.connector.table.TopicOptions;
 import dev.streamq.connector.table.TopicTableFactory;
@@ -10,11 +11,13 @@ import dev.streamq.yql.plan.KafkaCluster;
 import dev.streamq.yql.plan.TopicWrite;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.factories.FactoryUtil;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.producer.ProducerConfig;
@@ -52,13 +55,11 @@ public record KafkaTable(Map<String, String> options) {
   }
 
   public List<String> topics() {
-    if (options.containsKey("topic-pattern")) {
-      throw StreamQException.invalid(
-          "'topic-pattern' is refused: a query must know its topics to keep their offsets. List them in 'topic', with semicolons between.");
+    try {
+      return TopicOptions.topics(Configuration.fromMap(options));
+    } catch (ValidationException | IllegalArgumentException e) {
+      throw StreamQException.invalid(String.valueOf(e.getMessage()));
     }
-    return Configuration.fromMap(options)
-        .getOptional(TopicOptions.TOPIC)
-        .orElseThrow(() -> StreamQException.invalid("A table on Kafka needs the option 'topic'."));
   }
 
   public TopicWrite write() {
@@ -75,15 +76,49 @@ public record KafkaTable(Map<String, String> options) {
 
   public KafkaCluster readCluster() {
     Map<String, String> properties = TopicOptions.kafkaProperties(options);
-    if (isStock()) {
+    if (isStock() || group().isPresent()) {
       Optional.ofNullable(properties.remove(ConsumerConfig.GROUP_ID_CONFIG))
           .ifPresent(group -> properties.putIfAbsent(ConsumerConfig.CLIENT_ID_CONFIG, group));
-      if (options.containsKey(TopicOptions.STARTUP_MODE.key()) || isUpsertKafka()) {
-        // Flink's connector, too, ignores the property when the start is given.
-        properties.remove(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG);
-      }
+      // As in Flink's connector, it only says where to start when a group does not.
+      properties.remove(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG);
     }
     return cluster(properties);
+  }
+
+  /**
+   * The consumer group at whose offsets the table starts. That is the default of Flink's connector.
+   */
+  public Optional<String> group() {
+    String group = options.get(TopicOptions.PROPERTIES_PREFIX + ConsumerConfig.GROUP_ID_CONFIG);
+    if (namesGroupOffsets() && group == null) {
+      throw StreamQException.invalid(
+          "'"
+              + TopicOptions.STARTUP_MODE.key()
+              + "' = 'group-offsets' also needs 'properties.group.id'.");
+    }
+    boolean byDefault =
+        isStock() && !isUpsertKafka() && !options.containsKey(TopicOptions.STARTUP_MODE.key());
+    return Optional.ofNullable(namesGroupOffsets() || byDefault ? group : null);
+  }
+
+  /** Whether the table asks for its group's offsets in so many words. */
+  public boolean namesGroupOffsets() {
+    return "group-offsets".equalsIgnoreCase(options.get(TopicOptions.STARTUP_MODE.key()));
+  }
+
+  /** Where {@code auto.offset.reset} says to start a partition for which a group has no offset. */
+  public Optional<Position> offsetReset() {
+    String reset =
+        options.getOrDefault(
+            TopicOptions.PROPERTIES_PREFIX + ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "none");
+    return switch (reset.strip().toLowerCase(Locale.ROOT)) {
+      case "earliest" -> Optional.of(Position.earliest());
+      case "latest" -> Optional.of(Position.latest());
+      case "none" -> Optional.empty();
+      default ->
+          throw StreamQException.invalid(
+              "'properties.auto.offset.reset' must be 'earliest', 'latest' or 'none'.");
+    };
   }
 
   /** The options for our connector's source. */
@@ -91,10 +126,25 @@ public record KafkaTable(Map<String, String> options) {
     Map<String, String> result = withProperties(clientProperties);
     result.keySet().removeIf(key -> key.startsWith("sink."));
     result.put(CONNECTOR, TopicTableFactory.IDENTIFIER);
-    result.put(TopicOptions.TOPIC.key(), String.join(";", topics()));
     if (isUpsertKafka()) {
       result.putIfAbsent(TopicOptions.STARTUP_MODE.key(), "earliest-offset");
+    } else if (namesGroupOffsets()
+        || (isStock() && !options.containsKey(TopicOptions.STARTUP_MODE.key()))) {
+      // A group's offsets are not the table's to look up. They come with the query's start.
+      result.put(
+          TopicOptions.STARTUP_MODE.key(),
+          offsetReset().equals(Optional.of(Position.earliest()))
+              ? "earliest-offset"
+              : "latest-offset");
     }
+    return result;
+  }
+
+  /** The options for our connector's sink, given those for Flink's. */
+  Map<String, String> forOwnSink() {
+    Map<String, String> result = new HashMap<>(options);
+    result.put(CONNECTOR, TopicTableFactory.IDENTIFIER);
+    result.put(TopicOptions.DROP_NULL_HEADERS.key(), "true");
     return result;
   }
 

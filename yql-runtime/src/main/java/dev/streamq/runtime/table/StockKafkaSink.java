@@ -1,10 +1,8 @@
 package dev.streamq.runtime.table;
 
-import dev.streamq.connector.sink.QuietlyClosingSink;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.apache.flink.api.connector.sink2.Sink;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.DataStreamSink;
 import org.apache.flink.table.connector.ChangelogMode;
@@ -17,28 +15,34 @@ import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.DataType;
 
 /**
- * The table sink of Flink's Kafka connector, with a {@link QuietlyClosingSink} around what it adds
- * to the job.
+ * The table sink of Flink's Kafka connector as the planner sees it, which writes with ours. A body
+ * therefore has the plan and the uids that it would have in Flink.
  */
-record StockKafkaSink(DynamicTableSink stock) implements DynamicTableSink, SupportsWritingMetadata {
+record StockKafkaSink(DynamicTableSink stock, DynamicTableSink writer)
+    implements DynamicTableSink, SupportsWritingMetadata {
+  /** The name from which Flink's Kafka connector makes the uid of a sink that buffers. */
+  private static final String BUFFERED = "upsert-kafka";
+
   @Override
   public DynamicTableSink.SinkRuntimeProvider getSinkRuntimeProvider(
       DynamicTableSink.Context context) {
-    DynamicTableSink.SinkRuntimeProvider provider = stock.getSinkRuntimeProvider(context);
-    if (provider instanceof SinkV2Provider plain) {
-      return SinkV2Provider.of(
-          QuietlyClosingSink.around(plain.createSink()), plain.getParallelism().orElse(null));
+    DynamicTableSink.SinkRuntimeProvider provider = writer.getSinkRuntimeProvider(context);
+    if (!(stock.getSinkRuntimeProvider(context) instanceof DataStreamSinkProvider)) {
+      return provider;
     }
-    DataStreamSinkProvider buffered = (DataStreamSinkProvider) provider;
+    SinkV2Provider own = (SinkV2Provider) provider;
     return new DataStreamSinkProvider() {
       @Override
       public DataStreamSink<?> consumeDataStream(ProviderContext uids, DataStream<RowData> rows) {
-        return buffered.consumeDataStream(uids, new WrappingStream(rows));
+        DataStreamSink<RowData> sink = rows.sinkTo(own.createSink()).name(uids.getName());
+        uids.generateUid(BUFFERED).ifPresent(sink::uid);
+        own.getParallelism().ifPresent(sink::setParallelism);
+        return sink;
       }
 
       @Override
       public Optional<Integer> getParallelism() {
-        return buffered.getParallelism();
+        return own.getParallelism();
       }
     };
   }
@@ -55,28 +59,16 @@ record StockKafkaSink(DynamicTableSink stock) implements DynamicTableSink, Suppo
 
   @Override
   public void applyWritableMetadata(List<String> keys, DataType consumedType) {
-    ((SupportsWritingMetadata) stock).applyWritableMetadata(keys, consumedType);
+    ((SupportsWritingMetadata) writer).applyWritableMetadata(keys, consumedType);
   }
 
   @Override
   public DynamicTableSink copy() {
-    return new StockKafkaSink(stock.copy());
+    return new StockKafkaSink(stock.copy(), writer.copy());
   }
 
   @Override
   public String asSummaryString() {
     return stock.asSummaryString();
-  }
-
-  /** The provider never hands out its sink, but passes it to the stream. */
-  private static final class WrappingStream extends DataStream<RowData> {
-    WrappingStream(DataStream<RowData> rows) {
-      super(rows.getExecutionEnvironment(), rows.getTransformation());
-    }
-
-    @Override
-    public DataStreamSink<RowData> sinkTo(Sink<RowData> sink) {
-      return super.sinkTo(QuietlyClosingSink.around(sink));
-    }
   }
 }

@@ -1,6 +1,11 @@
 package dev.streamq.runtime.table;
 
+import dev.streamq.connector.table.ReadHook;
+import dev.streamq.connector.table.TopicTableFactory;
+import dev.streamq.runtime.table.format.TableFormats;
+import dev.streamq.runtime.table.jdbc.JdbcWrites;
 import dev.streamq.runtime.table.jdbc.StockJdbcSink;
+import dev.streamq.yql.plan.StoredTable;
 import java.util.Map;
 import org.apache.flink.streaming.connectors.kafka.table.KafkaDynamicTableFactory;
 import org.apache.flink.streaming.connectors.kafka.table.UpsertKafkaDynamicTableFactory;
@@ -9,35 +14,49 @@ import org.apache.flink.table.factories.DynamicTableSinkFactory;
 import org.apache.flink.table.factories.FactoryUtil;
 import org.jspecify.annotations.Nullable;
 
-/** Wraps the sinks of Flink's own connectors, so that their failure cannot end the TaskManager. */
+/**
+ * Makes a table's sink. Those on Kafka and in databases write with our own code, which can reject a
+ * single row.
+ */
 public final class StockSinks {
+  /**
+   * Asks a factory for the sink, with these options. Without a factory, the options name the
+   * connector.
+   */
+  @FunctionalInterface
+  public interface Maker {
+    DynamicTableSink make(@Nullable DynamicTableSinkFactory factory, Map<String, String> options);
+  }
+
   private StockSinks() {}
 
   public static boolean isJdbc(Map<String, String> options) {
     return "jdbc".equals(options.get(FactoryUtil.CONNECTOR.key()));
   }
 
-  /**
-   * The factory of the bundled copy of Flink's Kafka connector, or null for any other connector.
-   * The shaded jars do not register it as a service. It is used because StreamQ knows how to commit
-   * or abort the transactions of this version.
-   */
-  public static @Nullable DynamicTableSinkFactory bundledFactory(Map<String, String> options) {
-    return KafkaTable.of(options)
-        .filter(KafkaTable::isStock)
-        .<DynamicTableSinkFactory>map(
-            kafka ->
-                kafka.isUpsertKafka()
-                    ? new UpsertKafkaDynamicTableFactory()
-                    : new KafkaDynamicTableFactory())
-        .orElse(null);
-  }
-
-  /** {@code options} are those of the sink's table. */
-  public static DynamicTableSink guard(DynamicTableSink sink, Map<String, String> options) {
-    if (KafkaTable.of(options).filter(KafkaTable::isStock).isPresent()) {
-      return new StockKafkaSink(sink);
+  /** Throws unless the connector takes the table's options. It connects to nothing. */
+  public static DynamicTableSink of(StoredTable table, Maker maker, ClassLoader classLoader) {
+    Map<String, String> options = table.options();
+    KafkaTable kafka = KafkaTable.of(options).orElse(null);
+    if (kafka == null) {
+      DynamicTableSink stock = maker.make(null, options);
+      return isJdbc(options)
+          ? new StockJdbcSink(
+              stock,
+              Tables.seesJdbcConnector() && JdbcWrites.canWrite(table, classLoader) ? table : null)
+          : stock;
     }
-    return isJdbc(options) ? new StockJdbcSink(sink) : sink;
+    TopicTableFactory own = new TopicTableFactory(ReadHook.NONE, TableFormats.INSTANCE);
+    if (!kafka.isStock()) {
+      return maker.make(own, options);
+    }
+    // The shaded jars do not register their copy of Flink's connector as a service.
+    return new StockKafkaSink(
+        maker.make(
+            kafka.isUpsertKafka()
+                ? new UpsertKafkaDynamicTableFactory()
+                : new KafkaDynamicTableFactory(),
+            options),
+        maker.make(own, kafka.forOwnSink()));
   }
 }

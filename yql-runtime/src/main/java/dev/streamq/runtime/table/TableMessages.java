@@ -6,8 +6,11 @@ import dev.streamq.connector.config.ClientProperties;
 import dev.streamq.connector.config.ReadSettings;
 import dev.streamq.connector.format.MessageDecoder;
 import dev.streamq.connector.table.MessageTable;
+import dev.streamq.connector.table.ReadHook;
+import dev.streamq.connector.table.TopicTableFactory;
 import dev.streamq.error.StreamQException;
 import dev.streamq.runtime.row.SerializableJson;
+import dev.streamq.runtime.table.format.TableFormats;
 import dev.streamq.yql.plan.StoredTable;
 import java.io.IOException;
 import java.io.Serializable;
@@ -50,7 +53,8 @@ public final class TableMessages implements Serializable {
     ScanTableSource source =
         (ScanTableSource)
             Tables.source(
-                new UnroundedTable(table).asked(),
+                new TopicTableFactory(ReadHook.NONE, TableFormats.INSTANCE),
+                table,
                 new KafkaTable(table.options()).forReading(clientProperties),
                 classLoader);
     if (!source.getChangelogMode().containsOnly(RowKind.INSERT)) {
@@ -70,11 +74,15 @@ public final class TableMessages implements Serializable {
   public void open(DeserializationSchema.InitializationContext context, BitSet used)
       throws Exception {
     decoder.open(context);
-    conversion = new UnroundedTable(table.get()).fromRow(used);
+    conversion = TableValues.fromRow(table.get(), used);
   }
 
   public boolean readsTombstones() {
     return decoder.readsTombstones();
+  }
+
+  public boolean skipsUndecodable() {
+    return decoder.skipsUndecodable();
   }
 
   public void decode(ConsumerRecord<byte[], byte[]> message, Consumer<@Nullable Object[]> out)

@@ -9,6 +9,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.DataStreamSink;
@@ -29,6 +31,7 @@ import org.apache.flink.table.connector.source.DynamicTableSource;
 import org.apache.flink.table.connector.source.LookupTableSource;
 import org.apache.flink.table.connector.source.lookup.LookupFunctionProvider;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.factories.DynamicTableSourceFactory;
 import org.apache.flink.table.factories.FactoryUtil;
 import org.apache.flink.table.functions.LookupFunction;
 import org.apache.flink.table.runtime.connector.sink.SinkRuntimeProviderContext;
@@ -38,6 +41,7 @@ import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeParser;
+import org.jspecify.annotations.Nullable;
 
 /** The one place that drives a connector's table source and sink without Flink's planner. */
 public final class Tables {
@@ -49,6 +53,27 @@ public final class Tables {
             .map(type -> LogicalTypeParser.parse(type, Tables.class.getClassLoader()))
             .toArray(LogicalType[]::new),
         table.columns().toArray(String[]::new));
+  }
+
+  /** The physical columns of a table that Flink has resolved. */
+  public static StoredTable stored(
+      ObjectIdentifier name, ResolvedSchema schema, Map<String, String> options) {
+    RowType row = (RowType) schema.toPhysicalRowDataType().getLogicalType();
+    return new StoredTable(
+        name.toList(),
+        row.getFieldNames(),
+        row.getChildren().stream().map(LogicalType::asSerializableString).toList(),
+        schema.getPrimaryKey().map(UniqueConstraint::getColumns).orElse(List.of()),
+        new TreeMap<>(options),
+        false);
+  }
+
+  /** The type of the rows that an operator of Flink SQL emits. Empty for any other operator. */
+  public static Optional<RowType> rowTypeOf(TypeInformation<?> type) {
+    return type instanceof InternalTypeInfo<?> internal
+            && internal.toLogicalType() instanceof RowType row
+        ? Optional.of(row)
+        : Optional.empty();
   }
 
   public static boolean isInPostgres(Map<String, String> options) {
@@ -68,9 +93,12 @@ public final class Tables {
   }
 
   static DynamicTableSource source(
-      StoredTable table, Map<String, String> options, ClassLoader classLoader) {
+      @Nullable DynamicTableSourceFactory factory,
+      StoredTable table,
+      Map<String, String> options,
+      ClassLoader classLoader) {
     return FactoryUtil.createDynamicTableSource(
-        null,
+        factory,
         identifier(table),
         resolved(table, options),
         Map.of(),
@@ -90,7 +118,7 @@ public final class Tables {
   static LookupFunction lookup(StoredTable table, List<Integer> columns, ClassLoader classLoader) {
     int[][] keys = columns.stream().map(column -> new int[] {column}).toArray(int[][]::new);
     if ((!columns.isEmpty() || StockSinks.isJdbc(table.options()))
-        && source(table, table.options(), classLoader) instanceof LookupTableSource source
+        && source(null, table, table.options(), classLoader) instanceof LookupTableSource source
         && source.getLookupRuntimeProvider(new LookupRuntimeProviderContext(keys, false))
             instanceof LookupFunctionProvider provider) {
       return provider.createLookupFunction();
@@ -110,14 +138,18 @@ public final class Tables {
   /** Throws unless the connector takes the options. It connects to nothing. */
   public static DynamicTableSink sink(
       StoredTable table, Map<String, String> options, ClassLoader classLoader) {
-    return FactoryUtil.createDynamicTableSink(
-        StockSinks.bundledFactory(options),
-        identifier(table),
-        resolved(table, options),
-        Map.of(),
-        new Configuration(),
-        classLoader,
-        true);
+    return StockSinks.of(
+        table.withOptions(options),
+        (factory, given) ->
+            FactoryUtil.createDynamicTableSink(
+                factory,
+                identifier(table),
+                resolved(table, given),
+                Map.of(),
+                new Configuration(),
+                classLoader,
+                true),
+        classLoader);
   }
 
   /**
@@ -149,8 +181,7 @@ public final class Tables {
           .applyWritableMetadata(List.of("headers"), type.getDataType());
     }
     SinkRuntimeProviderContext context = new SinkRuntimeProviderContext(false);
-    DynamicTableSink.SinkRuntimeProvider provider =
-        StockSinks.guard(sink, options).getSinkRuntimeProvider(context);
+    DynamicTableSink.SinkRuntimeProvider provider = sink.getSinkRuntimeProvider(context);
     if (provider instanceof SinkV2Provider plain) {
       return converted.sinkTo(plain.createSink()).uid(uid).name(table.name());
     }

@@ -3,50 +3,33 @@ package dev.streamq.runtime.table;
 import dev.streamq.yql.plan.StoredTable;
 import dev.streamq.yql.value.BadValueException;
 import dev.streamq.yql.value.Decimals;
-import dev.streamq.yql.value.Fields;
 import dev.streamq.yql.value.Kind;
 import dev.streamq.yql.value.Texts;
 import dev.streamq.yql.value.Type;
 import java.math.BigDecimal;
 import java.util.BitSet;
 import java.util.List;
-import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.DecimalType;
 import org.apache.flink.table.types.logical.LogicalType;
-import org.apache.flink.table.types.logical.VarCharType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeDuplicator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads a table's DECIMAL without changing it. Flink's formats and connectors round a value to the
- * declared type, and make NULL of one that is too large. So they are asked for a type that loses
- * nothing, and a value that does not fit the declared one is refused here.
+ * Reads a database's DECIMAL without changing it. Flink's connectors round a value to the declared
+ * type, and make NULL of one that is too large. So they are asked for a type that loses nothing,
+ * and a value that does not fit the declared one is refused here.
  */
 final class UnroundedTable {
-  private static final Set<String> TEXT_FORMATS = Set.of("json", "csv");
 
   private final StoredTable declared;
   private final StoredTable asked;
 
-  /**
-   * Whether the user has set ignore-parse-errors, and so wants NULL for a value that does not fit.
-   */
-  private final boolean nullIfUnfit;
-
   UnroundedTable(StoredTable declared) {
     this.declared = declared;
-    this.nullIfUnfit = has(declared, "ignore-parse-errors", "true");
-    if (declared.exactDecimals() && isText(declared)) {
-      asked = replacing(decimal -> new VarCharType(decimal.isNullable(), VarCharType.MAX_LENGTH));
-    } else if (declared.exactDecimals() && takesAnyPrecision(declared)) {
-      asked = replacing(UnroundedTable::wider);
-    } else {
-      asked = declared;
-    }
+    this.asked = declared.exactDecimals() && takesAnyPrecision(declared) ? widened() : declared;
   }
 
   /** The table to open. */
@@ -83,13 +66,9 @@ final class UnroundedTable {
     if (value == null || type.kind() != Kind.DECIMAL) {
       return value;
     }
-    Object fitted =
-        value instanceof byte[] text
-            ? Fields.parse(Texts.raw(text), type)
-            : Decimals.exact((BigDecimal) value, type);
-    if (fitted == null && !nullIfUnfit) {
-      String text =
-          value instanceof byte[] bytes ? Texts.string(bytes) : Decimals.text((BigDecimal) value);
+    Object fitted = Decimals.exact((BigDecimal) value, type);
+    if (fitted == null) {
+      String text = Decimals.text((BigDecimal) value);
       throw new BadValueException(
           "`"
               + column
@@ -110,29 +89,10 @@ final class UnroundedTable {
     return container.item(container.kind() == Kind.LIST ? 0 : index);
   }
 
-  /** Whether its formats give a number's text for a STRING. */
-  private static boolean isText(StoredTable table) {
-    List<String> formats =
-        Stream.of("format", "value.format", "key.format")
-            .flatMap(key -> Stream.ofNullable(table.options().get(key)))
-            .toList();
-    return !formats.isEmpty()
-        && TEXT_FORMATS.containsAll(formats)
-        && !has(table, "decode.json-parser.enabled", "false");
-  }
-
   /** Other dialects refuse a DECIMAL of 38 digits. */
   private static boolean takesAnyPrecision(StoredTable table) {
     return StockSinks.isJdbc(table.options())
         && table.options().getOrDefault("url", "").matches("jdbc:(postgresql|mysql):.*");
-  }
-
-  private static boolean has(StoredTable table, String keyEnd, String value) {
-    return table.options().entrySet().stream()
-        .anyMatch(
-            option ->
-                option.getKey().endsWith(keyEnd)
-                    && option.getValue().strip().equalsIgnoreCase(value));
   }
 
   /** The spare digits are shared between both sides of the point. */
@@ -141,12 +101,12 @@ final class UnroundedTable {
     return new DecimalType(type.isNullable(), Decimals.MAX_PRECISION, type.getScale() + spare / 2);
   }
 
-  private StoredTable replacing(Function<DecimalType, LogicalType> replacement) {
+  private StoredTable widened() {
     LogicalTypeDuplicator copier =
         new LogicalTypeDuplicator() {
           @Override
           public LogicalType visit(DecimalType decimal) {
-            return replacement.apply(decimal);
+            return wider(decimal);
           }
         };
     List<String> types =

@@ -17,7 +17,7 @@ class LedgerTest {
 
   private static Rejection rejection(SkippedRange.Kind kind, long offset, int cause) {
     return new Rejection(
-        kind, 0, 0, offset, offset, "decode", "a place", "a reason", cause, null, true, false);
+        kind, 0, "t", 0, offset, offset, "decode", "a place", "a reason", cause, null, true, false);
   }
 
   private static Ledger ledgerOf(SkippedRange.Kind kind, LongStream offsets) {

@@ -44,6 +44,10 @@ public final class TopicEnumerator implements SplitEnumerator<PartitionSplit, En
   private final List<PartitionSplit> unassigned = new ArrayList<>();
   private volatile int unassignedCount;
   private boolean holdingBack;
+
+  /** The topics that once matched a pattern, and have been deleted. */
+  private Set<String> deleted = Set.of();
+
   private @Nullable TopicAdmin admin;
 
   /** {@code restored} is null for a read that has no checkpoint yet. */
@@ -105,6 +109,12 @@ public final class TopicEnumerator implements SplitEnumerator<PartitionSplit, En
       LOG.warn("Cannot look for new partitions, will try again: {}", failure.getMessage());
       return;
     }
+    Set<String> existing = topics.stream().map(TopicInfo::name).collect(Collectors.toSet());
+    deleted =
+        known.stream()
+            .map(TopicPartition::topic)
+            .filter(topic -> !existing.contains(topic))
+            .collect(Collectors.toSet());
     for (TopicInfo topic : topics) {
       // Start at 0 and not at the oldest offset, so that messages which retention has already
       // deleted are reported as lost.
@@ -190,8 +200,12 @@ public final class TopicEnumerator implements SplitEnumerator<PartitionSplit, En
 
   private void survey(SourceClock sourceClock, SourceClock.Survey survey) {
     TopicAdmin client = requireNonNull(admin);
+    List<TopicPartition> existing =
+        survey.partitions().stream()
+            .filter(partition -> !deleted.contains(partition.topic()))
+            .toList();
     context.callAsync(
-        () -> client.logEnds(survey.partitions()),
+        () -> client.logEnds(existing),
         (ends, failure) -> {
           if (failure != null) {
             LOG.warn("Cannot tell which partitions are idle: {}", failure.getMessage());

@@ -10,6 +10,7 @@ import dev.streamq.connector.source.time.EventTime;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -45,7 +46,7 @@ final class PartitionFetcher
 
   private final KafkaConsumer<byte[], byte[]> consumer;
   private final TopicIdWatch topicIds;
-  private final List<String> topics;
+  private final Set<String> topics = new HashSet<>();
   private final ReaderMetrics metrics;
   private final boolean timed;
   private final Duration poll;
@@ -64,7 +65,7 @@ final class PartitionFetcher
         ConsumerConfig.CLIENT_ID_CONFIG, (key, name) -> name + "-" + subtask);
     this.consumer = new KafkaConsumer<>(properties);
     this.topicIds = new TopicIdWatch(settings);
-    this.topics = settings.topics();
+
     this.metrics = metrics;
     this.timed = timed;
     this.poll = timed ? EventTime.REPORT_INTERVAL : POLL;
@@ -194,6 +195,7 @@ final class PartitionFetcher
       throw new UnsupportedOperationException("Partitions are only ever added: " + change);
     }
     change.splits().forEach(split -> cursors.put(split.partition(), new PartitionCursor(split)));
+    change.splits().forEach(split -> topics.add(split.partition().topic()));
     consumer.assign(Set.copyOf(cursors.keySet()));
     change.splits().forEach(split -> consumer.seek(split.partition(), split.nextOffset()));
     topicIds.askAgain();

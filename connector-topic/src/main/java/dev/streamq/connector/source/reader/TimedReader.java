@@ -9,6 +9,7 @@ import dev.streamq.connector.source.time.ClockReport;
 import dev.streamq.connector.source.time.EventTime;
 import dev.streamq.connector.source.time.ReaderClock;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.apache.flink.api.common.eventtime.Watermark;
 import org.apache.flink.api.connector.source.ReaderOutput;
@@ -91,6 +92,11 @@ public final class TimedReader<T> extends TopicReader<T> {
     } else {
       super.handleSourceEvents(event);
     }
+  }
+
+  @Override
+  protected void onSplitFinished(Map<String, PartitionProgress> finished) {
+    finished.values().forEach(clock::remove);
   }
 
   @Override

@@ -1,7 +1,6 @@
 package dev.streamq.connector.source.reader;
 
-import static java.util.Objects.requireNonNullElse;
-
+import dev.streamq.connector.format.Reasons;
 import dev.streamq.connector.source.split.SkippedRange;
 import java.io.IOException;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -31,6 +30,6 @@ public final class UndecodableMessageException extends IOException {
   }
 
   static String reasonOf(Exception cause) {
-    return SkippedRange.shortened(requireNonNullElse(cause.getMessage(), cause.toString()));
+    return SkippedRange.shortened(Reasons.of(cause));
   }
 }

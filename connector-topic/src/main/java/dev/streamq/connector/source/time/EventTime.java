@@ -2,6 +2,7 @@ package dev.streamq.connector.source.time;
 
 import java.io.Serializable;
 import java.time.Duration;
+import java.util.OptionalLong;
 import org.apache.flink.annotation.PublicEvolving;
 import org.jspecify.annotations.Nullable;
 
@@ -54,6 +55,15 @@ public record EventTime<T>(
      */
     default long disorderMillis() {
       return 0;
+    }
+
+    /**
+     * If present, watermarks are not rounded to ticks, and this many milliseconds are added to
+     * them. They then mean what they do in Flink SQL: that no element with that time or an earlier
+     * one is to come.
+     */
+    default OptionalLong watermarkOffset() {
+      return OptionalLong.empty();
     }
 
     /**

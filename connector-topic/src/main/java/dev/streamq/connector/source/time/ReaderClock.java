@@ -8,6 +8,7 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.LongSupplier;
 import org.apache.kafka.common.TopicPartition;
@@ -37,6 +38,15 @@ public final class ReaderClock<T> {
   private long gapUntil = EventTime.NONE;
   private long gapEmitted = EventTime.NONE;
 
+  /**
+   * For watermarks that are not rounded: the reader's time, since when it has stood, and the last
+   * one emitted.
+   */
+  private long standing = EventTime.NONE;
+
+  private long standingSince;
+  private long emitted = EventTime.NONE;
+
   public ReaderClock(EventTime<T> settings, LongSupplier clock) {
     this.settings = settings;
     this.clock = clock;
@@ -46,6 +56,13 @@ public final class ReaderClock<T> {
     partitions.put(progress.partition(), new TimedPartition(progress, new ArrayDeque<>()));
     replaying.add(progress);
     gapUntil = Math.max(gapUntil, progress.gap().until());
+    mayAdvance = true;
+  }
+
+  /** For a partition that has reached the end of a bounded read. */
+  public void remove(PartitionProgress progress) {
+    partitions.remove(progress.partition());
+    replaying.remove(progress);
     mayAdvance = true;
   }
 
@@ -105,9 +122,7 @@ public final class ReaderClock<T> {
     return settings.extractor().gapUntil(gapUntil);
   }
 
-  /**
-   * The watermark if it has reached another tick since the last call, else {@link EventTime#NONE}.
-   */
+  /** The watermark if it has moved on since the last call, else {@link EventTime#NONE}. */
   public long advance() {
     if (!mayAdvance || isReplaying()) {
       return EventTime.NONE;
@@ -119,6 +134,10 @@ public final class ReaderClock<T> {
             .min()
             .orElse(EventTime.NONE);
     long time = Math.max(slowest, Math.min(reply.granted(), now));
+    OptionalLong offset = settings.extractor().watermarkOffset();
+    if (offset.isPresent() && time != EventTime.NONE) {
+      return unrounded(time, offset.getAsLong());
+    }
     if (time < nextTick) {
       return EventTime.NONE;
     }
@@ -131,6 +150,25 @@ public final class ReaderClock<T> {
         closeGap(timed.progress(), Long.MAX_VALUE);
       }
     }
+    return watermark;
+  }
+
+  /**
+   * A watermark at the very time of the last element would make the next one with the same time
+   * late. So it stays a millisecond behind, until the time has stood still for a moment.
+   */
+  private long unrounded(long time, long offset) {
+    if (time > standing) {
+      standing = time;
+      standingSince = clock.getAsLong();
+      nextTick = time - Math.floorMod(time + offset, settings.tickMillis()) + settings.tickMillis();
+    }
+    boolean settled = now - standingSince >= EventTime.REPORT_INTERVAL.toMillis();
+    long watermark = standing + offset - (settled ? 0 : 1);
+    if (watermark <= emitted) {
+      return EventTime.NONE;
+    }
+    emitted = watermark;
     return watermark;
   }
 
@@ -177,14 +215,15 @@ public final class ReaderClock<T> {
   }
 
   private long leadOver(long slowest, TimedPartition timed) {
-    long emitted = timed.progress().timedElements();
+    long elements = timed.progress().timedElements();
     Deque<Sample> lead = timed.lead();
-    if (lead.isEmpty() || emitted - lead.getLast().timedElements() > settings.maxLead() / SAMPLES) {
-      lead.addLast(new Sample(emitted, timed.progress().eventTime()));
+    if (lead.isEmpty()
+        || elements - lead.getLast().timedElements() > settings.maxLead() / SAMPLES) {
+      lead.addLast(new Sample(elements, timed.progress().eventTime()));
     }
     while (!lead.isEmpty() && lead.getFirst().eventTime() <= slowest) {
       lead.removeFirst();
     }
-    return lead.isEmpty() ? 0 : emitted - lead.getFirst().timedElements();
+    return lead.isEmpty() ? 0 : elements - lead.getFirst().timedElements();
   }
 }

@@ -1,7 +1,5 @@
 package dev.streamq.connector.source.time;
 
-import static java.util.Objects.requireNonNull;
-
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -119,7 +117,10 @@ public final class SourceClock implements AutoCloseable {
     return Optional.of(pendingSurvey);
   }
 
-  /** {@code ends} is null if the broker did not answer, in which case nothing counts as idle. */
+  /**
+   * {@code ends} is null if the broker did not answer, in which case nothing counts as idle. A
+   * partition that it lacks is deleted, and so has nothing left to read.
+   */
   public void endSurvey(Survey survey, @Nullable Map<TopicPartition, Long> ends) {
     if (!survey.equals(pendingSurvey)) {
       return;
@@ -140,7 +141,7 @@ public final class SourceClock implements AutoCloseable {
               summaryOf(
                   partition,
                   entry.getValue(),
-                  requireNonNull(ends.get(partition)),
+                  ends.getOrDefault(partition, entry.getValue().mark().nextOffset()),
                   survey.atMillis));
     }
     group.publish(own);

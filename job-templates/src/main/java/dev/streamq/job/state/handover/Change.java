@@ -26,6 +26,10 @@ public record Change(Verdict verdict, String finding, List<String> remarks, Line
         verdict, finding, Stream.concat(remarks.stream(), more.stream()).toList(), lineage);
   }
 
+  public Change withLineage(Lineage next) {
+    return new Change(verdict, finding, remarks, next);
+  }
+
   public boolean losesState() {
     return verdict == Verdict.NEEDS_FORCE;
   }

@@ -14,6 +14,7 @@ import dev.streamq.connector.source.split.PartitionSplit;
 import dev.streamq.connector.source.split.SkippedRange;
 import dev.streamq.job.kafka.DataSources;
 import dev.streamq.job.options.Lineage;
+import dev.streamq.job.options.OffsetList;
 import dev.streamq.job.state.checkpoint.Progress;
 import dev.streamq.job.state.handover.EarlierReads.EarlierPartition;
 import dev.streamq.runtime.skip.SkipRecord;
@@ -175,7 +176,9 @@ public final class Handover {
                 .orElse(topic.id())
                 .text());
         Map<TopicPartition, EarlierPartition> partitions =
-            known.isEmpty() ? unread(admin, topic, declared) : EarlierReads.lowest(topic, known);
+            known.isEmpty()
+                ? unread(admin, topic, read, declared)
+                : EarlierReads.lowest(topic, known);
         Map<TopicPartition, Resumption> resumptions =
             need == null
                 ? carried(admin, topic, partitions, read)
@@ -210,8 +213,19 @@ public final class Handover {
   }
 
   private Map<TopicPartition, EarlierPartition> unread(
-      TopicAdmin admin, TopicInfo topic, ReadSettings declared) {
+      TopicAdmin admin, TopicInfo topic, TopicRead read, ReadSettings declared) {
+    // A topic that has come to match a pattern is read from its start, as a running job would.
+    if (earlier != null
+        && earlier.reads().keySet().stream().anyMatch(uid -> TopicRead.areSiblings(read.uid(), uid))
+        && !read.topics().contains(topic.name())) {
+      return EarlierReads.lowest(topic, List.of());
+    }
     Position start = lineage.readFrom() == null ? declared.start() : lineage.readFrom().position();
+    if (lineage.starts().containsKey(read.uid())) {
+      Map<TopicPartition, Long> offsets = OffsetList.parse(lineage.starts().get(read.uid()));
+      offsets.keySet().removeIf(partition -> !partition.topic().equals(topic.name()));
+      start = Position.offsets(offsets);
+    }
     return admin.resolve(List.of(topic), start).offsets().entrySet().stream()
         .collect(
             toMap(

@@ -24,6 +24,7 @@ public final class StateFit {
           "properties.",
           "username",
           "scan.startup.",
+          "scan.watermark.",
           "scan.topic-partition-discovery.",
           "sink.delivery-guarantee",
           "sink.transactional-id-prefix");
@@ -64,7 +65,16 @@ public final class StateFit {
   private static List<Object> identity(FlinkSqlPlan plan) {
     JsonNode nodes = plan.compiled().path("nodes").deepCopy();
     for (JsonNode node : nodes) {
-      ((ObjectNode) node).remove("description");
+      // Idleness and the lifetime of state decide what happens from now on, and not what the state
+      // means.
+      ((ObjectNode) node).remove(List.of("description", "state"));
+      node.at("/scanTableSource/abilities")
+          .forEach(
+              ability ->
+                  ((ObjectNode) ability).remove(List.of("idleTimeoutMillis", "watermarkParams")));
+      if (node.path("configuration") instanceof ObjectNode settings) {
+        settings.remove(List.of("table.exec.state.ttl", "table.exec.source.idle-timeout"));
+      }
       for (JsonNode table : node.findValues("resolvedTable")) {
         ((ObjectNode) table).remove("comment");
         table

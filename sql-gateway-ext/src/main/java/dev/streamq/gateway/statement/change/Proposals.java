@@ -27,6 +27,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeSet;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -47,8 +48,10 @@ public final class Proposals {
   public Proposal create(String name, GivenOptions given, Body body) {
     CompiledQuery wanted =
         compile(body, QueryOptions.DEFAULTS.overriddenBy(given.lasting()), Map.of(), null);
-    Lineage lineage = Changes.fresh(1, wanted.plan(), given);
-    Revision first = checkedRevision(1, lineage, wanted, true);
+    Lineage fresh = Changes.fresh(1, wanted.plan(), given);
+    Revision checked = checkedRevision(1, fresh, wanted, true);
+    Lineage lineage = compiler.startOffsets().pinned(fresh, wanted.plan());
+    Revision first = checked.withLineage(lineage);
     return new Proposal(
         Query.create(JobIds.newQueryId(services.registry().installationId()), name, first),
         wanted.definition(services.clock().instant()),
@@ -60,6 +63,11 @@ public final class Proposals {
     if (lineage.outputFrom() != null) {
       return "It writes the windows that end at or after "
           + Instant.ofEpochMilli(lineage.outputFrom())
+          + ".";
+    }
+    if (lineage.readFrom() == null && !lineage.starts().isEmpty()) {
+      return "It starts where its tables say, and at these offsets of their consumer groups: "
+          + String.join(",", new TreeSet<>(lineage.starts().values()))
           + ".";
     }
     return lineage.readFrom() == null
@@ -234,19 +242,30 @@ public final class Proposals {
                       ? "The text is compiled again, so that its tables' DECIMAL is exact."
                       : "The body's text is the same, but its plan is not: something that it uses has changed."));
     }
-    Revision revision =
-        new Revision(
-            number,
-            change.lineage(),
-            checked.run(),
-            checked.checkpointed(),
-            checked.bounded(),
-            checked.transactionalClusters());
+    change = change.withLineage(pinned(current, old, wanted.plan(), given, change.lineage()));
+    Revision revision = checked.withLineage(change.lineage());
     return new Proposal(
         withWantedRevision(current, revision),
         wanted.definition(services.clock().instant()),
         change,
         given.force());
+  }
+
+  private Lineage pinned(
+      Query current,
+      @Nullable CompiledQuery old,
+      QueryPlan plan,
+      GivenOptions given,
+      Lineage next) {
+    boolean anew = given.movesStart() || current.haltReason() == Halt.Reason.COMPLETED;
+    return compiler
+        .startOffsets()
+        .pinned(
+            next,
+            anew ? Map.of() : current.revision().lineage().starts(),
+            current.execution().started(),
+            old == null ? null : old.plan(),
+            plan);
   }
 
   private static Query withWantedRevision(Query current, Revision revision) {

@@ -12,17 +12,20 @@ import org.jspecify.annotations.Nullable;
  *
  * @param flow null until the metrics have been fetched twice
  * @param saturated the tasks that have lately had no time to spare
+ * @param waitingSinks the sinks on Kafka whose brokers are slow
+ * @param slowSinks the other sinks that have lately taken most of their tasks' time
  * @param checkpoints newest first
  */
 public record LiveJob(
     @Nullable Flow flow,
     List<TaskMetrics> saturated,
     List<String> waitingSinks,
+    List<String> slowSinks,
     Map<Split, Clock> clocks,
     List<CheckpointView> checkpoints) {
   /** For a query without a job, and while the cluster does not answer. */
   public static final LiveJob UNKNOWN =
-      new LiveJob(null, List.of(), List.of(), Map.of(), List.of());
+      new LiveJob(null, List.of(), List.of(), List.of(), Map.of(), List.of());
 
   /** Messages that the job reads, and rows that it hands to its sinks. */
   public record Flow(double read, double written) {}
@@ -30,7 +33,7 @@ public record LiveJob(
   /** A partition of one read, as metrics name it. */
   public record Split(String vertex, String name) {}
 
-  /** {@code millis} is as in {@link TaskMetrics.SplitClock}. */
+  /** A partition's event time, or {@link Long#MIN_VALUE} if it has none. */
   public record Clock(long millis, boolean idle) {}
 
   public Optional<Clock> clock(TopicRead read, TopicPartition partition) {

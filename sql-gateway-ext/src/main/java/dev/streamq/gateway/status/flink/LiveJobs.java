@@ -87,6 +87,7 @@ public final class LiveJobs {
                   .distinct()
                   .sorted()
                   .toList(),
+              tasks.stream().flatMap(TaskTrend::slowSinks).distinct().sorted().toList(),
               clocks,
               probe.checkpoints());
       polledAt = System.nanoTime();

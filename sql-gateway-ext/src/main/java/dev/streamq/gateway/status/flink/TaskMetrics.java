@@ -1,6 +1,9 @@
 package dev.streamq.gateway.status.flink;
 
+import static java.util.stream.Collectors.toMap;
+
 import dev.streamq.connector.source.split.PartitionSplit;
+import dev.streamq.runtime.guard.SinkGuard;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
@@ -10,7 +13,6 @@ import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
 import org.apache.flink.streaming.api.graph.StreamGraphHasherV2;
 import org.apache.kafka.common.TopicPartition;
-import org.jspecify.annotations.Nullable;
 
 /**
  * One subtask's metrics at one moment. This is the one place that knows their names.
@@ -32,14 +34,13 @@ public record TaskMetrics(String vertex, String name, int subtask, Map<String, D
       Pattern.compile(".*\\.KafkaProducer\\.record-queue-time-avg");
   private static final Pattern BUFFER_FULL =
       Pattern.compile(".*\\.KafkaProducer\\.waiting-threads");
-  private static final Pattern SPLIT =
-      Pattern.compile(
-          ".*\\.split\\.[^.]*\\.(?:eventTime|idle|watermark\\.(?:currentWatermark|accumulatedIdleTimeMs))");
+  private static final Pattern SPLIT = Pattern.compile(".*\\.split\\.[^.]*\\.(?:eventTime|idle)");
+  private static final Pattern SINK_BUSY = Pattern.compile("[^.]*\\." + SinkGuard.BUSY_METRIC);
   private static final double LONG_WAIT_MILLIS = 1000;
 
   static boolean isWanted(String metric) {
     return List.of(BUSY, IDLE, BLOCKED).contains(metric)
-        || Stream.of(READ, WRITTEN, THROTTLED, QUEUED, BUFFER_FULL, SPLIT)
+        || Stream.of(READ, WRITTEN, THROTTLED, QUEUED, BUFFER_FULL, SPLIT, SINK_BUSY)
             .anyMatch(name -> name.matcher(metric).matches());
   }
 
@@ -71,8 +72,19 @@ public record TaskMetrics(String vertex, String name, int subtask, Map<String, D
     return matching(WRITTEN).sum();
   }
 
-  public boolean hasSink() {
-    return matching(WRITTEN).findAny().isPresent();
+  /** How long each sink that is not on Kafka has made the task wait, by its name. */
+  Map<String, Double> sinkMillis() {
+    return values.entrySet().stream()
+        .filter(metric -> SINK_BUSY.matcher(metric.getKey()).matches())
+        .collect(
+            toMap(
+                metric ->
+                    metric
+                        .getKey()
+                        .replaceFirst("(?:__Writer)?\\.[^.]*$", "")
+                        .replaceFirst("^Sink__", ""),
+                Map.Entry::getValue,
+                Double::sum));
   }
 
   /** The names of the sinks whose Kafka producers have lately had to wait for their brokers. */
@@ -95,7 +107,7 @@ public record TaskMetrics(String vertex, String name, int subtask, Map<String, D
   }
 
   /** The clocks of the partitions that it reads, by {@link #splitName}. */
-  public Map<String, SplitClock> splits() {
+  public Map<String, LiveJob.Clock> splits() {
     Map<String, Map<String, Double>> bySplit = new HashMap<>();
     values.forEach(
         (metric, value) -> {
@@ -106,18 +118,14 @@ public record TaskMetrics(String vertex, String name, int subtask, Map<String, D
                 .put(parts[parts.length - 1], value);
           }
         });
-    Map<String, SplitClock> clocks = new HashMap<>();
+    Map<String, LiveJob.Clock> clocks = new HashMap<>();
     bySplit.forEach(
         (split, own) ->
             clocks.put(
                 split,
-                new SplitClock(
-                    own.getOrDefault(
-                            "eventTime",
-                            own.getOrDefault("currentWatermark", Double.NEGATIVE_INFINITY))
-                        .longValue(),
-                    own.containsKey("idle") ? own.get("idle") > 0 : null,
-                    own.getOrDefault("accumulatedIdleTimeMs", 0.0))));
+                new LiveJob.Clock(
+                    own.getOrDefault("eventTime", Double.NEGATIVE_INFINITY).longValue(),
+                    own.getOrDefault("idle", 0.0) > 0)));
     return clocks;
   }
 
@@ -131,13 +139,4 @@ public record TaskMetrics(String vertex, String name, int subtask, Map<String, D
         .filter(entry -> metric.matcher(entry.getKey()).matches())
         .mapToDouble(Map.Entry::getValue);
   }
-
-  /**
-   * One partition's time.
-   *
-   * @param millis the event time of a YQL read, or the watermark of Flink SQL; {@link
-   *     Long#MIN_VALUE} if there is none
-   * @param idle null under Flink SQL, which only counts {@code idleMillis}
-   */
-  public record SplitClock(long millis, @Nullable Boolean idle, double idleMillis) {}
 }

@@ -1,12 +1,11 @@
 package dev.streamq.gateway.status.flink;
 
-import static java.util.Objects.requireNonNullElse;
-
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.ToDoubleFunction;
+import java.util.stream.Stream;
 
 /** One subtask's recent metrics, from which come the values that need two readings. */
 final class TaskTrend {
@@ -64,22 +63,24 @@ final class TaskTrend {
         && latest().busyMillis() - readings.get(0).busyMillis() >= SATURATED * span;
   }
 
+  /** The sinks that have taken most of the task's time. */
+  Stream<String> slowSinks() {
+    double span = latest().uptimeMillis() - readings.get(0).uptimeMillis();
+    Map<String, Double> before = readings.get(0).sinkMillis();
+    return latest().sinkMillis().entrySet().stream()
+        .filter(
+            sink ->
+                span >= SPAN_MILLIS
+                    && sink.getValue() - before.getOrDefault(sink.getKey(), sink.getValue())
+                        >= span / 2)
+        .map(Map.Entry::getKey);
+  }
+
   Map<LiveJob.Split, LiveJob.Clock> clocks() {
-    Map<String, TaskMetrics.SplitClock> earlier = readings.get(0).splits();
     Map<LiveJob.Split, LiveJob.Clock> clocks = new HashMap<>();
     latest()
         .splits()
-        .forEach(
-            (split, now) -> {
-              TaskMetrics.SplitClock then = earlier.getOrDefault(split, now);
-              boolean idle =
-                  requireNonNullElse(
-                      now.idle(),
-                      now.idleMillis() > then.idleMillis() && now.millis() == then.millis());
-              clocks.put(
-                  new LiveJob.Split(latest().vertex(), split),
-                  new LiveJob.Clock(now.millis(), idle));
-            });
+        .forEach((split, clock) -> clocks.put(new LiveJob.Split(latest().vertex(), split), clock));
     return clocks;
   }
 }

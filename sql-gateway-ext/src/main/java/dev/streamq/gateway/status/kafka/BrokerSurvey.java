@@ -7,16 +7,19 @@ import static java.util.stream.Collectors.toMap;
 import dev.streamq.connector.admin.TopicInfo;
 import dev.streamq.connector.config.ClientProperties;
 import dev.streamq.connector.config.TopicId;
+import dev.streamq.connector.config.TopicPatterns;
 import dev.streamq.error.Failures;
 import dev.streamq.error.StreamQException;
 import dev.streamq.yql.plan.KafkaCluster;
 import dev.streamq.yql.plan.TopicRead;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
@@ -30,6 +33,7 @@ import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Asks all brokers at once where the topics of some reads start and end. Each cluster gets one
@@ -64,6 +68,14 @@ public final class BrokerSurvey {
     }
   }
 
+  /** The read's topics. A pattern stands for those that are known so far to match it. */
+  public List<String> topicsOf(TopicRead read) {
+    Batch batch = batches.get(read.cluster());
+    return batch == null || batch.existing == null
+        ? read.topics()
+        : TopicPatterns.expand(read.topics(), batch.existing);
+  }
+
   /** What has arrived so far. */
   public TopicBounds of(KafkaCluster cluster, String topic) {
     Batch batch = batches.get(cluster);
@@ -78,6 +90,7 @@ public final class BrokerSurvey {
     private final CountDownLatch over = new CountDownLatch(1);
 
     // The client's network thread fills these.
+    private volatile @Nullable Set<String> existing;
     private final Map<String, TopicInfo> described = new ConcurrentHashMap<>();
     private final Map<String, Throwable> failures = new ConcurrentHashMap<>();
     private final Map<TopicPartition, Long> starts = new ConcurrentHashMap<>();
@@ -107,9 +120,24 @@ public final class BrokerSurvey {
                   });
     }
 
-    private CompletableFuture<Void> describe(Admin admin) {
+    private CompletionStage<Void> describe(Admin admin) {
+      if (topics.stream().noneMatch(TopicPatterns::isPattern)) {
+        return describe(admin, topics);
+      }
+      return admin
+          .listTopics()
+          .names()
+          .toCompletionStage()
+          .thenCompose(
+              names -> {
+                existing = names;
+                return describe(admin, TopicPatterns.expand(topics, names));
+              });
+    }
+
+    private CompletableFuture<Void> describe(Admin admin, Collection<String> names) {
       return all(
-          admin.describeTopics(topics).topicNameValues().entrySet().stream()
+          admin.describeTopics(names).topicNameValues().entrySet().stream()
               .map(
                   answer ->
                       handleAnswer(

@@ -8,7 +8,7 @@ import java.util.Arrays;
 import java.util.HexFormat;
 
 /** The text of one JSON value, as it is written. */
-final class JsonBytes {
+public final class JsonBytes {
   private static final int USUAL_SIZE = 1024;
   private static final int KEPT_SIZE = 1 << 20;
   private static final int LONGEST_NUMBER = 20;
@@ -16,32 +16,32 @@ final class JsonBytes {
   private byte[] bytes = new byte[USUAL_SIZE];
   private int size;
 
-  void clear() {
+  public void clear() {
     size = 0;
     if (bytes.length > KEPT_SIZE) {
       bytes = new byte[USUAL_SIZE];
     }
   }
 
-  byte[] copy() {
+  public byte[] copy() {
     return Arrays.copyOf(bytes, size);
   }
 
-  void put(char ascii) {
+  public void put(char ascii) {
     reserve(1);
     bytes[size++] = (byte) ascii;
   }
 
-  void raw(byte[] text) {
+  public void raw(byte[] text) {
     raw(text, 0, text.length);
   }
 
-  void number(long value) {
+  public void number(long value) {
     reserve(LONGEST_NUMBER);
     size = NumberOutput.outputLong(value, bytes, size);
   }
 
-  void string(byte[] text) {
+  public void string(byte[] text) {
     put('"');
     int copied = 0;
     int at = Utf8.plainEnd(text, 0);

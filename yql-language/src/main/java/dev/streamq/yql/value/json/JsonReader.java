@@ -123,20 +123,30 @@ public final class JsonReader {
       in.skipChildren();
       return null;
     }
-    String found =
-        switch (token) {
-          case START_OBJECT -> "an object";
-          case START_ARRAY -> "an array";
-          case VALUE_STRING -> "the string " + Texts.quote(in.getText());
-          default -> Texts.quote(in.getText()).replace("\"", "");
-        };
+
     String remedy =
         token.isNumeric() && type.kind().isInstant()
             ? "A number does not say its unit: declare Int64, and use DateTime::FromSeconds or FromMilliseconds"
             : Decimals.remedy(in.getText(), type)
                 .orElse("Declare the type that it has, or Json for any");
     throw new BadValueException(
-        subject() + " is " + found + ", which is no " + type.withOptional(false) + ". " + remedy);
+        subject()
+            + " is "
+            + describe(in)
+            + ", which is no "
+            + type.withOptional(false)
+            + ". "
+            + remedy);
+  }
+
+  /** The value at whose first token the parser stands, as an error names it. */
+  public static String describe(JsonParser in) throws IOException {
+    return switch (in.currentToken()) {
+      case START_OBJECT -> "an object";
+      case START_ARRAY -> "an array";
+      case VALUE_STRING -> "the string " + Texts.quote(in.getText());
+      default -> Texts.quote(in.getText()).replace("\"", "");
+    };
   }
 
   private String subject() {

@@ -113,6 +113,27 @@ public final class JsonText {
     };
   }
 
+  /**
+   * The text of the value at whose first token the parser stands, without spaces. It leaves the
+   * parser at the last.
+   */
+  public static byte[] compact(JsonParser in) throws IOException {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    try (JsonGenerator out = FACTORY.createGenerator(bytes)) {
+      int depth = 0;
+      do {
+        JsonToken token = in.currentToken();
+        if (token.isNumeric()) {
+          out.writeNumber(in.getText());
+        } else {
+          out.copyCurrentEvent(in);
+        }
+        depth += (token.isStructStart() ? 1 : 0) - (token.isStructEnd() ? 1 : 0);
+      } while (depth > 0 && in.nextToken() != null);
+    }
+    return bytes.toByteArray();
+  }
+
   /** Says in the user's words why the parser gave up. */
   public static BadValueException invalid(IOException failure) {
     String reason =

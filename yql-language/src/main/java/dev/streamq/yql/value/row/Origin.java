@@ -19,23 +19,42 @@ public sealed interface Origin {
   /** Values that no other origin has. */
   Object[] identity();
 
-  /** {@code message} is dropped on the way into a window. */
-  record Message(int input, int partition, long offset, @Nullable SourceMessage message)
+  /**
+   * A message of one of the plan's inputs.
+   *
+   * @param matched the topic's name if the input is a pattern, and otherwise null
+   * @param message it is dropped on the way into a window
+   */
+  record Message(
+      int input,
+      @Nullable String matched,
+      int partition,
+      long offset,
+      @Nullable SourceMessage message)
       implements Origin {
+    public String topicAmong(List<String> topics) {
+      return matched == null ? topics.get(input) : matched;
+    }
+
+    public Message withoutBytes() {
+      return new Message(input, matched, partition, offset, null);
+    }
 
     @Override
     public String describe(List<String> topics) {
       return "the message at offset "
           + offset
           + " of topic '"
-          + topics.get(input)
+          + topicAmong(topics)
           + "', partition "
           + partition;
     }
 
     @Override
     public Object[] identity() {
-      return new Object[] {(long) input, (long) partition, offset};
+      return matched == null
+          ? new Object[] {(long) input, (long) partition, offset}
+          : new Object[] {(long) input, (long) partition, offset, Texts.bytes(matched)};
     }
   }
 
@@ -61,6 +80,21 @@ public sealed interface Origin {
       return value instanceof byte[] bytes
           ? Texts.quote(Texts.string(bytes))
           : String.valueOf(value);
+    }
+  }
+
+  /**
+   * A row that Flink SQL has computed from several messages. {@code name} gives its key or values.
+   */
+  record Computed(String name) implements Origin {
+    @Override
+    public String describe(List<String> topics) {
+      return name;
+    }
+
+    @Override
+    public Object[] identity() {
+      return new Object[] {Texts.bytes(name)};
     }
   }
 

@@ -2,6 +2,8 @@ package dev.streamq.runtime.step.write;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.streamq.runtime.guard.SinkGuard;
+import dev.streamq.runtime.row.CurrentRow;
 import dev.streamq.runtime.skip.Rejection;
 import dev.streamq.runtime.skip.Rejector;
 import dev.streamq.runtime.step.Task;
@@ -11,7 +13,6 @@ import dev.streamq.yql.plan.Operation;
 import dev.streamq.yql.plan.StoredTable;
 import dev.streamq.yql.value.BadValueException;
 import dev.streamq.yql.value.Texts;
-import dev.streamq.yql.value.row.BadRowException;
 import dev.streamq.yql.value.row.Row;
 import java.util.Map;
 import java.util.function.Function;
@@ -26,7 +27,7 @@ import org.apache.flink.util.Collector;
 import org.jspecify.annotations.Nullable;
 
 /** Converts rows for a catalog table's sink. */
-public final class RowsForTable extends ProcessFunction<Row, RowData> {
+public final class RowsForTable extends ProcessFunction<Row, RowData> implements CurrentRow.Setter {
   private static final long serialVersionUID = 1L;
   private static final RowData COMPLETE = new GenericRowData(1);
   private static final RowData PARTIAL =
@@ -46,10 +47,6 @@ public final class RowsForTable extends ProcessFunction<Row, RowData> {
     this.rejector = rejector;
   }
 
-  static String doing(StoredTable table) {
-    return BadRowException.WRITING + "to the table " + table.name() + " for";
-  }
-
   @Override
   public void open(OpenContext context) {
     Operation.WriteTable write = (Operation.WriteTable) task.operation();
@@ -62,6 +59,7 @@ public final class RowsForTable extends ProcessFunction<Row, RowData> {
     try {
       if (!row.replayed()) {
         RowData columns = requireNonNull(conversion).apply(row.values());
+        CurrentRow.set(row);
         out.collect(
             withHeaders
                 ? new JoinedRowData(columns, row.isPartial() ? PARTIAL : COMPLETE)
@@ -70,7 +68,8 @@ public final class RowsForTable extends ProcessFunction<Row, RowData> {
     } catch (BadValueException e) {
       StoredTable table = ((Operation.WriteTable) task.operation()).table();
       context.output(
-          Rejection.OUTPUT, rejector.failed(row, doing(table), String.valueOf(e.getMessage())));
+          Rejection.OUTPUT,
+          rejector.failed(row, SinkGuard.doing(table.name()), String.valueOf(e.getMessage())));
     }
   }
 }

@@ -38,7 +38,7 @@ public final class JdbcConnection implements AutoCloseable {
   public JdbcConnection(Map<String, String> options, ClassLoader classLoader, Duration patience)
       throws SQLException {
     String url = requireNonNull(options.get("url"));
-    dialect = JdbcFactoryLoader.loadDialect(url, classLoader, options.get("compatible-mode"));
+    dialect = dialectOf(options, classLoader);
     var settings =
         new JdbcConnectionOptions.JdbcConnectionOptionsBuilder()
             .withUrl(dialect.appendDefaultUrlProperties(url));
@@ -56,6 +56,11 @@ public final class JdbcConnection implements AutoCloseable {
     }
   }
 
+  static JdbcDialect dialectOf(Map<String, String> options, ClassLoader classLoader) {
+    return JdbcFactoryLoader.loadDialect(
+        requireNonNull(options.get("url")), classLoader, options.get("compatible-mode"));
+  }
+
   JdbcDialect dialect() {
     return dialect;
   }
@@ -66,6 +71,7 @@ public final class JdbcConnection implements AutoCloseable {
     try {
       return work.on(open);
     } catch (SQLException e) {
+      SqlStates.throwIfLasting(e);
       // A connection that was idle may have been closed meanwhile.
       if (ExceptionUtils.findThrowable(e, java.net.SocketTimeoutException.class).isPresent()
           || connections.isConnectionValid()) {

@@ -6,7 +6,6 @@ import java.util.Collection;
 import java.util.List;
 import org.apache.flink.api.connector.sink2.Committer;
 import org.apache.flink.api.connector.sink2.CommitterInitContext;
-import org.apache.flink.api.connector.sink2.Sink;
 import org.apache.flink.api.connector.sink2.SinkWriter;
 import org.apache.flink.api.connector.sink2.WriterInitContext;
 import org.apache.flink.connector.kafka.sink.TwoPhaseCommittingStatefulSink;
@@ -14,28 +13,44 @@ import org.apache.flink.core.io.SimpleVersionedSerializer;
 import org.apache.flink.streaming.api.connector.sink2.CommittableMessage;
 import org.apache.flink.streaming.api.connector.sink2.SupportsPostCommitTopology;
 import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Flink's Kafka sink, except that closing never throws. Its writer throws a failed send again when
- * it is closed, and Flink answers an exception from a failing task's clean-up by ending the whole
- * TaskManager. Nothing is hidden: every checkpoint, and the end of input, flushes first.
+ * Flink's Kafka sink behind an {@link Outbox}. Closing it never throws: Flink's writer throws a
+ * failed send again when it is closed, and Flink answers an exception from a failing task's
+ * clean-up by ending the whole TaskManager. Nothing is hidden: every checkpoint, and the end of
+ * input, flushes first.
  */
-public final class QuietlyClosingSink<T, S, C>
+public final class MessageSink<T, S, C>
     implements TwoPhaseCommittingStatefulSink<T, S, C>, SupportsPostCommitTopology<C> {
   private static final long serialVersionUID = 1L;
-  private static final Logger LOG = LoggerFactory.getLogger(QuietlyClosingSink.class);
+  private static final Logger LOG = LoggerFactory.getLogger(MessageSink.class);
 
-  private final TwoPhaseCommittingStatefulSink<T, S, C> sink;
+  /** A message has its timestamp by the time that it reaches Kafka's writer. */
+  private static final SinkWriter.Context NO_TIME =
+      new SinkWriter.Context() {
+        @Override
+        public long currentWatermark() {
+          return Long.MIN_VALUE;
+        }
 
-  private QuietlyClosingSink(TwoPhaseCommittingStatefulSink<T, S, C> sink) {
+        @Override
+        public @Nullable Long timestamp() {
+          return null;
+        }
+      };
+
+  private final Outbox.Settings<T> settings;
+  private final TwoPhaseCommittingStatefulSink<ProducerRecord<byte[], byte[]>, S, C> sink;
+
+  MessageSink(
+      Outbox.Settings<T> settings,
+      TwoPhaseCommittingStatefulSink<ProducerRecord<byte[], byte[]>, S, C> sink) {
+    this.settings = settings;
     this.sink = sink;
-  }
-
-  /** {@code kafkaSink} must be one of the sinks of Flink's Kafka connector. */
-  public static <T> Sink<T> around(Sink<T> kafkaSink) {
-    return new QuietlyClosingSink<>((TwoPhaseCommittingStatefulSink<T, ?, ?>) kafkaSink);
   }
 
   @Override
@@ -49,7 +64,16 @@ public final class QuietlyClosingSink<T, S, C>
       WriterInitContext context, Collection<S> state) throws IOException {
     ClientShutdown.holdOpen(context.getUserCodeClassLoader());
     SendFailures failures = new SendFailures(context);
-    return new QuietWriter<>(sink.restoreWriter(failures.watchedContext(), state), failures);
+    var writer = sink.restoreWriter(failures.watchedContext(), state);
+    try {
+      return new QuietWriter<>(
+          new Outbox<>(settings, context, message -> writer.write(message, NO_TIME)),
+          writer,
+          failures);
+    } catch (IOException | RuntimeException e) {
+      closeQuietly(writer);
+      throw e;
+    }
   }
 
   @Override
@@ -97,14 +121,17 @@ public final class QuietlyClosingSink<T, S, C>
   }
 
   private record QuietWriter<T, S, C>(
-      TwoPhaseCommittingStatefulSink.PrecommittingStatefulSinkWriter<T, S, C> writer,
+      Outbox<T> outbox,
+      TwoPhaseCommittingStatefulSink.PrecommittingStatefulSinkWriter<
+              ProducerRecord<byte[], byte[]>, S, C>
+          writer,
       SendFailures failures)
       implements TwoPhaseCommittingStatefulSink.PrecommittingStatefulSinkWriter<T, S, C> {
     @Override
     public void write(T element, SinkWriter.Context context)
         throws IOException, InterruptedException {
       try {
-        writer.write(element, context);
+        outbox.write(element);
       } catch (IOException | RuntimeException e) {
         failures.inspect(e);
         throw e;
@@ -114,6 +141,7 @@ public final class QuietlyClosingSink<T, S, C>
     @Override
     public void flush(boolean endOfInput) throws IOException, InterruptedException {
       try {
+        outbox.flush();
         writer.flush(endOfInput);
       } catch (IOException | RuntimeException e) {
         failures.inspect(e);

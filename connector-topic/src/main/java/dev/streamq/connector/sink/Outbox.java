@@ -1,0 +1,151 @@
+package dev.streamq.connector.sink;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.streamq.connector.admin.BrokerException;
+import dev.streamq.connector.admin.TopicAdmin;
+import dev.streamq.connector.config.TopicPatterns;
+import dev.streamq.connector.format.MessageEncoder;
+import dev.streamq.connector.format.Outages;
+import dev.streamq.connector.format.Reasons;
+import java.io.IOException;
+import java.io.Serializable;
+import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.apache.flink.api.connector.sink2.WriterInitContext;
+import org.apache.flink.connector.kafka.sink.KafkaPartitioner;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.jspecify.annotations.Nullable;
+
+/** One subtask's way from elements to Kafka's writer. */
+final class Outbox<T> {
+  /** All that a sink was built with. */
+  record Settings<T>(
+      String topic, Map<String, String> properties, MessageEncoder<T> encoder, Writing<T> writing)
+      implements Serializable {}
+
+  /** Hands a message to Kafka's writer. */
+  @FunctionalInterface
+  interface Sender {
+    void send(ProducerRecord<byte[], byte[]> message) throws IOException, InterruptedException;
+  }
+
+  private final Settings<T> settings;
+  private final Writing<T> writing;
+  private final WriterInitContext context;
+  private final Sender sender;
+  private final Map<String, TopicLimits> limits = new HashMap<>();
+  private final Map<String, int[]> partitions = new HashMap<>();
+  private final Map<Map.Entry<String, ByteBuffer>, ProducerRecord<byte[], byte[]>> waiting =
+      new LinkedHashMap<>();
+  private boolean timerIsSet;
+
+  Outbox(Settings<T> settings, WriterInitContext context, Sender sender) throws IOException {
+    this.settings = settings;
+    this.writing = settings.writing();
+    this.context = context;
+    this.sender = sender;
+    try {
+      settings.encoder().open(context.asSerializationSchemaInitializationContext());
+    } catch (Exception e) {
+      throw new IOException("Cannot open the format of topic '" + settings.topic() + "'.", e);
+    }
+    if (writing.partitioner() != null) {
+      writing
+          .partitioner()
+          .open(
+              context.getTaskInfo().getIndexOfThisSubtask(),
+              context.getTaskInfo().getNumberOfParallelSubtasks());
+    }
+  }
+
+  void write(T element) throws IOException, InterruptedException {
+    ProducerRecord<byte[], byte[]> message =
+        writing.checked() ? checked(element) : settings.encoder().encode(settings.topic(), element);
+    if (writing.partitioner() != null) {
+      message = partitioned(message, element, writing.partitioner());
+    }
+    if (writing.bufferedKeys() == 0) {
+      sender.send(message);
+    } else {
+      buffer(message);
+    }
+  }
+
+  private ProducerRecord<byte[], byte[]> checked(T element) {
+    ProducerRecord<byte[], byte[]> message;
+    try {
+      message = settings.encoder().encode(settings.topic(), element);
+    } catch (RuntimeException e) {
+      throw Outages.explain(e) ? e : new RefusedMessageException(Reasons.of(e));
+    }
+    String refusal = refusal(message);
+    if (refusal != null) {
+      throw new RefusedMessageException(refusal);
+    }
+    return message;
+  }
+
+  private @Nullable String refusal(ProducerRecord<byte[], byte[]> message) {
+    try {
+      return limits
+          .computeIfAbsent(message.topic(), topic -> new TopicLimits(settings.properties(), topic))
+          .refusal(message);
+    } catch (BrokerException e) {
+      // Under a pattern it is the row that names the topic.
+      if (e.missingTopic().isPresent() && TopicPatterns.isPattern(settings.topic())) {
+        return "its topic '" + message.topic() + "' does not exist";
+      }
+      throw e;
+    }
+  }
+
+  private ProducerRecord<byte[], byte[]> partitioned(
+      ProducerRecord<byte[], byte[]> message, T element, KafkaPartitioner<T> partitioner) {
+    String topic = message.topic();
+    int partition =
+        partitioner.partition(
+            element,
+            message.key(),
+            message.value(),
+            topic,
+            partitions.computeIfAbsent(topic, this::partitionsOf));
+    return new ProducerRecord<>(
+        topic, partition, message.timestamp(), message.key(), message.value(), message.headers());
+  }
+
+  private int[] partitionsOf(String topic) {
+    try (TopicAdmin admin = new TopicAdmin(settings.properties())) {
+      return IntStream.range(0, admin.describe(List.of(topic)).get(0).partitionCount()).toArray();
+    }
+  }
+
+  private void buffer(ProducerRecord<byte[], byte[]> message)
+      throws IOException, InterruptedException {
+    waiting.put(Map.entry(message.topic(), ByteBuffer.wrap(message.key())), message);
+    if (waiting.size() >= writing.bufferedKeys()) {
+      flush();
+    } else if (!timerIsSet) {
+      timerIsSet = true;
+      var time = context.getProcessingTimeService();
+      var unused =
+          time.registerTimer(
+              time.getCurrentProcessingTime() + writing.bufferInterval().toMillis(),
+              now -> {
+                timerIsSet = false;
+                flush();
+              });
+    }
+  }
+
+  void flush() throws IOException, InterruptedException {
+    // Sending can run the task's other actions, the timer among them.
+    while (!waiting.isEmpty()) {
+      sender.send(requireNonNull(waiting.remove(waiting.keySet().iterator().next())));
+    }
+  }
+}

@@ -1,0 +1,174 @@
+package dev.streamq.runtime.table.format;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.streamq.runtime.format.MessageText;
+import dev.streamq.yql.value.BadValueException;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.apache.flink.api.common.functions.util.ListCollector;
+import org.apache.flink.api.common.serialization.DeserializationSchema;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.table.api.DataTypes;
+import org.apache.flink.table.connector.ChangelogMode;
+import org.apache.flink.table.connector.Projection;
+import org.apache.flink.table.connector.format.DecodingFormat;
+import org.apache.flink.table.connector.format.ProjectableDecodingFormat;
+import org.apache.flink.table.connector.source.DynamicTableSource;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.utils.JoinedRowData;
+import org.apache.flink.table.types.DataType;
+import org.apache.flink.table.types.logical.LogicalTypeRoot;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
+import org.apache.flink.util.Collector;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One of Flink's text formats, which is asked only for the text of each field. Its own conversions
+ * would cut 2.9 to 2, read "yes" as false, and make NULL of a number with too many digits.
+ */
+final class CheckedFormat implements ProjectableDecodingFormat<DeserializationSchema<RowData>> {
+  /** Flink's JSON reader keeps all digits of a number only if the row has a DECIMAL. */
+  private static final DataTypes.Field KEEPS_DIGITS =
+      DataTypes.FIELD("streamq$digits", DataTypes.DECIMAL(1, 0));
+
+  private final ProjectableDecodingFormat<DeserializationSchema<RowData>> stock;
+  private final boolean isCsv;
+  private final boolean nullIfUnfit;
+  private List<String> metadataKeys = List.of();
+
+  CheckedFormat(
+      DecodingFormat<DeserializationSchema<RowData>> stock, boolean isCsv, boolean nullIfUnfit) {
+    this.stock = (ProjectableDecodingFormat<DeserializationSchema<RowData>>) stock;
+    this.isCsv = isCsv;
+    this.nullIfUnfit = nullIfUnfit;
+  }
+
+  @Override
+  public DeserializationSchema<RowData> createRuntimeDecoder(
+      DynamicTableSource.Context context, DataType physical, int[][] projection) {
+    List<DataTypes.Field> asked =
+        new ArrayList<>(
+            DataType.getFields(DataTypes.of(TextRows.asText(physical.getLogicalType()))));
+    List<int[]> columns = new ArrayList<>(List.of(projection));
+    DataType wanted = Projection.of(projection).project(physical);
+    if (!isCsv
+        && LogicalTypeChecks.hasNested(
+            wanted.getLogicalType(), part -> part.is(LogicalTypeRoot.DECIMAL))) {
+      columns.add(new int[] {asked.size()});
+      asked.add(KEEPS_DIGITS);
+    }
+    List<DataTypes.Field> produced = new ArrayList<>(DataType.getFields(wanted));
+    List<RowData.FieldGetter> metadata = new ArrayList<>();
+    for (String key : metadataKeys) {
+      DataType type = requireNonNull(listReadableMetadata().get(key));
+      produced.add(DataTypes.FIELD("streamq$" + key, type));
+      metadata.add(
+          RowData.createFieldGetter(
+              type.nullable().getLogicalType(), columns.size() + metadata.size()));
+    }
+    return new Decoder(
+        stock.createRuntimeDecoder(
+            context, DataTypes.ROW(asked).notNull(), columns.toArray(int[][]::new)),
+        (RowType) wanted.getLogicalType(),
+        metadata,
+        isCsv,
+        nullIfUnfit,
+        context.createTypeInformation(DataTypes.ROW(produced)));
+  }
+
+  @Override
+  public Map<String, DataType> listReadableMetadata() {
+    return stock.listReadableMetadata();
+  }
+
+  @Override
+  public void applyReadableMetadata(List<String> keys) {
+    metadataKeys = List.copyOf(keys);
+    stock.applyReadableMetadata(keys);
+  }
+
+  @Override
+  public ChangelogMode getChangelogMode() {
+    return stock.getChangelogMode();
+  }
+
+  private static final class Decoder implements DeserializationSchema<RowData> {
+    private static final long serialVersionUID = 1L;
+
+    private final DeserializationSchema<RowData> text;
+    private final RowType type;
+    private final List<RowData.FieldGetter> metadata;
+    private final boolean isCsv;
+    private final boolean nullIfUnfit;
+    private final TypeInformation<RowData> producedType;
+    private transient @Nullable Function<RowData, GenericRowData> conversion;
+
+    Decoder(
+        DeserializationSchema<RowData> text,
+        RowType type,
+        List<RowData.FieldGetter> metadata,
+        boolean isCsv,
+        boolean nullIfUnfit,
+        TypeInformation<RowData> producedType) {
+      this.text = text;
+      this.type = type;
+      this.metadata = metadata;
+      this.isCsv = isCsv;
+      this.nullIfUnfit = nullIfUnfit;
+      this.producedType = producedType;
+    }
+
+    @Override
+    public void open(DeserializationSchema.InitializationContext context) throws Exception {
+      text.open(context);
+      conversion = new TextRows(nullIfUnfit, isCsv).rows(type, "");
+    }
+
+    @Override
+    public RowData deserialize(byte[] message) throws IOException {
+      RowData row = text.deserialize(MessageText.asUtf8(message));
+      if (row == null) {
+        throw new BadValueException("It is no line of CSV with the table's columns");
+      }
+      return converted(row);
+    }
+
+    @Override
+    public void deserialize(byte[] message, Collector<RowData> out) throws IOException {
+      if (isCsv) {
+        out.collect(deserialize(message));
+        return;
+      }
+      List<RowData> rows = new ArrayList<>(2);
+      text.deserialize(MessageText.asUtf8(message), new ListCollector<>(rows));
+      rows.forEach(row -> out.collect(converted(row)));
+    }
+
+    private RowData converted(RowData row) {
+      GenericRowData columns = requireNonNull(conversion).apply(row);
+      return metadata.isEmpty()
+          ? columns
+          : new JoinedRowData(
+              row.getRowKind(),
+              columns,
+              GenericRowData.of(
+                  metadata.stream().map(getter -> getter.getFieldOrNull(row)).toArray()));
+    }
+
+    @Override
+    public boolean isEndOfStream(RowData row) {
+      return false;
+    }
+
+    @Override
+    public TypeInformation<RowData> getProducedType() {
+      return producedType;
+    }
+  }
+}

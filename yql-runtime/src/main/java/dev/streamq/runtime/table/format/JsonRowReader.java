@@ -1,0 +1,239 @@
+package dev.streamq.runtime.table.format;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import dev.streamq.runtime.format.JsonObjects;
+import dev.streamq.runtime.format.MessageText;
+import dev.streamq.yql.value.BadValueException;
+import dev.streamq.yql.value.Texts;
+import dev.streamq.yql.value.json.JsonReader;
+import dev.streamq.yql.value.json.JsonText;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.api.common.functions.util.ListCollector;
+import org.apache.flink.api.common.serialization.DeserializationSchema;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.table.data.GenericMapData;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.StringData;
+import org.apache.flink.table.types.logical.IntType;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.util.Collector;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the rows of a table with {@code 'format' = 'json'}. */
+final class JsonRowReader implements DeserializationSchema<RowData> {
+  private static final long serialVersionUID = 1L;
+
+  /** Reads the value at whose first token the parser stands, and leaves it at the last. */
+  @FunctionalInterface
+  private interface Reader {
+    @Nullable Object read(JsonParser in) throws IOException;
+  }
+
+  private final RowType type;
+  private final TypeInformation<RowData> producedType;
+  private final boolean needsEveryField;
+  private final boolean nullIfUnfit;
+  private transient @Nullable Reader root;
+
+  JsonRowReader(
+      RowType type,
+      TypeInformation<RowData> producedType,
+      boolean needsEveryField,
+      boolean nullIfUnfit) {
+    this.type = type;
+    this.producedType = producedType;
+    this.needsEveryField = needsEveryField;
+    this.nullIfUnfit = nullIfUnfit;
+    // So that a type which JSON cannot hold is refused when the query is created.
+    this.root = row(type, "");
+  }
+
+  @Override
+  public void open(DeserializationSchema.InitializationContext context) {
+    root = row(type, "");
+  }
+
+  /** For a key, which is a single object. */
+  @Override
+  public @Nullable RowData deserialize(byte[] message) {
+    List<RowData> rows = new ArrayList<>(1);
+    deserialize(message, new ListCollector<>(rows));
+    if (rows.size() > 1) {
+      throw new BadValueException("Its key holds several JSON objects");
+    }
+    return rows.isEmpty() ? null : rows.get(0);
+  }
+
+  @Override
+  public void deserialize(byte[] message, Collector<RowData> out) {
+    JsonObjects.forEach(
+        MessageText.asUtf8(message),
+        in -> {
+          JsonObjects.requireObject(in);
+          out.collect((RowData) requireNonNull(root).read(in));
+        });
+  }
+
+  private Reader field(LogicalType field, String path) {
+    Reader reader = value(field, path);
+    return in -> {
+      JsonToken token = in.currentToken();
+      Object value = token == JsonToken.VALUE_NULL ? null : reader.read(in);
+      if (value == null && token != JsonToken.VALUE_NULL) {
+        if (!nullIfUnfit) {
+          throw ColumnText.misfit(path, JsonReader.describe(in), in.getText(), field);
+        }
+        in.skipChildren();
+      }
+      return value;
+    };
+  }
+
+  /**
+   * The reader gives null for a value that does not fit, and then leaves the parser where it was.
+   */
+  private Reader value(LogicalType value, String path) {
+    ColumnText.Parser text = ColumnText.parser(value);
+    if (text != null) {
+      return scalar(value, text);
+    }
+    return switch (value.getTypeRoot()) {
+      case NULL -> in -> null;
+      case CHAR, VARCHAR ->
+          in ->
+              StringData.fromBytes(
+                  in.currentToken().isStructStart()
+                      ? JsonText.compact(in)
+                      : Texts.wellFormed(in.getText()));
+      case BINARY, VARBINARY -> JsonRowReader::bytes;
+      case ARRAY -> array(value.getChildren().get(0), path);
+      case MAP -> map(value, value.getChildren().get(1), path);
+      case MULTISET -> map(value, new IntType(), path);
+      case ROW -> row((RowType) value, path);
+      default -> throw TableFormats.notInJson(value);
+    };
+  }
+
+  /** The commonest numbers do not go through their text. */
+  private static Reader scalar(LogicalType type, ColumnText.Parser text) {
+    Reader any = in -> in.currentToken().isScalarValue() ? text.parse(in.getText()) : null;
+    return switch (type.getTypeRoot()) {
+      case INTEGER ->
+          in ->
+              in.isExpectedNumberIntToken() && in.getNumberType() == JsonParser.NumberType.INT
+                  ? (Object) in.getIntValue()
+                  : any.read(in);
+      case BIGINT ->
+          in ->
+              in.isExpectedNumberIntToken()
+                      && in.getNumberType() != JsonParser.NumberType.BIG_INTEGER
+                  ? (Object) in.getLongValue()
+                  : any.read(in);
+      case DOUBLE ->
+          in ->
+              in.hasToken(JsonToken.VALUE_NUMBER_FLOAT) && Double.isFinite(in.getDoubleValue())
+                  ? (Object) in.getDoubleValue()
+                  : any.read(in);
+      default -> any;
+    };
+  }
+
+  private static byte @Nullable [] bytes(JsonParser in) throws IOException {
+    try {
+      return in.hasToken(JsonToken.VALUE_STRING)
+          ? Base64.getDecoder().decode(in.getText().replaceAll("\\s", ""))
+          : null;
+    } catch (IllegalArgumentException e) {
+      return null;
+    }
+  }
+
+  private Reader array(LogicalType element, String path) {
+    Reader item = field(element, path + "[]");
+    return in -> {
+      if (!in.hasToken(JsonToken.START_ARRAY)) {
+        return null;
+      }
+      List<@Nullable Object> items = new ArrayList<>();
+      while (in.nextToken() != JsonToken.END_ARRAY) {
+        items.add(item.read(in));
+      }
+      return TableFormats.array(element, items);
+    };
+  }
+
+  private Reader map(LogicalType map, LogicalType payload, String path) {
+    TableFormats.requireStringKeys(map);
+    Reader item = field(payload, path + "[]");
+    return in -> {
+      if (!in.hasToken(JsonToken.START_OBJECT)) {
+        return null;
+      }
+      Map<StringData, @Nullable Object> entries = new HashMap<>();
+      for (String name = in.nextFieldName(); name != null; name = in.nextFieldName()) {
+        in.nextToken();
+        entries.put(StringData.fromBytes(Texts.wellFormed(name)), item.read(in));
+      }
+      return new GenericMapData(entries);
+    };
+  }
+
+  private Reader row(RowType row, String path) {
+    List<String> paths =
+        row.getFieldNames().stream().map(name -> ColumnText.member(path, name)).toList();
+    Map<String, Integer> positions = new HashMap<>();
+    Reader[] fields = new Reader[paths.size()];
+    for (int i = 0; i < fields.length; i++) {
+      positions.put(row.getFieldNames().get(i), i);
+      fields[i] = field(row.getTypeAt(i), paths.get(i));
+    }
+    return in -> in.hasToken(JsonToken.START_OBJECT) ? members(in, positions, fields, paths) : null;
+  }
+
+  private RowData members(
+      JsonParser in, Map<String, Integer> positions, Reader[] fields, List<String> paths)
+      throws IOException {
+    GenericRowData values = new GenericRowData(fields.length);
+    boolean[] seen = new boolean[fields.length];
+    for (String name = in.nextFieldName(); name != null; name = in.nextFieldName()) {
+      Integer position = positions.get(name);
+      in.nextToken();
+      if (position == null) {
+        in.skipChildren();
+      } else if (seen[position]) {
+        throw new BadValueException(
+            "`" + paths.get(position) + "` occurs twice in one object, so its value is unclear");
+      } else {
+        seen[position] = true;
+        values.setField(position, fields[position].read(in));
+      }
+    }
+    for (int i = 0; needsEveryField && i < fields.length; i++) {
+      if (!seen[i]) {
+        throw new BadValueException(
+            "`" + paths.get(i) + "` is missing, and the table has 'json.fail-on-missing-field'");
+      }
+    }
+    return values;
+  }
+
+  @Override
+  public boolean isEndOfStream(RowData row) {
+    return false;
+  }
+
+  @Override
+  public TypeInformation<RowData> getProducedType() {
+    return producedType;
+  }
+}
