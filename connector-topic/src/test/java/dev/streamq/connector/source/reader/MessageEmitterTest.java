@@ -89,7 +89,9 @@ class MessageEmitterTest {
     emit(cause);
     assertThat(progress.toSplit().skipped())
         .extracting(SkippedRange::reason)
-        .containsExactly("Failed to deserialize");
+        .containsExactly(
+            "Failed to deserialize: "
+                + (cause instanceof EOFException ? "EOFException" : cause.getMessage()));
   }
 
   private void emit(Exception cause) throws IOException {

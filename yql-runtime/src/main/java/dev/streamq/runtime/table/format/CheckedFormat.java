@@ -37,14 +37,14 @@ final class CheckedFormat implements ProjectableDecodingFormat<DeserializationSc
   private static final DataTypes.Field KEEPS_DIGITS =
       DataTypes.FIELD("streamq$digits", DataTypes.DECIMAL(1, 0));
 
-  private final ProjectableDecodingFormat<DeserializationSchema<RowData>> stock;
+  private final DecodingFormat<DeserializationSchema<RowData>> stock;
   private final boolean isCsv;
   private final boolean nullIfUnfit;
   private List<String> metadataKeys = List.of();
 
   CheckedFormat(
       DecodingFormat<DeserializationSchema<RowData>> stock, boolean isCsv, boolean nullIfUnfit) {
-    this.stock = (ProjectableDecodingFormat<DeserializationSchema<RowData>>) stock;
+    this.stock = stock;
     this.isCsv = isCsv;
     this.nullIfUnfit = nullIfUnfit;
   }
@@ -72,9 +72,12 @@ final class CheckedFormat implements ProjectableDecodingFormat<DeserializationSc
           RowData.createFieldGetter(
               type.nullable().getLogicalType(), columns.size() + metadata.size()));
     }
+    DataType all = DataTypes.ROW(asked).notNull();
+    int[][] paths = columns.toArray(int[][]::new);
     return new Decoder(
-        stock.createRuntimeDecoder(
-            context, DataTypes.ROW(asked).notNull(), columns.toArray(int[][]::new)),
+        stock instanceof ProjectableDecodingFormat<DeserializationSchema<RowData>> projecting
+            ? projecting.createRuntimeDecoder(context, all, paths)
+            : stock.createRuntimeDecoder(context, Projection.of(paths).project(all)),
         (RowType) wanted.getLogicalType(),
         metadata,
         isCsv,
