@@ -11,6 +11,7 @@ import org.apache.flink.annotation.Internal;
 import org.apache.flink.annotation.PublicEvolving;
 import org.apache.flink.api.connector.sink2.Sink;
 import org.apache.flink.connector.base.DeliveryGuarantee;
+import org.apache.flink.connector.kafka.sink.KafkaRecordSerializationSchema;
 import org.apache.flink.connector.kafka.sink.KafkaSink;
 import org.apache.flink.connector.kafka.sink.KafkaSinkBuilder;
 import org.apache.flink.connector.kafka.sink.TransactionNamingStrategy;
@@ -93,7 +94,7 @@ public final class TopicSink<T> {
     KafkaSinkBuilder<ProducerRecord<byte[], byte[]>> sink =
         KafkaSink.<ProducerRecord<byte[], byte[]>>builder()
             .setKafkaProducerConfig(producer)
-            .setRecordSerializer((message, context, timestamp) -> message);
+            .setRecordSerializer(new AsTheyAre());
     if (transactionalIdPrefix == null) {
       sink.setDeliveryGuarantee(DeliveryGuarantee.AT_LEAST_ONCE);
     } else {
@@ -103,5 +104,19 @@ public final class TopicSink<T> {
     }
     return new MessageSink<>(
         new Outbox.Settings<>(topic, Map.copyOf(properties), encoder, writing), sink.build());
+  }
+
+  /** Not a lambda: its serialized form would name Kafka's classes, which the shaded jars move. */
+  private static final class AsTheyAre
+      implements KafkaRecordSerializationSchema<ProducerRecord<byte[], byte[]>> {
+    private static final long serialVersionUID = 1L;
+
+    @Override
+    public ProducerRecord<byte[], byte[]> serialize(
+        ProducerRecord<byte[], byte[]> message,
+        KafkaRecordSerializationSchema.KafkaSinkContext context,
+        Long timestamp) {
+      return message;
+    }
   }
 }

@@ -73,8 +73,10 @@ class AlterTest extends EngineTest {
             "PARALLELISM = 3, CHECKPOINT_INTERVAL = 'PT7S', 'execution.checkpointing.timeout' = '42 s'"));
     eventually(
         () ->
-            assertThat(engine.flink().get("/jobs/" + jobId()).findValuesAsText("parallelism"))
-                .containsOnly("3"));
+            assertThat(engine.flink().get("/jobs/" + jobId()).path("vertices"))
+                .filteredOn(task -> !task.path("name").asText().startsWith("Skips"))
+                .extracting(task -> task.path("parallelism").asInt())
+                .containsExactly(3, 3));
     JsonNode checkpointing = engine.flink().get("/jobs/" + jobId() + "/checkpoints/config");
     assertThat(
             List.of(checkpointing.path("interval").asInt(), checkpointing.path("timeout").asInt()))

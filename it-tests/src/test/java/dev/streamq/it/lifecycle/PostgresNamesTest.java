@@ -104,15 +104,23 @@ class PostgresNamesTest extends EngineTest {
   }
 
   @Test
-  void flinkSqlRefusesTheNamesThatItWouldNotQuote() {
+  void flinkSqlQuotesNamesToWriteAndRefusesThemForALookup() {
     String tableName = "Mixed" + in;
     postgres.sql(
         "CREATE TABLE \"" + tableName + "\" (id int PRIMARY KEY, \"userId\" text, \"user\" text)");
     declare("id INT PRIMARY KEY NOT ENFORCED, userId STRING", tableName);
-    assertThat(refusal(SQL_INSERT)).contains("Write 'table-name' = '\"" + tableName + "\"'");
+    assertThat(refusal(SQL_JOIN.replace("t.v", "t.userId")))
+        .contains("Write 'table-name' =  '\"" + tableName + "\"'");
     for (String column : List.of("userId", "user")) {
       declare("id INT PRIMARY KEY NOT ENFORCED, `" + column + "` STRING", '"' + tableName + '"');
-      assertThat(refusal(SQL_INSERT)).contains("\"" + column + "\" needs quotes", "in YQL");
+      assertThat(refusal(SQL_JOIN.replace("t.v", "t.`" + column + "`")))
+          .contains("\"" + column + "\" needs quotes", "in YQL");
     }
+    sql.run(create(OFTEN, SQL_INSERT));
+    kafka.send(in, "ann");
+    eventually(
+        () ->
+            assertThat(postgres.rows("SELECT \"user\" FROM \"" + tableName + '"'))
+                .containsExactly("ann"));
   }
 }

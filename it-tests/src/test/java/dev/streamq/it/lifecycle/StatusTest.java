@@ -54,7 +54,10 @@ class StatusTest extends EngineTest {
     sql.run(
         TABLES
             + create(OFTEN + ", PARALLELISM = 2", delayed)
-            + named("$flink", COUNT)
+            + "; CREATE STREAMING QUERY $flink WITH ('table.exec.source.idle-timeout' = '1 d', "
+            + OFTEN
+            + ") AS "
+            + COUNT
             + "; CREATE STREAMING QUERY $flink_idling WITH ('table.exec.source.idle-timeout' = '1 s', "
             + OFTEN
             + ") AS "
@@ -78,15 +81,18 @@ class StatusTest extends EngineTest {
     for (String query : List.of("$idling", "$flink_idling")) {
       eventually(
           () -> assertThat(describe(query)).extracting("idle").containsExactly("true", "true"));
-      assertThat(sql.show(query)).containsEntry("note", null);
+      awaitNote(query, "A window is open, and the input is quiet");
     }
 
     kafka.send(in, 1, List.of("a,600001"));
     eventually(
         () ->
             assertThat(sql.run("SHOW STREAMING QUERIES"))
-                .extracting("lag", "note")
-                .containsOnly(tuple("0", null)));
+                .allSatisfy(
+                    row -> {
+                      assertThat(row).containsEntry("lag", "0");
+                      assertThat(row.get("note")).startsWith("A window is open");
+                    }));
     stop();
     assertThat(describe("$q"))
         .extracting("checkpoint_offset", "end_offset", "lag", "watermark", "idle")

@@ -128,7 +128,9 @@ class ReconcilerSimulationTest {
     simulation.store.rows.replaceAll(
         (id, query) ->
             StoredJson.read(
-                StoredJson.write(query).replace(",\"format\":1", ""), Query.class, "a record"));
+                StoredJson.write(query).replace(",\"format\":" + Job.FORMAT, ""),
+                Query.class,
+                "a record"));
 
     for (int round = 0; round < 60; round++) {
       simulation.cluster.tick();
