@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param hold whether the read waits for a completed checkpoint before it emits anything
  * @param failOnDataLoss whether to fail, and not go on, when unread messages are gone
  * @param histories what a fresh read takes over from an earlier one
+ * @param parking null unless the read is to wait at some offsets
  */
 public record ReadSettings(
     List<String> topics,
@@ -25,7 +26,8 @@ public record ReadSettings(
     Duration discoveryInterval,
     Hold hold,
     boolean failOnDataLoss,
-    Map<TopicPartition, ReadHistory> histories)
+    Map<TopicPartition, ReadHistory> histories,
+    @Nullable Parking parking)
     implements Serializable {
 
   /**
@@ -67,7 +69,7 @@ public record ReadSettings(
       @Nullable Position stop,
       Duration discoveryInterval,
       Hold hold) {
-    this(topics, properties, start, stop, discoveryInterval, hold, false, Map.of());
+    this(topics, properties, start, stop, discoveryInterval, hold, false, Map.of(), null);
   }
 
   /** An endless read from the end of the topics. */
@@ -78,21 +80,47 @@ public record ReadSettings(
 
   public ReadSettings withStart(Position position) {
     return new ReadSettings(
-        topics, properties, position, stop, discoveryInterval, hold, failOnDataLoss, histories);
+        topics,
+        properties,
+        position,
+        stop,
+        discoveryInterval,
+        hold,
+        failOnDataLoss,
+        histories,
+        parking);
   }
 
   public ReadSettings withHold(Hold until) {
     return new ReadSettings(
-        topics, properties, start, stop, discoveryInterval, until, failOnDataLoss, histories);
+        topics,
+        properties,
+        start,
+        stop,
+        discoveryInterval,
+        until,
+        failOnDataLoss,
+        histories,
+        parking);
   }
 
   public ReadSettings withFailOnDataLoss(boolean fail) {
     return new ReadSettings(
-        topics, properties, start, stop, discoveryInterval, hold, fail, histories);
+        topics, properties, start, stop, discoveryInterval, hold, fail, histories, parking);
   }
 
   public ReadSettings withHistories(Map<TopicPartition, ReadHistory> earlier) {
     return new ReadSettings(
-        topics, properties, start, stop, discoveryInterval, hold, failOnDataLoss, earlier);
+        topics, properties, start, stop, discoveryInterval, hold, failOnDataLoss, earlier, parking);
+  }
+
+  public ReadSettings withParking(Parking at) {
+    return new ReadSettings(
+        topics, properties, start, stop, discoveryInterval, hold, failOnDataLoss, histories, at);
+  }
+
+  /** Whether the read ends by itself. One that parks does not. */
+  public boolean ends() {
+    return stop != null && parking == null;
   }
 }

@@ -12,7 +12,6 @@ import dev.streamq.connector.source.split.EnumeratorStateSerializer;
 import dev.streamq.connector.source.split.PartitionSplit;
 import dev.streamq.connector.source.split.PartitionSplitSerializer;
 import dev.streamq.connector.source.time.EventTime;
-import dev.streamq.connector.source.time.ReaderClock;
 import dev.streamq.connector.source.time.SourceClock;
 import org.apache.flink.annotation.PublicEvolving;
 import org.apache.flink.api.common.serialization.DeserializationSchema;
@@ -83,7 +82,7 @@ public final class TopicSource<T>
 
   @Override
   public Boundedness getBoundedness() {
-    return settings.stop() == null ? Boundedness.CONTINUOUS_UNBOUNDED : Boundedness.BOUNDED;
+    return settings.ends() ? Boundedness.BOUNDED : Boundedness.CONTINUOUS_UNBOUNDED;
   }
 
   @Override
@@ -93,8 +92,7 @@ public final class TopicSource<T>
     decoder.open(new DecoderContext(context));
     return eventTime == null
         ? TopicReader.create(settings, decoder, context)
-        : new TimedReader<>(
-            settings, decoder, context, new ReaderClock<>(eventTime, System::currentTimeMillis));
+        : new TimedReader<>(settings, decoder, context, eventTime);
   }
 
   @Override
@@ -114,7 +112,7 @@ public final class TopicSource<T>
    * long.
    */
   private @Nullable SourceClock newClock() {
-    return eventTime == null || settings.stop() != null ? null : new SourceClock(eventTime);
+    return eventTime == null || settings.ends() ? null : new SourceClock(eventTime);
   }
 
   @Override

@@ -141,9 +141,11 @@ class ArchitectureTest {
     onlyIn("org.apache.flink.runtime.checkpoint..", "SnapshotReader|Guard");
     onlyIn(
         "org.apache.flink.runtime.state..",
-        "SnapshotReader|KeyedStore|WindowOperator|LedgerOperator|StockJdbcSink|Guard");
+        "SnapshotReader|KeyedStore|WindowOperator|LedgerOperator|StockJdbcSink|Guard|OperatorInternals|OpenSessions|ReleaseResult");
     onlyIn("org.apache.flink.runtime.metrics.groups..", "CommitterGauge|OperatorInternals");
-    onlyIn("org.apache.flink.table.runtime..", "Tables|OperatorInternals");
+    onlyIn(
+        "org.apache.flink.table.runtime..",
+        "Tables|OperatorInternals|OpenSessions|ResultShape|HeldRows|TimeShape");
     onlyIn("org.apache.flink.table.delegation..", "TableInternals");
     onlyIn("org.apache.flink.table.gateway.service..", "StatementInterceptor|Sessions|Servers");
     onlyIn("org.apache.flink.connector.kafka.sink.internal..", "Transactions");

@@ -57,7 +57,7 @@ class BadInputTest extends EngineTest {
             OFTEN,
             "INSERT INTO counts SELECT k, ms, 1 FROM events /*+ OPTIONS('scan.startup.mode' = 'group-offsets') */"),
         "group-offsets",
-        "earliest-offset");
+        "properties.group.id");
     assertRefused(
         create(
             OFTEN,

@@ -120,7 +120,7 @@ class PostgresNamesTest extends EngineTest {
     kafka.send(in, "ann");
     eventually(
         () ->
-            assertThat(postgres.rows("SELECT \"user\" FROM \"" + tableName + '"'))
+            assertThat(postgres.sql("SELECT \"user\" FROM \"" + tableName + '"'))
                 .containsExactly("ann"));
   }
 }

@@ -153,14 +153,15 @@ class ReadingTest extends EngineTest {
 
   @Test
   void noCheckpointPassesAMessageThatTheBrokerRefused() {
-    kafka.configure(out, "max.message.bytes", "1000");
-    // In Flink SQL nothing checks a message before the broker does.
+
     sql.run(
         "CREATE TABLE a (v STRING) WITH ('connector' = 'topic', 'topic' = '$in', 'format' = 'raw');"
             + "CREATE TABLE b (v STRING) WITH ('connector' = 'topic', 'topic' = '$out', 'format' = 'raw');"
             + create(OFTEN, "INSERT INTO b SELECT v FROM a"));
     kafka.send(in, "small");
     sql.awaitCheckpointed("$q");
+    // The job has read the topic's limit by now, so only the broker knows of this one.
+    kafka.configure(out, "max.message.bytes", "1000");
     String large = "x".repeat(2000);
     kafka.send(in, large);
     assertThat(Integer.parseInt(sql.awaitStatus("$q", "FAILED").get("restarts")))
@@ -169,7 +170,7 @@ class ReadingTest extends EngineTest {
         .containsEntry("lag", "1")
         .extractingByKey("last_error")
         .asString()
-        .contains("larger than the max message size");
+        .contains("too large", "offset 1");
     kafka.configure(out, "max.message.bytes", "10000");
     start();
     awaitOutput("small", large);
@@ -187,7 +188,6 @@ class ReadingTest extends EngineTest {
         connector.contains("upsert")
             ? "PRIMARY KEY NOT ENFORCED) WITH ('key.format' = 'raw', "
             : ") WITH (";
-    kafka.configure(out, "max.message.bytes", "1000");
     sql.run(
         TABLES
             + "CREATE TABLE b (v STRING "
@@ -200,12 +200,17 @@ class ReadingTest extends EngineTest {
                 "INSERT INTO b SELECT "
                     + (connector.contains("upsert") ? "DISTINCT " : "")
                     + "k FROM events"));
+    kafka.send(in, "small,1");
+    awaitOutput("small");
+    kafka.configure(out, "max.message.bytes", "1000");
     kafka.send(in, 0, IntStream.range(0, 500).mapToObj(i -> i + "x".repeat(2000) + ",1").toList());
 
     eventually(
         () ->
             assertThat(Integer.parseInt(sql.show("$q").get("restarts"))).isGreaterThanOrEqualTo(2));
-    assertThat(sql.show("$q").get("last_error")).contains("larger than");
+    assertThat(events("FAILURE"))
+        .extracting(event -> event.get("message"))
+        .anyMatch(message -> message.contains("larger than"));
     assertThat(engine.flink().taskManagers()).isOne();
   }
 

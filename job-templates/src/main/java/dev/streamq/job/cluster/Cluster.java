@@ -27,4 +27,7 @@ public interface Cluster {
 
   /** Asks the job to end, and does not wait for that. */
   void cancel(String jobId);
+
+  /** The slots that no job has taken. */
+  int freeSlots();
 }

@@ -32,6 +32,7 @@ import org.apache.flink.core.execution.SavepointFormatType;
 import org.apache.flink.runtime.client.JobExecutionException;
 import org.apache.flink.runtime.messages.webmonitor.JobDetails;
 import org.apache.flink.runtime.messages.webmonitor.MultipleJobsDetails;
+import org.apache.flink.runtime.rest.messages.ClusterOverviewHeaders;
 import org.apache.flink.runtime.rest.messages.EmptyMessageParameters;
 import org.apache.flink.runtime.rest.messages.EmptyRequestBody;
 import org.apache.flink.runtime.rest.messages.JobExceptionsHeaders;
@@ -132,6 +133,13 @@ public final class RestCluster implements Cluster, AutoCloseable {
     } catch (Refused e) {
       throw new ClusterUnreachableException(address, e);
     }
+  }
+
+  @Override
+  public int freeSlots() {
+    return get(ClusterOverviewHeaders.getInstance(), EmptyMessageParameters.getInstance())
+        .map(overview -> overview.getNumSlotsAvailable())
+        .orElse(0);
   }
 
   @Override

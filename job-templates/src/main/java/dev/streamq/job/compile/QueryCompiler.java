@@ -17,8 +17,9 @@ import dev.streamq.job.kafka.DataSources;
 import dev.streamq.job.options.OnError;
 import dev.streamq.job.options.Outputs;
 import dev.streamq.job.options.QueryOptions;
+import dev.streamq.job.state.fit.NodeIds;
+import dev.streamq.job.state.fit.StateFit;
 import dev.streamq.job.state.handover.StartOffsets;
-import dev.streamq.job.state.handover.StateFit;
 import dev.streamq.job.state.transaction.TransactionTimeout;
 import dev.streamq.yql.ast.Body;
 import dev.streamq.yql.ast.QueryStatement;
@@ -100,7 +101,7 @@ public final class QueryCompiler {
       Body.FlinkSql body,
       QueryOptions options,
       FlinkSqlSession session) {
-    QueryPlan plan = session.compile(body, options, sources, false);
+    QueryPlan plan = NodeIds.byMeaning(earlier, session.compile(body, options, sources, false));
     if (earlier == null
         || !(earlier.body() instanceof FlinkSqlPlan stored)
         || StateFit.fits(earlier, plan)
@@ -109,7 +110,7 @@ public final class QueryCompiler {
             .noneMatch(key -> key.asText().equals("timestamp"))) {
       return plan;
     }
-    QueryPlan alike = session.compile(body, options, sources, true);
+    QueryPlan alike = NodeIds.byMeaning(earlier, session.compile(body, options, sources, true));
     return StateFit.fits(earlier, alike) ? alike : plan;
   }
 

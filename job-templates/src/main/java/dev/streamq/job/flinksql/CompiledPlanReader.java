@@ -15,13 +15,14 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.IntUnaryOperator;
 import org.apache.flink.table.factories.FactoryUtil;
 
 /**
  * Reads what a compiled plan does from its JSON, and marks its reads and writes so that a job can
  * bind them.
  */
-final class CompiledPlanReader {
+public final class CompiledPlanReader {
 
   private static final Set<String> STATELESS_SINKS = Set.of("print", "blackhole");
 
@@ -55,13 +56,21 @@ final class CompiledPlanReader {
     Map<Integer, Integer> numbers = new HashMap<>();
     for (JsonNode node : compiled.path("nodes")) {
       numbers.put(node.path("id").asInt(), numbers.size() + 1);
-      ((ObjectNode) node).put("id", numbers.size());
     }
+    renumbered(compiled, id -> requireNonNull(numbers.get(id)));
+  }
+
+  /** Changes the ids of a compiled plan's nodes in place, and returns the plan. */
+  public static JsonNode renumbered(JsonNode compiled, IntUnaryOperator ids) {
+    compiled
+        .path("nodes")
+        .forEach(node -> ((ObjectNode) node).put("id", ids.applyAsInt(node.path("id").asInt())));
     for (JsonNode edge : compiled.path("edges")) {
       for (String end : List.of("source", "target")) {
-        ((ObjectNode) edge).put(end, requireNonNull(numbers.get(edge.path(end).asInt())));
+        ((ObjectNode) edge).put(end, ids.applyAsInt(edge.path(end).asInt()));
       }
     }
+    return compiled;
   }
 
   private void visit(FlinkSqlNode visited) {

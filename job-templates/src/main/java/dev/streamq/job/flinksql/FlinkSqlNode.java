@@ -13,7 +13,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
-import java.util.TreeMap;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.table.api.config.ExecutionConfigOptions;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.logical.utils.LogicalTypeParser;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,11 +44,17 @@ public record FlinkSqlNode(int id, String type, JsonNode json, List<FlinkSqlNode
           "window-table-function",
           "lookup-join");
 
+  private static final Set<String> STATELESS_SINKS = Set.of("print", "blackhole", "jdbc");
+
   private static final Set<String> COMPUTING =
       Set.of("calc", "correlate", "expand", "lookup-join", "watermark-assigner");
 
   /** Each node comes after its inputs. */
   public static List<FlinkSqlNode> allOf(FlinkSqlPlan plan) {
+    return List.copyOf(byId(plan).values());
+  }
+
+  public static Map<Integer, FlinkSqlNode> byId(FlinkSqlPlan plan) {
     Map<Integer, FlinkSqlNode> nodes = new LinkedHashMap<>();
     for (JsonNode json : plan.compiled().path("nodes")) {
       int id = json.path("id").asInt();
@@ -64,7 +73,7 @@ public record FlinkSqlNode(int id, String type, JsonNode json, List<FlinkSqlNode
               json,
               inputs));
     }
-    return List.copyOf(nodes.values());
+    return nodes;
   }
 
   /**
@@ -73,6 +82,75 @@ public record FlinkSqlNode(int id, String type, JsonNode json, List<FlinkSqlNode
    */
   public boolean holdsState() {
     return !STATELESS.contains(type) || isSession() || isAsynchronous();
+  }
+
+  /**
+   * Whether it, or the materializer that is part of it, has state that was computed from its input.
+   */
+  public boolean keepsRows() {
+    return holdsState() || json.path("requireUpsertMaterialize").asBoolean();
+  }
+
+  public boolean isSink() {
+    return type.equals("sink");
+  }
+
+  public boolean isScan() {
+    return type.equals("table-source-scan");
+  }
+
+  /** Whether it is a sink whose rows may later be changed or deleted. */
+  public boolean isUpdating() {
+    return json.path("inputChangelogMode")
+        .valueStream()
+        .anyMatch(kind -> !kind.asText().equals("INSERT"));
+  }
+
+  /** The table of a scan or a sink. */
+  public JsonNode table() {
+    return json.at(isSink() ? "/dynamicTableSink/table" : "/scanTableSource/table");
+  }
+
+  public String connector() {
+    return table().at("/resolvedTable/options/connector").asText();
+  }
+
+  /** Whether it reads or writes with a connector that may keep state of its own. */
+  public boolean isForeign() {
+    return (isScan() || (isSink() && !STATELESS_SINKS.contains(connector())))
+        && !table().at("/resolvedTable/options").has(KafkaTable.INDEX);
+  }
+
+  /** What it is called in a reason. */
+  public String title() {
+    if (isForeign()) {
+      return "the '"
+          + connector()
+          + "' connector of "
+          + table().path("identifier").asText().replaceAll("^.*`\\.`|`$", "");
+    }
+    return "its "
+        + (isSink()
+            ? "upsert materializer"
+            : type.replaceFirst("^(?:local|global|incremental)-", "").replace('-', ' '));
+  }
+
+  /** The name and the type of each column of its output. */
+  public List<Map.Entry<String, String>> columns() {
+    JsonNode row = json.path("outputType");
+    return row.isTextual()
+        ? ((RowType) LogicalTypeParser.parse(row.asText(), FlinkSqlNode.class.getClassLoader()))
+            .getFields().stream()
+                .map(field -> Map.entry(field.getName(), field.getType().asSerializableString()))
+                .toList()
+        : row.path("fields")
+            .valueStream()
+            .map(field -> Map.entry(field.path("name").asText(), textOf(field.path("fieldType"))))
+            .toList();
+  }
+
+  private static String textOf(JsonNode type) {
+    return type.isTextual() ? type.asText() : type.toString();
   }
 
   public boolean isAsynchronous() {
@@ -136,6 +214,38 @@ public record FlinkSqlNode(int id, String type, JsonNode json, List<FlinkSqlNode
         && !json.at("/intervalJoinSpec/joinSpec/joinType").asText().equals("INNER");
   }
 
+  /**
+   * Whether results would be missing if it were removed. The first phase of a window aggregation is
+   * empty at each checkpoint.
+   */
+  public boolean holdsUnwrittenRows() {
+    return waitsForWatermark() && !type.startsWith("local-");
+  }
+
+  /**
+   * For each input of an outer interval join, how long after its time a row is written without a
+   * partner, or -1 if it never is. Otherwise empty.
+   */
+  public List<Long> paddingWaits(FlinkSqlPlan plan) {
+    if (!type.equals("interval-join") || !waitsForWatermark()) {
+      return List.of();
+    }
+    JsonNode spec = json.path("intervalJoinSpec");
+    String joinType = spec.at("/joinSpec/joinType").asText();
+    long extra =
+        1
+            + Configuration.fromMap(plan.settings())
+                .get(ExecutionConfigOptions.TABLE_EXEC_INTERVAL_JOIN_MIN_CLEAN_UP_INTERVAL)
+                .toMillis();
+    return List.of(
+        joinType.equals("RIGHT")
+            ? -1
+            : Math.max(0, extra - spec.at("/windowBounds/leftLowerBound").asLong()),
+        joinType.equals("LEFT")
+            ? -1
+            : Math.max(0, extra + spec.at("/windowBounds/leftUpperBound").asLong()));
+  }
+
   private static @Nullable Lateness when(boolean eventTime, Lateness lateness) {
     return eventTime ? lateness : null;
   }
@@ -159,9 +269,18 @@ public record FlinkSqlNode(int id, String type, JsonNode json, List<FlinkSqlNode
     return index.isMissingNode() ? OptionalInt.empty() : OptionalInt.of(index.asInt());
   }
 
+  /** The indexes of the reads that feed it, in the order of its inputs. */
+  public List<Integer> reads() {
+    return upstream().stream().flatMap(node -> node.read().stream().boxed()).toList();
+  }
+
+  public boolean isFedBy(FlinkSqlNode other) {
+    return other.id != id && upstream().stream().anyMatch(node -> node.id == other.id);
+  }
+
   /** This node and all that feed it, directly or not. */
   public Collection<FlinkSqlNode> upstream() {
-    Map<Integer, FlinkSqlNode> found = new TreeMap<>();
+    Map<Integer, FlinkSqlNode> found = new LinkedHashMap<>();
     addUpstream(found);
     return found.values();
   }

@@ -37,10 +37,9 @@ public final class FlinkSqlOperators implements AutoCloseable {
     body.systemFunctions()
         .forEach(
             (name, className) -> tables.createTemporarySystemFunction(name, className, List.of()));
-    tables.loadModule(KafkaTablesModule.NAME, KafkaTablesModule.forRunning(bindings));
-    FlinkSqlPlan copy =
-        new FlinkSqlPlan(
-            body.compiled().deepCopy(), body.settings(), body.systemFunctions(), body.jars());
+    tables.loadModule(KafkaTablesModule.NAME, KafkaTablesModule.forRunning(body, bindings));
+    FlinkSqlPlan copy = body.withCompiled(body.compiled().deepCopy());
+    KafkaTablesModule.markSinks(copy);
     TableTime.removeIdleness(copy);
     try {
       return internals.translate(copy.compiled().toString());

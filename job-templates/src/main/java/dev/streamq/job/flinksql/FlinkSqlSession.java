@@ -14,6 +14,7 @@ import dev.streamq.yql.parser.ScriptStatement;
 import dev.streamq.yql.plan.FlinkSqlPlan;
 import dev.streamq.yql.plan.QueryPlan;
 import dev.streamq.yql.plan.StoredJson;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -238,6 +239,10 @@ public final class FlinkSqlSession {
       child.internals.close();
       throw e;
     }
+  }
+
+  public Duration replayWait() {
+    return session.getConfig().get(FlinkKeys.REPLAY_WAIT);
   }
 
   public ClassLoader classLoader() {

@@ -29,6 +29,11 @@ public record FlinkSqlTable(StoredTable stored, List<String> columns, boolean is
     return of(sink.json().path("dynamicTableSink"), true);
   }
 
+  /** Where the columns of the primary key are among the physical ones. */
+  public List<Integer> keyPositions() {
+    return stored.primaryKey().stream().map(stored.columns()::indexOf).toList();
+  }
+
   public String name() {
     return stored.name();
   }

@@ -1,5 +1,7 @@
 package dev.streamq.job.flinksql;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.streamq.connector.table.ReadHook;
 import dev.streamq.connector.table.TopicTableFactory;
 import dev.streamq.job.kafka.DataSources;
@@ -8,9 +10,12 @@ import dev.streamq.runtime.table.KafkaTable;
 import dev.streamq.runtime.table.StockSinks;
 import dev.streamq.runtime.table.Tables;
 import dev.streamq.runtime.table.format.TableFormats;
+import dev.streamq.yql.plan.FlinkSqlPlan;
 import dev.streamq.yql.plan.KafkaCluster;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.function.UnaryOperator;
@@ -20,7 +25,11 @@ import org.apache.flink.table.factories.DynamicTableFactory;
 
 /** The tables of a query's body. Those on Kafka are read through our connector. */
 final class KafkaTablesModule extends TablesModule {
+  /** A table is not told which node it is made for, so this option says it. */
+  private static final String NODE = "streamq.node";
+
   private final Function<KafkaCluster, Map<String, String>> clientProperties;
+  private final BiFunction<Integer, DynamicTableSink, DynamicTableSink> sinks;
   private final UnaryOperator<Map<String, String>> reveal;
   private final IntFunction<ReadHook> reads;
   private final IntFunction<Optional<String>> transactionalIdPrefixes;
@@ -29,7 +38,9 @@ final class KafkaTablesModule extends TablesModule {
       Function<KafkaCluster, Map<String, String>> clientProperties,
       UnaryOperator<Map<String, String>> reveal,
       IntFunction<ReadHook> reads,
-      IntFunction<Optional<String>> transactionalIdPrefixes) {
+      IntFunction<Optional<String>> transactionalIdPrefixes,
+      BiFunction<Integer, DynamicTableSink, DynamicTableSink> sinks) {
+    this.sinks = sinks;
     this.clientProperties = clientProperties;
     this.reveal = reveal;
     this.reads = reads;
@@ -44,15 +55,28 @@ final class KafkaTablesModule extends TablesModule {
           return sources.secrets().reveal(options);
         },
         read -> ReadHook.NONE,
-        write -> Optional.empty());
+        write -> Optional.empty(),
+        (node, sink) -> sink);
   }
 
-  static KafkaTablesModule forRunning(TopicBindings bindings) {
+  static KafkaTablesModule forRunning(FlinkSqlPlan plan, TopicBindings bindings) {
+    Map<Integer, FlinkSqlNode> nodes = FlinkSqlNode.byId(plan);
     return new KafkaTablesModule(
         bindings::clientProperties,
         bindings.secrets()::reveal,
         bindings::hook,
-        bindings::transactionalIdPrefix);
+        bindings::transactionalIdPrefix,
+        (node, sink) -> bindings.bindSink(requireNonNull(nodes.get(node)), sink));
+  }
+
+  static void markSinks(FlinkSqlPlan copy) {
+    FlinkSqlNode.allOf(copy).stream()
+        .filter(FlinkSqlNode::isSink)
+        .forEach(
+            sink ->
+                sink.table()
+                    .withObject("/resolvedTable/options")
+                    .put(NODE, Integer.toString(sink.id())));
   }
 
   @Override
@@ -70,7 +94,15 @@ final class KafkaTablesModule extends TablesModule {
 
   @Override
   public DynamicTableSink createDynamicTableSink(DynamicTableFactory.Context context) {
-    Map<String, String> options = reveal.apply(context.getCatalogTable().getOptions());
+    Map<String, String> options = new HashMap<>(context.getCatalogTable().getOptions());
+    String node = options.remove(NODE);
+    DynamicTableSink sink = declaredSink(context, reveal.apply(options));
+    return node == null ? sink : sinks.apply(Integer.valueOf(node), sink);
+  }
+
+  private DynamicTableSink declaredSink(
+      DynamicTableFactory.Context context, Map<String, String> declared) {
+    Map<String, String> options = declared;
     KafkaTable kafka = KafkaTable.of(options).orElse(null);
     if (kafka != null) {
       options =

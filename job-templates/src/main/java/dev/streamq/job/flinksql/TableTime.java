@@ -1,5 +1,7 @@
 package dev.streamq.job.flinksql;
 
+import static java.util.stream.Collectors.joining;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.streamq.runtime.guard.TableClock;
@@ -30,6 +32,11 @@ public record TableTime(TableClock clock, Duration idleTimeout, int group) {
   private static final String ABILITY = "WatermarkPushDown";
   private static final Duration DEFAULT_IDLE_TIMEOUT = Duration.ofSeconds(5);
   private static final Duration NEVER = ChronoUnit.MILLENNIA.getDuration();
+  private static final Pattern DELAY =
+      Pattern.compile(" [-+] INTERVAL '[^']*' (?:DAY|HOUR|MINUTE|SECOND)[A-Z0-9(), ]*");
+  private static final Pattern TIME_OF_DAY =
+      Pattern.compile(
+          "\\$(?:CURRENT_(?:ROW_)?(?:TIME|DATE)\\w*|LOCALTIME\\w*|NOW|PROCTIME_MATERIALIZE)\\$[0-9]+");
   private static final Pattern CLOCK =
       Pattern.compile("\\$(?:CURRENT_(?:ROW_)?TIMESTAMP|LOCALTIMESTAMP|NOW|PROCTIME\\w*)\\$[0-9]+");
 
@@ -92,6 +99,48 @@ public record TableTime(TableClock clock, Duration idleTimeout, int group) {
     ZoneId zone =
         ZoneId.of(plan.settings().getOrDefault(TableConfigOptions.LOCAL_TIME_ZONE.key(), "UTC"));
     return TableClock.of(delayOf(expression), readsClock, hasZone ? ZoneOffset.UTC : zone, now);
+  }
+
+  /**
+   * What a scan's event time is computed from, apart from its delay. Empty if it has no WATERMARK.
+   */
+  public static String timeOf(FlinkSqlNode scan) {
+    JsonNode schema = scan.table().at("/resolvedTable/schema");
+    String expression = schema.at("/watermarkSpecs/0/expression/serializableString").asText();
+    return DELAY.matcher(expression).replaceAll("")
+        + schema
+            .path("columns")
+            .valueStream()
+            .filter(column -> expression.contains("`" + column.path("name").asText() + "`"))
+            .map(
+                column ->
+                    List.of(
+                            column.path("dataType"),
+                            column.path("metadataKey"),
+                            column.at("/expression/serializableString"))
+                        .toString())
+            .collect(joining());
+  }
+
+  /** Whether the scan's watermark is its rows' time, less a constant. */
+  public static boolean followsRows(FlinkSqlNode scan) {
+    JsonNode spec = scan.table().at("/resolvedTable/schema/watermarkSpecs/0");
+    return DELAY
+        .matcher(spec.at("/expression/serializableString").asText())
+        .replaceAll("")
+        .equals("`" + spec.path("rowtimeAttribute").asText() + "`");
+  }
+
+  /** Whether an expression anywhere in this part of a plan gives the time of day. */
+  public static boolean hasTimeOfDay(JsonNode part) {
+    return part.findParents("internalName").stream()
+        .anyMatch(
+            call -> {
+              String name = call.path("internalName").asText();
+              return TIME_OF_DAY.matcher(name).matches()
+                  || (name.startsWith("$UNIX_TIMESTAMP$") && call.path("operands").isEmpty())
+                  || hasTimeOfDay(call.path("operands"));
+            });
   }
 
   private static boolean readsClock(JsonNode call) {

@@ -6,6 +6,7 @@ import dev.streamq.job.options.Secrets;
 import dev.streamq.yql.plan.KafkaCluster;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.flink.table.connector.sink.DynamicTableSink;
 
 /** What a plan leaves open until a job starts: addresses, start offsets and transactional ids. */
 public interface TopicBindings {
@@ -21,4 +22,7 @@ public interface TopicBindings {
 
   /** Empty if the plan's write of that index uses no transactions. */
   Optional<String> transactionalIdPrefix(int write);
+
+  /** The sink with which a Flink SQL plan's node runs, given the one that its table makes. */
+  DynamicTableSink bindSink(FlinkSqlNode node, DynamicTableSink declared);
 }

@@ -6,10 +6,13 @@ import static java.util.stream.Collectors.toMap;
 import dev.streamq.connector.sink.MessageSink;
 import dev.streamq.job.flinksql.FlinkSqlNode;
 import dev.streamq.job.flinksql.FlinkSqlTable;
+import dev.streamq.job.state.replay.Replay;
+import dev.streamq.job.state.replay.UpdatedTables;
 import dev.streamq.runtime.guard.Guard;
 import dev.streamq.runtime.guard.GuardedFactory;
 import dev.streamq.runtime.guard.GuardedInput;
 import dev.streamq.runtime.guard.Lateness;
+import dev.streamq.runtime.guard.MutedGuard;
 import dev.streamq.runtime.guard.RowGuard;
 import dev.streamq.runtime.guard.SinkGuard;
 import dev.streamq.runtime.guard.TimeGuard;
@@ -20,7 +23,6 @@ import dev.streamq.runtime.table.Tables;
 import dev.streamq.runtime.table.jdbc.RefusedRows;
 import dev.streamq.yql.plan.FlinkSqlPlan;
 import dev.streamq.yql.plan.QueryPlan;
-import dev.streamq.yql.plan.StoredTable;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -79,6 +81,10 @@ final class Guards {
               && !(sink.getSink() instanceof DiscardingSink));
     }
 
+    boolean isCopy() {
+      return planned != null && UpdatedTables.isCopy(planned.id());
+    }
+
     boolean checksOnly() {
       return part.equals(ENFORCER) || part.equals(STAMPER);
     }
@@ -98,7 +104,7 @@ final class Guards {
         return OriginTracing.Role.KEEPS;
       }
       if (isPartOfSink()) {
-        return part.equals("upsert-materialize")
+        return part.equals("upsert-materialize") || part.equals(UpdatedTables.OPERATOR)
             ? OriginTracing.Role.IGNORES
             : OriginTracing.Role.UNKNOWN;
       }
@@ -108,9 +114,19 @@ final class Guards {
 
   private final StreamGraph graph;
   private final Rejector rejector;
+  private final QueryPlan plan;
+  private final @Nullable Replay replay;
   private final List<Operator> operators = new ArrayList<>();
 
-  Guards(StreamGraph graph, List<Transformation<?>> sinks, QueryPlan plan, Rejector rejector) {
+  /** {@code replay} is null unless the job is a warm-up. */
+  Guards(
+      StreamGraph graph,
+      List<Transformation<?>> sinks,
+      QueryPlan plan,
+      Rejector rejector,
+      @Nullable Replay replay) {
+    this.plan = plan;
+    this.replay = replay;
     this.graph = graph;
     this.rejector = rejector;
     Map<String, Transformation<?>> byUid = new HashMap<>();
@@ -153,7 +169,7 @@ final class Guards {
       }
       StreamNode node = operator.node();
       node.setOperatorFactory(new GuardedFactory(requireNonNull(node.getOperatorFactory()), guard));
-      if (ledger != null && !(guard instanceof TimestampGuard)) {
+      if (ledger != null && !(guard instanceof TimestampGuard) && !operator.isCopy()) {
         int rejections = Transformation.getNewNodeId();
         graph.addVirtualSideOutputNode(node.getId(), rejections, Rejection.OUTPUT);
         graph.addEdge(rejections, ledger.getId(), 0);
@@ -164,8 +180,7 @@ final class Guards {
   private static List<GuardedInput> inputsOf(Operator operator, OriginTracing tracing) {
     List<Integer> key = List.of();
     if (operator.planned() != null && operator.isPartOfSink()) {
-      StoredTable table = FlinkSqlTable.writtenBy(operator.planned()).stored();
-      key = table.primaryKey().stream().map(table.columns()::indexOf).toList();
+      key = FlinkSqlTable.writtenBy(operator.planned()).keyPositions();
     }
     List<GuardedInput> inputs = new ArrayList<>();
     for (RowType type : operator.inputs()) {
@@ -181,6 +196,12 @@ final class Guards {
     }
     if (planned == null) {
       return null;
+    }
+    if (replay != null && !replay.buildsState(planned)) {
+      return MutedGuard.dropping();
+    }
+    if (replay != null && planned.type().equals("mini-batch-assigner")) {
+      return MutedGuard.bypassing();
     }
     if (operator.isPartOfSink()) {
       return switch (operator.part()) {
@@ -198,7 +219,14 @@ final class Guards {
         .filter(lateness -> lateness != Lateness.WITHOUT_PARTNER || inputs.size() == 2)
         .map(
             lateness ->
-                new TimeGuard(inputs, operator.checksOnly() ? Lateness.NEVER : lateness, rejector))
+                new TimeGuard(
+                    inputs,
+                    operator.checksOnly() ? Lateness.NEVER : lateness,
+                    rejector,
+                    inputs.size() == 2
+                        ? planned.paddingWaits((FlinkSqlPlan) plan.body())
+                        : List.of(),
+                    replay == null || operator.checksOnly() ? null : replay.cutOf(planned)))
         .orElse(null);
   }
 

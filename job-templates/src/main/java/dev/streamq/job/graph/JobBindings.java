@@ -1,5 +1,6 @@
 package dev.streamq.job.graph;
 
+import dev.streamq.connector.config.Parking;
 import dev.streamq.connector.config.ReadSettings;
 import dev.streamq.connector.format.MessageEncoder;
 import dev.streamq.connector.format.TopicMessage;
@@ -15,7 +16,10 @@ import dev.streamq.job.kafka.DataSources;
 import dev.streamq.job.options.FlinkKeys;
 import dev.streamq.job.options.OnError;
 import dev.streamq.job.options.Secrets;
+import dev.streamq.job.state.checkpoint.Progress;
 import dev.streamq.job.state.handover.Handover;
+import dev.streamq.job.state.handover.ReplayEstimate;
+import dev.streamq.job.state.replay.Replay;
 import dev.streamq.runtime.guard.TableRows;
 import dev.streamq.runtime.skip.DeadLetters;
 import dev.streamq.runtime.skip.Input;
@@ -35,6 +39,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
@@ -45,6 +50,8 @@ import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.transformations.SideOutputTransformation;
 import org.apache.flink.table.api.config.ExecutionConfigOptions;
+import org.apache.flink.table.connector.sink.DynamicTableSink;
+import org.jspecify.annotations.Nullable;
 
 /** Binds one job's reads and writes, and gathers what its operators reject. */
 final class JobBindings implements TopicBindings {
@@ -55,15 +62,28 @@ final class JobBindings implements TopicBindings {
   private static final long TABLE_TICK_MILLIS = 1000;
 
   private final JobSpec spec;
+  private final Purpose purpose;
+  private final @Nullable Progress restored;
+  private final ResultSinks results;
   private final DataSources sources;
   private final Handover handover;
   private final Predicate<TopicRead> startsAfresh;
   private final Rejector rejector;
+  private final ReplayEstimate estimate = new ReplayEstimate();
   private final List<DataStream<Rejection>> rejections = new ArrayList<>();
 
   /** The reads for which {@code startsAfresh} is false are left as their tables declare them. */
   JobBindings(
-      JobSpec spec, DataSources sources, Handover handover, Predicate<TopicRead> startsAfresh) {
+      JobSpec spec,
+      Purpose purpose,
+      DataSources sources,
+      Handover handover,
+      @Nullable Progress restored,
+      Predicate<TopicRead> startsAfresh) {
+    this.purpose = purpose;
+    this.restored = restored;
+    this.results =
+        new ResultSinks(handover.replay(), restored == null ? Set.of() : restored.statefulUids());
     this.spec = spec;
     this.sources = sources;
     this.handover = handover;
@@ -73,7 +93,33 @@ final class JobBindings implements TopicBindings {
             spec.jobId(),
             spec.options().onError() == OnError.FAIL,
             spec.recordsToSkip(),
-            spec.plan().inputTopics());
+            spec.plan().inputTopics(),
+            purpose.warmsUp());
+  }
+
+  long messagesToReplay() {
+    return estimate.messages();
+  }
+
+  JobSpec spec() {
+    return spec;
+  }
+
+  Purpose purpose() {
+    return purpose;
+  }
+
+  @Nullable Progress restored() {
+    return restored;
+  }
+
+  ResultSinks results() {
+    return results;
+  }
+
+  @Override
+  public DynamicTableSink bindSink(FlinkSqlNode node, DynamicTableSink declared) {
+    return results.bind(node, declared);
   }
 
   @Override
@@ -97,16 +143,37 @@ final class JobBindings implements TopicBindings {
   @Override
   public ReadSettings bindRead(int index, ReadSettings declared) {
     TopicRead read = spec.plan().reads().get(index);
-    return (startsAfresh.test(read) ? handover.start(read, declared) : declared)
-        .withHold(hold(read))
-        .withFailOnDataLoss(spec.options().failsOnDataLoss());
+    ReadSettings started = startsAfresh.test(read) ? handover.start(read, declared) : declared;
+    if (!purpose.warmsUp()) {
+      return started.withHold(hold(read)).withFailOnDataLoss(spec.options().failsOnDataLoss());
+    }
+    Parking parking = handover.parking(read, declared, purpose == Purpose.LAST_WARM_UP);
+    if (restored == null) {
+      estimate.add(started, parking);
+    }
+    return started
+        .withHold(ReadSettings.Hold.NEVER)
+        .withParking(parking)
+        .withFailOnDataLoss(
+            !isCopy(index) && (spec.lineage().whole() || spec.options().failsOnDataLoss()));
+  }
+
+  /**
+   * Whether the read belongs to the warm-up's copy of the old body, whose rejections have been
+   * reported.
+   */
+  private boolean isCopy(int read) {
+    Replay replay = handover.replay();
+    return replay != null
+        && replay.tables().copiedReads().containsKey(spec.plan().reads().get(read).uid());
   }
 
   private ReadSettings.Hold hold(TopicRead read) {
     if (spec.plan().checkpointsDisabled()) {
       return ReadSettings.Hold.NEVER;
     }
-    return !startsAfresh.test(read) && spec.plan().reads().stream().anyMatch(startsAfresh)
+    return purpose == Purpose.CUT_OVER
+            || (!startsAfresh.test(read) && spec.plan().reads().stream().anyMatch(startsAfresh))
         ? ReadSettings.Hold.ALWAYS
         : ReadSettings.Hold.IF_FRESH;
   }
@@ -144,7 +211,7 @@ final class JobBindings implements TopicBindings {
                   read.decoder().getProducedType())
               .name("Rows");
       Optional.ofNullable(read.parallelism()).ifPresent(rows::setParallelism);
-      return rejecting(rows);
+      return isCopy(index) ? rows : rejecting(rows);
     };
   }
 
@@ -171,6 +238,9 @@ final class JobBindings implements TopicBindings {
    * task is needed.
    */
   private boolean maySkip() {
+    if (purpose.warmsUp()) {
+      return true;
+    }
     if (spec.plan().body() instanceof YqlPlan body) {
       return rejector.maySkip()
           || !spec.plan().windowUids().isEmpty()
@@ -210,7 +280,8 @@ final class JobBindings implements TopicBindings {
                 new LedgerOperator(
                     inputs(),
                     handover.skips(),
-                    spec.outputs().deadLetters().map(this::deadLetters).orElse(null)))
+                    spec.outputs().deadLetters().map(this::deadLetters).orElse(null),
+                    purpose.warmsUp()))
             .setParallelism(1)
             .uid(SkipRecord.UID));
   }
@@ -228,7 +299,7 @@ final class JobBindings implements TopicBindings {
 
   /** Adds the sink for the ledger's dead letters if there is one, and returns the last operator. */
   Transformation<?> endOf(SingleOutputStreamOperator<TopicMessage> ledger) {
-    if (spec.outputs().deadLetters().isEmpty()) {
+    if (purpose.warmsUp() || spec.outputs().deadLetters().isEmpty()) {
       return ledger.getTransformation();
     }
     int index = spec.plan().writes().size();

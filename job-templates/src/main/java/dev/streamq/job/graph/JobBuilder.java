@@ -1,5 +1,7 @@
 package dev.streamq.job.graph;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.streamq.error.StreamQException;
 import dev.streamq.job.flinksql.FlinkSqlOperators;
 import dev.streamq.job.flinksql.SessionJars;
@@ -13,6 +15,7 @@ import dev.streamq.job.state.checkpoint.Progress;
 import dev.streamq.job.state.checkpoint.QueryCheckpoints;
 import dev.streamq.job.state.checkpoint.Snapshot;
 import dev.streamq.job.state.handover.Handover;
+import dev.streamq.job.state.replay.Predecessor;
 import dev.streamq.yql.plan.FlinkSqlPlan;
 import dev.streamq.yql.plan.QueryPlan;
 import dev.streamq.yql.plan.YqlPlan;
@@ -23,6 +26,7 @@ import java.net.URL;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 import org.apache.flink.api.common.JobID;
@@ -35,7 +39,6 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.graph.StreamGraph;
 import org.apache.flink.streaming.api.transformations.WithBoundedness;
-import org.jspecify.annotations.Nullable;
 
 /** Builds the jobs of queries that keep their checkpoints under one directory. */
 public final class JobBuilder {
@@ -69,24 +72,73 @@ public final class JobBuilder {
     QueryCheckpoints checkpoints = checkpoints(JobIds.queryId(spec.jobId()));
     int generation = spec.lineage().generation();
     Snapshot own = checkpoints.newest(generation).orElse(null);
-    if (own == null) {
+    if (own == null && !spec.lineage().needsWarmUp(spec.started())) {
       return assemble(
-          spec,
-          new JobBindings(spec, sources, handover(spec, checkpoints, sources), read -> true),
-          null);
+          new JobBindings(
+              spec,
+              Purpose.RUN,
+              sources,
+              handover(spec, checkpoints, sources),
+              null,
+              read -> true));
     }
-    Progress restored = checkpoints.verify(own);
+    Progress restored =
+        checkpoints.verify(
+            own != null
+                ? own
+                : checkpoints
+                    .newestOfWarmUp(generation)
+                    .orElseThrow(
+                        () ->
+                            new StreamQException(
+                                StreamQException.Code.UNAVAILABLE,
+                                "The checkpoint of the replay is gone from "
+                                    + checkpoints.warmUpDirectory(generation)
+                                    + ".")));
     // A change that keeps the state may add a read.
     Handover handover =
         new Handover(
             spec.plan(),
             new Lineage(generation, null).withStarts(spec.lineage().starts()),
-            restored,
+            new Predecessor(null, restored),
             sources);
     return assemble(
-        spec,
-        new JobBindings(spec, sources, handover, read -> !restored.reads().containsKey(read.uid())),
-        restored);
+        new JobBindings(
+            spec,
+            own == null ? Purpose.CUT_OVER : Purpose.RUN,
+            sources,
+            handover,
+            restored,
+            read -> !restored.reads().containsKey(read.uid())));
+  }
+
+  /**
+   * Builds a job that writes nothing, and brings the state of a replay up to the newest snapshot of
+   * the job before. It goes on from the warm-up's own checkpoint if there is one.
+   *
+   * @param last whether that job has ended, so that {@link #build} is to follow
+   */
+  public BuiltJob buildWarmUp(JobSpec spec, DataSources sources, boolean last) {
+    QueryCheckpoints checkpoints = checkpoints(JobIds.queryId(spec.jobId()));
+    Handover handover = handover(spec, checkpoints, sources);
+    Progress restored =
+        checkpoints
+            .newestOfWarmUp(spec.lineage().generation())
+            .map(checkpoints::verify)
+            .orElse(null);
+    return assemble(
+        new JobBindings(
+            spec.withPlan(requireNonNull(handover.replay()).plan()),
+            last ? Purpose.LAST_WARM_UP : Purpose.WARM_UP,
+            sources,
+            handover,
+            restored,
+            read -> restored == null));
+  }
+
+  /** The slots that a job of that plan takes. */
+  public int parallelism(QueryPlan plan, QueryOptions options) {
+    return JobSettings.parallelism(cluster, plan, options);
   }
 
   /** Builds a job only to see that it can be built. Nothing is read or written. */
@@ -100,12 +152,16 @@ public final class JobBuilder {
             new Lineage(1, null),
             Started.NEVER,
             List.of(),
-            List::of);
+            List::of,
+            Optional::empty);
     return assemble(
-        spec,
         new JobBindings(
-            spec, sources, new Handover(plan, spec.lineage(), null, sources), read -> false),
-        null);
+            spec,
+            Purpose.RUN,
+            sources,
+            new Handover(plan, spec.lineage(), null, sources),
+            null,
+            read -> false));
   }
 
   private static Handover handover(
@@ -121,23 +177,34 @@ public final class JobBuilder {
     }
     boolean goesOn = lineage.readFrom() == null && started.checkpointed();
     return new Handover(
-        spec.plan(), lineage, goesOn ? checkpoints.required(started.generation()) : null, sources);
+        spec.plan(),
+        lineage,
+        goesOn
+            ? new Predecessor(
+                lineage.replays() ? spec.startedPlan().get().orElse(null) : null,
+                checkpoints.required(started.generation()))
+            : null,
+        sources);
   }
 
-  private BuiltJob assemble(JobSpec spec, JobBindings bindings, @Nullable Progress restored) {
+  private BuiltJob assemble(JobBindings bindings) {
+    JobSpec spec = bindings.spec();
+    QueryCheckpoints checkpoints = checkpoints(JobIds.queryId(spec.jobId()));
+    int generation = spec.lineage().generation();
     Path directory =
-        checkpoints(JobIds.queryId(spec.jobId())).directory(spec.lineage().generation());
+        bindings.purpose().warmsUp()
+            ? checkpoints.warmUpDirectory(generation)
+            : checkpoints.directory(generation);
     StreamExecutionEnvironment env =
         new StreamExecutionEnvironment(
-            JobSettings.of(cluster, spec, directory, restored), classLoader);
+            JobSettings.of(cluster, spec, bindings.purpose(), directory, bindings.restored()),
+            classLoader);
 
     if (!(spec.plan().body() instanceof FlinkSqlPlan body)) {
       SessionJars jars = new SessionJars(((YqlPlan) spec.plan().body()).jars(), classLoader);
       return built(
           env,
-          spec,
           bindings,
-          restored,
           () -> new YqlOperators(env, spec, bindings, jars.classLoader()).translate(),
           jars::localCopies,
           jars::close);
@@ -145,9 +212,7 @@ public final class JobBuilder {
     FlinkSqlOperators operators = new FlinkSqlOperators(env, body, classLoader);
     return built(
         env,
-        spec,
         bindings,
-        restored,
         () -> operators.translate(body, bindings),
         operators::jars,
         operators::close);
@@ -155,36 +220,46 @@ public final class JobBuilder {
 
   private BuiltJob built(
       StreamExecutionEnvironment env,
-      JobSpec spec,
       JobBindings bindings,
-      @Nullable Progress restored,
       Supplier<List<Transformation<?>>> translation,
       Supplier<Set<URL>> userJars,
       Runnable release) {
+    JobSpec spec = bindings.spec();
+    Progress restored = bindings.restored();
     try {
       List<Transformation<?>> sinks = new ArrayList<>(translation.get());
+      sinks.addAll(bindings.results().collectors());
       var ledger = bindings.ledger(env, sinks);
       ledger.map(bindings::endOf).ifPresent(sinks::add);
       StreamGraph graph = env.generateStreamGraph(sinks);
-      new Guards(graph, sinks, spec.plan(), bindings.rejector())
+      new Guards(graph, sinks, spec.plan(), bindings.rejector(), bindings.handover().replay())
           .install(ledger.map(DataStream::getTransformation).orElse(null));
       complete(graph, sinks, spec, userJars.get());
+      graph.setJobName(spec.name() + (bindings.purpose().warmsUp() ? " (warm-up)" : ""));
       if (restored != null) {
-        allowRemovedState(graph, restored, spec);
+        allowRemovedState(graph, restored, bindings);
       }
       return new BuiltJob(
-          graph, restored == null ? 0 : restored.snapshot().id(), isBounded(sinks), release);
+          graph,
+          restored == null ? 0 : restored.snapshot().id(),
+          isBounded(sinks),
+          bindings.messagesToReplay(),
+          release);
     } catch (RuntimeException e) {
       release.run();
       throw e;
     }
   }
 
-  private static void allowRemovedState(StreamGraph graph, Progress restored, JobSpec spec) {
+  private static void allowRemovedState(
+      StreamGraph graph, Progress restored, JobBindings bindings) {
     Set<String> unclaimed = new HashSet<>(restored.statefulUids());
     graph.getStreamNodes().forEach(node -> unclaimed.remove(node.getTransformationUID()));
     if (!unclaimed.isEmpty()) {
-      UnclaimedState.requireRemoved(unclaimed, spec);
+      // A warm-up has a copy of the old body, and always a ledger.
+      if (bindings.purpose() != Purpose.CUT_OVER) {
+        UnclaimedState.requireRemoved(unclaimed, bindings.spec());
+      }
       SavepointRestoreSettings strict = graph.getSavepointRestoreSettings();
       graph.setSavepointRestoreSettings(
           SavepointRestoreSettings.forPath(
@@ -195,7 +270,6 @@ public final class JobBuilder {
   private void complete(
       StreamGraph graph, List<Transformation<?>> sinks, JobSpec spec, Set<URL> userJars) {
     graph.setJobId(JobID.fromHexString(spec.jobId()));
-    graph.setJobName(spec.name());
     if (isBounded(sinks) && !spec.plan().checkpointsDisabled()) {
       new FinishMark(stateRoot, spec.jobId(), spec.lineage().generation()).addTo(graph);
     }

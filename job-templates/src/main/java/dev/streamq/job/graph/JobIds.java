@@ -29,4 +29,13 @@ public final class JobIds {
   public static String queryId(String jobId) {
     return jobId.substring(0, QUERY_ID_DIGITS);
   }
+
+  /** Warm-ups are counted downwards from -1. */
+  public static String warmUpId(String queryId, int count) {
+    return jobId(queryId, -count);
+  }
+
+  public static boolean isWarmUp(String jobId) {
+    return HexFormat.fromHexDigits(jobId.substring(QUERY_ID_DIGITS)) < 0;
+  }
 }

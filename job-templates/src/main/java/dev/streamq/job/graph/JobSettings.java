@@ -2,8 +2,10 @@ package dev.streamq.job.graph;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.streamq.job.options.QueryOptions;
 import dev.streamq.job.state.checkpoint.Progress;
 import dev.streamq.yql.plan.FlinkSqlPlan;
+import dev.streamq.yql.plan.QueryPlan;
 import dev.streamq.yql.plan.YqlPlan;
 import java.time.Duration;
 import org.apache.flink.api.common.RuntimeExecutionMode;
@@ -30,7 +32,11 @@ final class JobSettings {
   private JobSettings() {}
 
   static Configuration of(
-      Configuration cluster, JobSpec spec, Path directory, @Nullable Progress restored) {
+      Configuration cluster,
+      JobSpec spec,
+      Purpose purpose,
+      Path directory,
+      @Nullable Progress restored) {
     Configuration config = new Configuration(cluster);
     // Longer than the reconciler's pause, so that it sees each failure before the next.
     config.set(
@@ -55,11 +61,7 @@ final class JobSettings {
       // A table's rows can leave their reader's task only once they are unpacked.
       config.set(PipelineOptions.OPERATOR_CHAINING, true);
     }
-    int parallelism =
-        spec.options().parallelism().orElse(cluster.get(CoreOptions.DEFAULT_PARALLELISM));
-    config.set(
-        CoreOptions.DEFAULT_PARALLELISM,
-        Math.min(parallelism, requireNonNullElse(spec.plan().maxParallelism(), parallelism)));
+    config.set(CoreOptions.DEFAULT_PARALLELISM, parallelism(cluster, spec.plan(), spec.options()));
     config.set(PipelineOptions.NAME, spec.name());
     config.set(ExecutionOptions.RUNTIME_MODE, RuntimeExecutionMode.STREAMING);
     config.set(DeploymentOptions.SHUTDOWN_IF_ATTACHED, false);
@@ -73,6 +75,9 @@ final class JobSettings {
     } else {
       checkpoints(config, spec.options().checkpointInterval(), directory);
     }
+    if (purpose.warmsUp()) {
+      warmUp(config, purpose);
+    }
     if (restored != null) {
       config.set(StateRecoveryOptions.SAVEPOINT_PATH, restored.snapshot().metadata().toString());
       // Flink would reuse a claimed savepoint's files under their relative names, and the
@@ -84,6 +89,25 @@ final class JobSettings {
       config.set(StateRecoveryOptions.SAVEPOINT_IGNORE_UNCLAIMED_STATE, false);
     }
     return config;
+  }
+
+  static int parallelism(Configuration cluster, QueryPlan plan, QueryOptions options) {
+    int parallelism = options.parallelism().orElse(cluster.get(CoreOptions.DEFAULT_PARALLELISM));
+    return Math.min(parallelism, requireNonNullElse(plan.maxParallelism(), parallelism));
+  }
+
+  /**
+   * Only a checkpoint shows that a warm-up has arrived, and the output waits for that of the last.
+   */
+  private static void warmUp(Configuration config, Purpose purpose) {
+    config.set(
+        CheckpointingOptions.CHECKPOINTING_INTERVAL,
+        Duration.ofMillis(purpose == Purpose.LAST_WARM_UP ? 100 : 1000));
+    config.removeConfig(CheckpointingOptions.CHECKPOINTING_INTERVAL_DURING_BACKLOG);
+    config.set(CheckpointingOptions.MIN_PAUSE_BETWEEN_CHECKPOINTS, Duration.ZERO);
+    config.set(CheckpointingOptions.PAUSE_SOURCES_UNTIL_FIRST_CHECKPOINT, false);
+    // Whoever waits for it decides whether to try again.
+    config.set(RestartStrategyOptions.RESTART_STRATEGY, "none");
   }
 
   private static void checkpoints(Configuration config, Duration interval, Path directory) {

@@ -7,6 +7,7 @@ import dev.streamq.job.options.Started;
 import dev.streamq.job.state.transaction.TransactionIds;
 import dev.streamq.yql.plan.QueryPlan;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Supplier;
 
 /**
@@ -14,6 +15,7 @@ import java.util.function.Supplier;
  *
  * @param recordsToSkip the bad records that it is to skip whatever ON_ERROR says
  * @param earlierPlans those whose jobs may have written the snapshot that it restores
+ * @param startedPlan that of the last job which started; empty if there is none that can be read
  */
 public record JobSpec(
     String jobId,
@@ -23,7 +25,12 @@ public record JobSpec(
     Lineage lineage,
     Started started,
     List<String> recordsToSkip,
-    Supplier<List<QueryPlan>> earlierPlans) {
+    Supplier<List<QueryPlan>> earlierPlans,
+    Supplier<Optional<QueryPlan>> startedPlan) {
+  JobSpec withPlan(QueryPlan other) {
+    return new JobSpec(
+        jobId, name, other, options, lineage, started, recordsToSkip, earlierPlans, startedPlan);
+  }
 
   Outputs outputs() {
     return new Outputs(plan, options);

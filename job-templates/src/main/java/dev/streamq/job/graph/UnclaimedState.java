@@ -3,8 +3,11 @@ package dev.streamq.job.graph;
 import static java.util.stream.Collectors.toCollection;
 
 import dev.streamq.error.StreamQException;
+import dev.streamq.job.flinksql.FlinkSqlNode;
 import dev.streamq.runtime.skip.SkipRecord;
+import dev.streamq.yql.plan.FlinkSqlPlan;
 import dev.streamq.yql.plan.QueryPlan;
+import dev.streamq.yql.plan.TopicRead;
 import dev.streamq.yql.plan.TopicWrite;
 import dev.streamq.yql.plan.YqlPlan;
 import java.util.HashSet;
@@ -41,7 +44,11 @@ final class UnclaimedState {
             .filter(
                 uid ->
                     removed.stream()
-                        .noneMatch(gone -> uid.equals(gone) || uid.startsWith(gone + ":")))
+                        .noneMatch(
+                            gone ->
+                                uid.equals(gone)
+                                    || uid.startsWith(gone + ":")
+                                    || uid.startsWith(gone + "_")))
             .filter(
                 uid ->
                     Stream.concat(earlier.stream(), Stream.of(spec.plan()))
@@ -61,7 +68,10 @@ final class UnclaimedState {
     Stream<String> nodes =
         plan.body() instanceof YqlPlan yql
             ? yql.nodes().stream().flatMap(node -> Stream.ofNullable(node.uid()))
-            : Stream.empty();
+            : Stream.concat(
+                plan.reads().stream().map(TopicRead::uid),
+                FlinkSqlNode.allOf((FlinkSqlPlan) plan.body()).stream()
+                    .map(node -> Integer.toString(node.id())));
     return Stream.concat(
         nodes,
         IntStream.range(0, plan.writes().size())

@@ -6,6 +6,7 @@ import dev.streamq.connector.config.ReadSettings;
 import dev.streamq.connector.source.TopicSource;
 import dev.streamq.connector.source.time.EventTime;
 import dev.streamq.job.options.FlinkKeys;
+import dev.streamq.job.state.replay.Replay;
 import dev.streamq.runtime.row.RowInformation;
 import dev.streamq.runtime.step.MessageRows;
 import dev.streamq.runtime.step.RowTimes;
@@ -18,6 +19,7 @@ import dev.streamq.runtime.step.write.RowsForTable;
 import dev.streamq.runtime.table.KafkaTable;
 import dev.streamq.runtime.table.TableMessages;
 import dev.streamq.runtime.table.Tables;
+import dev.streamq.runtime.window.Cut;
 import dev.streamq.runtime.window.RowBatcher;
 import dev.streamq.runtime.window.WindowMark;
 import dev.streamq.runtime.window.WindowOperator;
@@ -156,8 +158,11 @@ final class YqlOperators {
     @Override
     public Optional<Line> window(Operation.Window window) {
       long heap = env.getConfiguration().get(FlinkKeys.WINDOW_CACHE).getBytes();
+      Replay replay = bindings.handover().replay();
       WindowMark mark =
-          new WindowMark(requireNonNull(roles.get(node)), bindings.handover().cutOf(node));
+          new WindowMark(
+              requireNonNull(roles.get(node)),
+              replay == null ? Cut.NONE : replay.cutOfWindow(node));
       return rowsOf(
           run(input(node).then(stage))
               .transform("Batches", RowBatcher.BATCHES, new RowBatcher())
@@ -165,20 +170,24 @@ final class YqlOperators {
               .transform(
                   "Window",
                   RowInformation.INSTANCE,
-                  new WindowOperator(window, mark, bindings.rejector(), heap))
-              .uid(nodes.get(node).uid()));
+                  new WindowOperator(window, mark, bindings.rejector(), heap, replay != null))
+              .uid(spec.lineage().storedUidOf(requireNonNull(nodes.get(node).uid()))));
     }
 
     @Override
     public Optional<Line> writeTopic(Operation.WriteTopic write) {
-      sinks.add(toTopic(node, write).getTransformation());
+      sinks.add(bindings.purpose().warmsUp() ? muted() : toTopic(node, write).getTransformation());
       return Optional.empty();
     }
 
     @Override
     public Optional<Line> writeTable(Operation.WriteTable write) {
-      sinks.add(toTable(node, write));
+      sinks.add(bindings.purpose().warmsUp() ? muted() : toTable(node, write));
       return Optional.empty();
+    }
+
+    private Transformation<?> muted() {
+      return ResultSinks.discard(run(input(node))).getTransformation();
     }
 
     private Optional<Line> stateless() {

@@ -1,5 +1,6 @@
 package dev.streamq.job.options;
 
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -18,6 +19,13 @@ public final class FlinkKeys {
   /** How many rows a partition may be read ahead of one that has a backlog. */
   public static final ConfigOption<Long> MAX_LEAD =
       ConfigOptions.key("streamq.window.max-lead").longType().defaultValue(100_000L);
+
+  /**
+   * A setting of the session: how long CREATE and ALTER wait for a replay before they return and
+   * leave it running.
+   */
+  public static final ConfigOption<Duration> REPLAY_WAIT =
+      ConfigOptions.key("streamq.replay-wait").durationType().defaultValue(Duration.ofMinutes(3));
 
   private static final String CHECKPOINTS =
       "StreamQ decides where checkpoints go, what they hold and how they are restored";

@@ -1,5 +1,6 @@
 package dev.streamq.job.options;
 
+import dev.streamq.error.StreamQException;
 import dev.streamq.yql.ast.Option;
 import dev.streamq.yql.ast.Quoting;
 import dev.streamq.yql.ast.Value;
@@ -20,7 +21,11 @@ import org.jspecify.annotations.Nullable;
  * @param outputFrom in milliseconds
  */
 public record GivenOptions(
-    QueryOptions lasting, @Nullable ReadFrom readFrom, @Nullable Long outputFrom, boolean force) {
+    QueryOptions lasting,
+    @Nullable ReadFrom readFrom,
+    @Nullable Long outputFrom,
+    boolean force,
+    boolean keepsState) {
   private static final int MAX_PARALLELISM = 32_768;
   private static final Duration MIN_INTERVAL = Duration.ofMillis(10);
   private static final Duration MAX_INTERVAL = Duration.ofDays(365);
@@ -28,10 +33,10 @@ public record GivenOptions(
       "LATEST, EARLIEST, Timestamp(\"2026-01-31T12:00:00Z\"), ConsumerGroup(\"name\") or Offsets(\"topic:0:42,topic:1:7\")";
   private static final String KNOWN =
       "RUN, STOPPED_BY, CHECKPOINT_INTERVAL, PARALLELISM, READ_FROM, STREAMING_DISPOSITION, OUTPUT_FROM, DELIVERY_GUARANTEE,"
-          + " IDLE_ADVANCE, ON_ERROR, DEAD_LETTER_TOPIC, ON_DATA_LOSS, SETUP, APPLIED_FROM, FORCE and Flink's keys in quotes";
+          + " IDLE_ADVANCE, ON_ERROR, DEAD_LETTER_TOPIC, ON_DATA_LOSS, SETUP, APPLIED_FROM, KEEP_STATE, FORCE and Flink's keys in quotes";
 
   public GivenOptions(QueryOptions lasting, @Nullable ReadFrom readFrom, boolean force) {
-    this(lasting, readFrom, null, force);
+    this(lasting, readFrom, null, force, false);
   }
 
   /** Whether the statement says where the query is to begin. */
@@ -53,7 +58,7 @@ public record GivenOptions(
   }
 
   public GivenOptions withoutStart() {
-    return new GivenOptions(lasting, null, null, force);
+    return new GivenOptions(lasting, null, null, force, keepsState);
   }
 
   public static GivenOptions of(List<Option> options, Instant now) {
@@ -61,10 +66,12 @@ public record GivenOptions(
     Option start = null;
     Long outputFrom = null;
     boolean force = false;
+    boolean keepsState = false;
     for (Option option : options) {
       switch (option.key()) {
         case "OUTPUT_FROM" -> outputFrom = option.timestamp().plusNanos(999_999).toEpochMilli();
         case "FORCE" -> force = option.flag();
+        case "KEEP_STATE" -> keepsState = option.flag();
         case "WATERMARK_LATE_EVENTS_POLICY" -> option.choice("DROP");
         case "READ_FROM", "STREAMING_DISPOSITION" -> {
           if (start != null) {
@@ -77,7 +84,12 @@ public record GivenOptions(
       }
     }
     GivenOptions given = withStart(new QueryOptions(values), start, force, now);
-    return new GivenOptions(given.lasting(), given.readFrom(), outputFrom, given.force());
+    if (keepsState && (given.readFrom() != null || outputFrom != null)) {
+      throw StreamQException.invalid(
+          "KEEP_STATE goes on where the query is, and READ_FROM or OUTPUT_FROM goes back. Remove one.");
+    }
+    return new GivenOptions(
+        given.lasting(), given.readFrom(), outputFrom, given.force(), keepsState);
   }
 
   private static GivenOptions withStart(
@@ -168,5 +180,17 @@ public record GivenOptions(
           ReadFrom.at(now.minus(option.duration(Duration.ZERO, Duration.ofDays(36_500))));
       default -> throw option.unknown("FROM_TIME and TIME_AGO");
     };
+  }
+
+  /** With what a change that this statement replaces was given, and that still applies. */
+  public GivenOptions after(Lineage replaced, boolean sameBody) {
+    return movesStart() || keepsState
+        ? this
+        : new GivenOptions(
+            lasting,
+            replaced.readFrom(),
+            replaced.outputFrom(),
+            force || (sameBody && !replaced.whole()),
+            false);
   }
 }

@@ -1,9 +1,11 @@
 package dev.streamq.job.run;
 
 import dev.streamq.job.graph.JobIds;
+import dev.streamq.job.graph.JobSpec;
 import dev.streamq.job.options.GivenOptions;
 import dev.streamq.job.options.Lineage;
 import dev.streamq.job.options.Outputs;
+import dev.streamq.job.options.QueryOptions;
 import dev.streamq.job.options.Started;
 import dev.streamq.job.state.handover.Advice;
 import dev.streamq.job.state.handover.Change;
@@ -14,6 +16,7 @@ import dev.streamq.yql.plan.QueryPlan;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -108,5 +111,22 @@ record Manifest(
 
   String jobId() {
     return JobIds.jobId(queryId, attempt);
+  }
+
+  Optional<QueryPlan> planStarted() {
+    return Optional.ofNullable(startedPlan).map(QueryPlan::fromJson);
+  }
+
+  JobSpec spec(String jobId, QueryOptions options) {
+    return new JobSpec(
+        jobId,
+        name,
+        QueryPlan.fromJson(plan),
+        options,
+        lineage,
+        started,
+        List.of(),
+        () -> planStarted().stream().toList(),
+        this::planStarted);
   }
 }

@@ -5,7 +5,7 @@ import dev.streamq.job.cluster.JobView;
 import dev.streamq.job.cluster.RestCluster;
 import dev.streamq.job.graph.BuiltJob;
 import dev.streamq.job.graph.JobBuilder;
-import dev.streamq.job.graph.JobSpec;
+import dev.streamq.job.graph.JobIds;
 import dev.streamq.job.kafka.DataSources;
 import dev.streamq.job.options.GivenOptions;
 import dev.streamq.job.state.checkpoint.QueryCheckpoints;
@@ -13,6 +13,7 @@ import dev.streamq.job.state.checkpoint.Snapshot;
 import dev.streamq.job.state.checkpoint.StoreProbe;
 import dev.streamq.job.state.handover.Changes;
 import dev.streamq.job.state.handover.StartOffsets;
+import dev.streamq.job.state.replay.Predecessor;
 import dev.streamq.job.state.transaction.TransactionIds;
 import dev.streamq.job.state.transaction.Transactions;
 import dev.streamq.yql.ast.QueryStatement;
@@ -23,7 +24,6 @@ import java.io.PrintStream;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.BooleanSupplier;
-import java.util.stream.Stream;
 import org.apache.flink.core.fs.Path;
 import org.jspecify.annotations.Nullable;
 
@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class QueryStarter {
   private static final Duration POLL = Duration.ofMillis(100);
-  private static final Duration SLOT_TIMEOUT = Duration.ofMinutes(1);
+  static final Duration SLOT_TIMEOUT = Duration.ofMinutes(1);
 
   private final RestCluster cluster;
   private final JobBuilder jobs;
@@ -57,6 +57,10 @@ final class QueryStarter {
       throws InterruptedException {
     Manifest last = store.load().orElse(null);
     requireNoLiveJob(statement.name(), last);
+    WarmUpRun warmUp = new WarmUpRun(cluster, jobs, sources, out);
+    if (last != null) {
+      warmUp.cancelAll(last.queryId());
+    }
     Manifest next =
         (last == null
                 ? Manifest.first(statement.name(), given, plan)
@@ -64,18 +68,12 @@ final class QueryStarter {
             .pinned(new StartOffsets(sources, (kafka, topic) -> false), last);
     QueryCheckpoints checkpoints = jobs.checkpoints(next.queryId());
     int generation = next.lineage().generation();
-    try (BuiltJob job =
-        jobs.build(
-            new JobSpec(
-                next.jobId(),
-                next.name(),
-                plan,
-                given.lasting(),
-                next.lineage(),
-                next.started(),
-                List.of(),
-                () -> Stream.ofNullable(next.startedPlan()).map(QueryPlan::fromJson).toList()),
-            sources)) {
+    if (next.lineage().needsWarmUp(next.started())) {
+      store.save(next);
+      warmUp.run(next.spec(JobIds.warmUpId(next.queryId(), next.attempt()), given.lasting()));
+      store.requireCurrent();
+    }
+    try (BuiltJob job = jobs.build(next.spec(next.jobId(), given.lasting()), sources)) {
       store.save(next);
       // Asked again: another command may have been about to submit. If it does so later still, it
       // finds our manifest and withdraws.
@@ -118,7 +116,11 @@ final class QueryStarter {
         given,
         plan,
         new Changes(
-            sources, () -> jobs.checkpoints(last.queryId()).required(last.started().generation())));
+            sources,
+            () ->
+                new Predecessor(
+                    last.planStarted().orElse(null),
+                    jobs.checkpoints(last.queryId()).required(last.started().generation()))));
   }
 
   private void requireNoLiveJob(String name, @Nullable Manifest last) {

@@ -97,6 +97,9 @@ public final class RunQuery {
             () ->
                 compiler.compileAfter(
                     earlier, body, given.lasting(), session, arguments.parameters()));
+    if (given.keepsState()) {
+      throw StreamQException.invalid("KEEP_STATE is for ALTER in the gateway. Remove it.");
+    }
     compiler.checkJob(plan, given.lasting());
     // The script runs at every start, so its topics may be there already.
     script

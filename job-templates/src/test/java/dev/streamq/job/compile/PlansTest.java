@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.streamq.error.StreamQException;
 import dev.streamq.job.flinksql.FlinkSqlSession;
-import dev.streamq.job.state.handover.StateFit;
+import dev.streamq.job.state.fit.StateFit;
 import dev.streamq.runtime.preview.Yql;
 import dev.streamq.yql.plan.QueryPlan;
 import dev.streamq.yql.plan.TopicRead;

@@ -8,6 +8,7 @@ import dev.streamq.gateway.statement.Result;
 import dev.streamq.gateway.statement.Services;
 import dev.streamq.gateway.statement.StatementRunner;
 import dev.streamq.gateway.status.QueryReport;
+import dev.streamq.gateway.status.ReplayProgress;
 import dev.streamq.gateway.status.Status;
 import dev.streamq.gateway.status.flink.CheckpointView;
 import dev.streamq.gateway.status.flink.LiveJob;
@@ -44,7 +45,8 @@ final class QueryViews {
       @Nullable Long checkpointAgeMillis,
       int restarts,
       @Nullable String lastError,
-      @Nullable String note) {}
+      @Nullable String note,
+      @Nullable ReplayProgress replay) {}
 
   /** Either of a statement's result and its error. */
   record Section(@Nullable Table table, @Nullable String error) {}
@@ -92,7 +94,8 @@ final class QueryViews {
             : Math.max(0, services.clock().millis() - checkpoint.toEpochMilli()),
         query.trouble().restarts(),
         query.trouble().lastError(),
-        report.note());
+        report.note(),
+        report.replay());
   }
 
   /** A query whose stored text is damaged must still have a page. */

@@ -145,7 +145,7 @@ final class Engine implements AutoCloseable {
   }
 
   private static boolean isDrained(Query query) {
-    return query.job() == null
+    return query.jobIds().isEmpty()
         && (query.execution().transactions() == null
             || query.execution().transactions().retryAt() > 0);
   }

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param rejection why {@code revision} cannot start, while it is being undone
  * @param restartRequests rises when the job must be built again, as after a change to a data source
  * @param recordsToSkip the bad records that SKIP BAD RECORD has named, oldest first
+ * @param upcoming a later revision, whose state is being built while {@code revision} runs
  */
 public record Intent(
     Query.Fate fate,
@@ -21,7 +22,8 @@ public record Intent(
     @Nullable Revision settled,
     @Nullable String rejection,
     int restartRequests,
-    List<String> recordsToSkip) {
+    List<String> recordsToSkip,
+    @Nullable Revision upcoming) {
   public Intent {
     requireNonNull(fate, "fate");
     requireNonNull(revision, "revision");
@@ -29,6 +31,6 @@ public record Intent(
   }
 
   static Intent first(Revision revision) {
-    return new Intent(Query.Fate.KEPT, revision, null, null, 0, List.of());
+    return new Intent(Query.Fate.KEPT, revision, null, null, 0, List.of(), null);
   }
 }

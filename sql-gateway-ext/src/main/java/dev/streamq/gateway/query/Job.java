@@ -1,8 +1,8 @@
 package dev.streamq.gateway.query;
 
 /**
- * The one job that a query may have. It is recorded before it is submitted, and forgotten only once
- * the cluster says that it is over.
+ * The one job that may write for a query, or that of a warm-up. It is recorded before it is
+ * submitted, and forgotten only once the cluster says that it is over.
  *
  * @param restartRequests the query's count when the job was built
  * @param restoredSnapshot the id of the snapshot that it starts from, or 0

@@ -1,11 +1,14 @@
 package dev.streamq.gateway.query;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.streamq.job.options.Lineage;
 import dev.streamq.job.options.Started;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -54,13 +57,119 @@ public record Query(
             });
   }
 
-  /** The revision that the latest statement asked for. It may not have been applied yet. */
+  /** The revision that is to run now. It may not have been applied yet. */
   public Revision revision() {
     return intent.revision();
   }
 
   public @Nullable Job job() {
     return execution.job();
+  }
+
+  public @Nullable WarmUp warmUp() {
+    return execution.warmUp();
+  }
+
+  /** The one that the latest statement asked for. */
+  public Revision latestRevision() {
+    return requireNonNullElse(intent.upcoming(), revision());
+  }
+
+  /** The number of that revision, unless it has been applied. */
+  public @Nullable Integer pendingRevision() {
+    return isPending() || intent.upcoming() != null ? latestRevision().number() : null;
+  }
+
+  /** A number that neither a revision nor the files of a warm-up have. */
+  public int nextRevision() {
+    return 1 + Math.max(latestRevision().number(), warmUp() == null ? 0 : warmUp().revision());
+  }
+
+  /** The revision for which there is to be a warm-up, until its own job has started. */
+  public @Nullable Revision warmingRevision() {
+    if (intent.upcoming() != null) {
+      return isKept() ? intent.upcoming() : null;
+    }
+    return shouldRun() && revision().lineage().needsWarmUp(execution.started()) ? revision() : null;
+  }
+
+  /** That revision, as long as another statement can take its place. */
+  public @Nullable Revision replayingRevision() {
+    Revision warming = warmingRevision();
+    return warming == null
+            || pendingRevision() == null
+            || (job() != null && job().revision().number() == warming.number())
+        ? null
+        : warming;
+  }
+
+  /** Whether a CREATE OR REPLACE or an ALTER need not wait for the one before. */
+  public boolean takesStatements() {
+    return isKept() && (!isPending() || replayingRevision() != null);
+  }
+
+  /**
+   * This version of the record as a further statement sees it: a replay is only upcoming, even if
+   * the job before it has been stopped.
+   */
+  public Query beforeReplay() {
+    Revision settled = intent.settled();
+    if (!isPending() || settled == null) {
+      return this;
+    }
+    return new Query(
+        id,
+        name,
+        version,
+        new Intent(
+            intent.fate(),
+            settled,
+            settled,
+            null,
+            intent.restartRequests(),
+            intent.recordsToSkip(),
+            revision()),
+        execution,
+        trouble);
+  }
+
+  /**
+   * The next version, with a statement's revision. One that needs a replay is only upcoming, if the
+   * job before it can go on meanwhile.
+   */
+  public Query asking(Revision wanted) {
+    Started started = execution.started();
+    boolean beside =
+        wanted.run()
+            && wanted.lineage().needsWarmUp(started)
+            && wanted.lineage().readFrom() == null
+            && shouldRun()
+            && !isPending()
+            && started.checkpointed()
+            && started.generation() == revision().generation();
+    return edit(
+        next -> {
+          next.revision = beside ? next.revision : wanted;
+          next.upcoming = beside ? wanted : null;
+          next.retryNow();
+        });
+  }
+
+  /** The next version, in which the pending revision is gone or is to be undone. */
+  public Query cancellingChange(String reason) {
+    return edit(
+        next -> {
+          next.rejection = next.upcoming == null ? reason : next.rejection;
+          next.upcoming = null;
+        });
+  }
+
+  /** The ids of the jobs that are on record. */
+  public List<String> jobIds() {
+    return Stream.of(job(), warmUp() == null ? null : warmUp().job())
+        .filter(Objects::nonNull)
+        .map(Job::id)
+        .toList();
   }
 
   public boolean isKept() {

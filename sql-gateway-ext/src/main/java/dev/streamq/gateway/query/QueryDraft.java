@@ -13,6 +13,9 @@ public final class QueryDraft {
   public int restartRequests;
   public List<String> recordsToSkip;
 
+  public @Nullable Revision upcoming;
+  public int warmUps;
+  public @Nullable WarmUp warmUp;
   public Started started;
   public int attempts;
   public @Nullable Job job;
@@ -34,6 +37,9 @@ public final class QueryDraft {
     restartRequests = query.intent().restartRequests();
     recordsToSkip = query.intent().recordsToSkip();
 
+    upcoming = query.intent().upcoming();
+    warmUps = query.execution().warmUps();
+    warmUp = query.warmUp();
     started = query.execution().started();
     attempts = query.execution().attempts();
     job = query.execution().job();
@@ -61,11 +67,11 @@ public final class QueryDraft {
   }
 
   Intent intent() {
-    return new Intent(fate, revision, settled, rejection, restartRequests, recordsToSkip);
+    return new Intent(fate, revision, settled, rejection, restartRequests, recordsToSkip, upcoming);
   }
 
   Execution execution() {
-    return new Execution(started, attempts, job, transactions);
+    return new Execution(started, attempts, job, transactions, warmUps, warmUp);
   }
 
   Trouble trouble() {

@@ -15,9 +15,11 @@ public final class TransitionEvents {
         (kind, message) -> events.add(Event.of(now, kind, message));
     ofJob(before.job(), after, add);
     String error = after.trouble().lastError();
+    boolean gaveUp = ofReplay(before, after, add);
     if (after.haltReason() == Halt.Reason.FAILED && before.haltReason() == null) {
       add.accept(Event.Kind.FAILED, String.valueOf(error));
     } else if (error != null
+        && !gaveUp
         && (after.trouble().restarts() > before.trouble().restarts()
             || !error.equals(before.trouble().lastError()))) {
       add.accept(Event.Kind.FAILURE, error);
@@ -43,6 +45,25 @@ public final class TransitionEvents {
       add.accept(Event.Kind.OUTPUT_LOSS, after.trouble().possibleLoss());
     }
     return events;
+  }
+
+  /** Returns whether a revision that needed a replay has been given up. */
+  private static boolean ofReplay(Query before, Query after, BiConsumer<Event.Kind, String> add) {
+    Revision upcoming = before.intent().upcoming();
+    WarmUp warmUp = before.warmUp();
+    if (upcoming == null || after.latestRevision().number() == upcoming.number()) {
+      return warmUp != null && after.revision().number() < before.revision().number();
+    }
+    String reason = warmUp == null ? null : warmUp.rejection();
+    if (reason != null || after.latestRevision().generation() != upcoming.generation()) {
+      add.accept(
+          Event.Kind.UNDONE,
+          "Revision "
+              + upcoming.number()
+              + " was given up"
+              + (reason == null ? " by a statement." : ". " + reason));
+    }
+    return true;
   }
 
   private static void ofJob(@Nullable Job was, Query after, BiConsumer<Event.Kind, String> add) {

@@ -34,4 +34,17 @@ sealed interface Action {
     /** Deletes a dropped query's files, and its record once no transactions are open. */
     DISCARD
   }
+
+  /** Something that is done for a warm-up. */
+  enum WarmUpEffect implements Action {
+    /** Deletes what an earlier warm-up may have left, and records a new one. */
+    BEGIN,
+    /** Builds the job of a step, records it and submits it. */
+    STEP,
+    CANCEL,
+    /**
+     * Forgets a warm-up that has no job, and deletes its files unless a job has taken them over.
+     */
+    END
+  }
 }

@@ -69,6 +69,9 @@ final class Decider {
 
   private static Action startOrWait(Query query, Observation seen) {
     OpenTransactions transactions = query.execution().transactions();
+    if (!WarmUpDecider.allowsRest(query)) {
+      return LATER;
+    }
     if (!query.isKept()) {
       return query.intent().fate() == Query.Fate.DROPPING || transactions == null
           ? Action.Effect.DISCARD
@@ -125,13 +128,7 @@ final class Decider {
     if (state == JobView.State.WAITING_FOR_SLOTS
         && query.isPending()
         && hasLasted(job, timeouts.slots(), seen)) {
-      return new Action.Save(
-          query.edit(
-              next ->
-                  next.rejection =
-                      "The cluster had no free slots for it within "
-                          + timeouts.slots().toSeconds()
-                          + " s. Add a TaskManager, or lower PARALLELISM."));
+      return new Action.Save(query.edit(next -> next.rejection = timeouts.noSlots()));
     }
     // Flink takes the first checkpoint by itself, unless the query sets a minimum pause.
     return state == JobView.State.RUNNING && hasLasted(job, CLOSE_WATCH, seen)

@@ -7,6 +7,7 @@ import dev.streamq.gateway.query.Definition;
 import dev.streamq.gateway.query.Job;
 import dev.streamq.gateway.query.OpenTransactions;
 import dev.streamq.gateway.query.Query;
+import dev.streamq.gateway.query.Revision;
 import dev.streamq.gateway.registry.Registry;
 import dev.streamq.job.cluster.RestCluster;
 import dev.streamq.job.graph.BuiltJob;
@@ -64,21 +65,64 @@ public final class FlinkQueryResources implements QueryResources {
 
   @Override
   public QueryResources.Launch build(Query query, String jobId) {
-    Definition definition = registry.definition(query);
     secretsAtBuild.put(query.id(), sources.secrets().version());
-    BuiltJob job =
-        jobs.build(
-            new JobSpec(
-                jobId,
-                query.name(),
-                definition.plan(),
-                definition.options(),
-                query.revision().lineage(),
-                query.execution().started(),
-                query.intent().recordsToSkip(),
-                () -> earlierPlans(query)),
-            sources);
+    return launchOf(jobs.build(specOf(query, query.revision(), jobId), sources));
+  }
+
+  @Override
+  public QueryResources.Launch buildWarmUp(
+      Query query, Revision revision, String jobId, boolean last) {
+    return launchOf(jobs.buildWarmUp(specOf(query, revision, jobId), sources, last));
+  }
+
+  private JobSpec specOf(Query query, Revision revision, String jobId) {
+    Definition definition = registry.definition(query.id(), revision.number());
+    return new JobSpec(
+        jobId,
+        query.name(),
+        definition.plan(),
+        definition.options(),
+        revision.lineage(),
+        query.execution().started(),
+        query.intent().recordsToSkip(),
+        () -> earlierPlans(query),
+        () -> registry.startedPlan(query));
+  }
+
+  @Override
+  public Optional<QueryResources.WarmUpSnapshot> newestOfWarmUp(String queryId, int generation) {
+    try {
+      return jobs.checkpoints(queryId)
+          .progressOfWarmUp(generation)
+          .map(
+              progress ->
+                  new QueryResources.WarmUpSnapshot(progress.snapshot().id(), progress.parked()));
+    } catch (StreamQException e) {
+      // This must not hold up the job that writes. The next step reports a cause that lasts.
+      LOG.debug("Cannot read the checkpoint of a warm-up", e);
+      return Optional.empty();
+    }
+  }
+
+  @Override
+  public void deleteWarmUp(String queryId, int generation) {
+    fence.run();
+    jobs.checkpoints(queryId).deleteWarmUp(generation);
+  }
+
+  @Override
+  public int slotsOf(Query query, Revision revision) {
+    Definition definition = registry.definition(query.id(), revision.number());
+    return jobs.parallelism(definition.plan(), definition.options());
+  }
+
+  private QueryResources.Launch launchOf(BuiltJob job) {
     return new QueryResources.Launch() {
+      @Override
+      public long messagesToReplay() {
+        return job.messagesToReplay();
+      }
+
       @Override
       public long restoredSnapshot() {
         return job.restoredSnapshot();

@@ -5,6 +5,7 @@ import dev.streamq.connector.source.split.PartitionSplit;
 import dev.streamq.gateway.query.Job;
 import dev.streamq.gateway.query.OpenTransactions;
 import dev.streamq.gateway.query.Query;
+import dev.streamq.gateway.query.Revision;
 import dev.streamq.yql.plan.KafkaCluster;
 import java.util.List;
 import java.util.Optional;
@@ -24,6 +25,9 @@ public interface QueryResources {
   interface Launch extends AutoCloseable {
     long restoredSnapshot();
 
+    /** As {@link BuiltJob#messagesToReplay}. */
+    long messagesToReplay();
+
     /** Returns false if the cluster has had a job with this id before. */
     boolean submit();
 
@@ -42,6 +46,18 @@ public interface QueryResources {
 
   /** Builds a job of the query's current revision. It changes nothing. */
   Launch build(Query query, String jobId);
+
+  /** Builds the job of a warm-up's next step. It changes nothing. */
+  Launch buildWarmUp(Query query, Revision revision, String jobId, boolean last);
+
+  /** One of a warm-up's snapshots, and whether its reads had arrived. */
+  record WarmUpSnapshot(long id, boolean parked) {}
+
+  Optional<WarmUpSnapshot> newestOfWarmUp(String queryId, int generation);
+
+  void deleteWarmUp(String queryId, int generation);
+
+  int slotsOf(Query query, Revision revision);
 
   /** The id of the generation's newest snapshot, 0 if there is none, or {@link #UNSEEN}. */
   long newestSnapshot(Query query, int generation);

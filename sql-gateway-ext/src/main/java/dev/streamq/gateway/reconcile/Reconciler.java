@@ -10,6 +10,7 @@ import dev.streamq.gateway.query.Job;
 import dev.streamq.gateway.query.OpenTransactions;
 import dev.streamq.gateway.query.Query;
 import dev.streamq.gateway.query.Revision;
+import dev.streamq.gateway.query.WarmUp;
 import dev.streamq.gateway.registry.QueryStore;
 import dev.streamq.job.cluster.Cluster;
 import dev.streamq.job.cluster.ClusterUnreachableException;
@@ -21,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -43,6 +45,8 @@ public final class Reconciler {
   private final Timeouts timeouts;
   private final Decider decider;
   private final Observer observer;
+  private final WarmUpDecider warmUpDecider;
+  private final WarmUps warmUps;
   private final ObservedJobs observedJobs;
 
   /** By query, the last reason for waiting that was logged. */
@@ -64,6 +68,8 @@ public final class Reconciler {
     this.clock = clock;
     this.timeouts = timeouts;
     this.decider = new Decider(timeouts);
+    this.warmUpDecider = new WarmUpDecider(timeouts);
+    this.warmUps = new WarmUps(store, cluster, resources, clock);
     this.observer = new Observer(store, cluster, resources, observedJobs, clock);
   }
 
@@ -90,9 +96,10 @@ public final class Reconciler {
       if (jobGone && cancelsUnrecordedJobs(query)) {
         return Optional.of(AFTER_TROUBLE);
       }
-      Action action = decider.decide(query, seen);
+      Action action = choose(query, seen);
       boolean runsSteadily =
           action instanceof Action.Idle
+              && query.warmUp() == null
               && isRunning(query)
               && seen.job().state() == JobView.State.RUNNING;
       Duration pause = act(query, action);
@@ -106,6 +113,17 @@ public final class Reconciler {
       logWait(queryId, query, e);
       return Optional.of(AFTER_TROUBLE);
     }
+  }
+
+  private Action choose(Query query, Observation seen) {
+    Action first = warmUpDecider.decide(query, seen, warmUps.observe(query));
+    if (!(first instanceof Action.Idle waiting)) {
+      return first;
+    }
+    Action second = decider.decide(query, seen);
+    return second instanceof Action.Idle idle && idle.time().compareTo(waiting.time()) > 0
+        ? first
+        : second;
   }
 
   /** A step is tried again every second, so each cause is logged only when it is new. */
@@ -131,10 +149,7 @@ public final class Reconciler {
   private boolean cancelsUnrecordedJobs(Query query) {
     List<String> live =
         cluster.liveJobs().keySet().stream()
-            .filter(
-                id ->
-                    id.startsWith(query.id())
-                        && (query.job() == null || !id.equals(query.job().id())))
+            .filter(id -> id.startsWith(query.id()) && !query.jobIds().contains(id))
             .toList();
     live.forEach(cluster::cancel);
     return !live.isEmpty();
@@ -146,6 +161,13 @@ public final class Reconciler {
     }
     if (action instanceof Action.Save save) {
       return save(query, save.next());
+    }
+    if (action instanceof Action.WarmUpEffect effect) {
+      if (effect != Action.WarmUpEffect.CANCEL && cancelsUnrecordedJobs(query)) {
+        return AFTER_TROUBLE;
+      }
+      warmUps.act(query, effect);
+      return effect == Action.WarmUpEffect.CANCEL ? SHORTLY : AT_ONCE;
     }
     return switch ((Action.Effect) action) {
       case START ->
@@ -199,7 +221,8 @@ public final class Reconciler {
       Revision revision = query.revision();
       try {
         resources.keepOnly(
-            query.id(), List.of(revision.generation(), query.execution().started().generation()));
+            query.id(),
+            withWarmUp(query, revision.generation(), query.execution().started().generation()));
         resources.sweep(query.id(), revision.generation());
       } catch (StreamQException e) {
         return cannotStart(query, e);
@@ -335,12 +358,18 @@ public final class Reconciler {
     int generation = next.execution().started().generation();
     if (!next.execution().started().equals(query.execution().started())) {
       // The previous generation's files may be deleted only after the new generation is recorded.
-      resources.keepOnly(query.id(), List.of(generation));
+      resources.keepOnly(query.id(), withWarmUp(next, generation));
     }
     if (isRunning(next) && !isRunning(query)) {
       resources.retireOlderSnapshots(query.id(), generation);
     }
     return AT_ONCE;
+  }
+
+  private static List<Integer> withWarmUp(Query query, Integer... generations) {
+    return Stream.concat(
+            Stream.of(generations), Stream.ofNullable(query.warmUp()).map(WarmUp::generation))
+        .toList();
   }
 
   private static Job job(Query query) {

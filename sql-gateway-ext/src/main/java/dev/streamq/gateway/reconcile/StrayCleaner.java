@@ -52,7 +52,7 @@ public final class StrayCleaner {
           Optional<Query> query = store.byId(queryId);
           if (query.isEmpty() && !store.wasDropped(queryId)) {
             report(queryId, "the job " + jobId + ", named " + name, found);
-          } else if (query.map(Query::job).filter(job -> job.id().equals(jobId)).isEmpty()) {
+          } else if (query.filter(known -> known.jobIds().contains(jobId)).isEmpty()) {
             LOG.info("Cancelling job {}, which is not on record", jobId);
             cluster.cancel(jobId);
           }

@@ -12,6 +12,12 @@ public record Timeouts(Duration slots, Duration stop) {
   public static final Timeouts DEFAULTS =
       new Timeouts(Duration.ofMinutes(1), Duration.ofSeconds(30));
 
+  String noSlots() {
+    return "The cluster had no free slots for it within "
+        + slots.toSeconds()
+        + " s. Add a TaskManager, or lower PARALLELISM.";
+  }
+
   /**
    * The factor by which polling pauses are lengthened, so that the total cost of polling stays
    * about the same as queries are added.

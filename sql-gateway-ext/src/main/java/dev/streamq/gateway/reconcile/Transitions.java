@@ -304,7 +304,9 @@ final class Transitions {
    * undone.
    */
   private static void noteStart(QueryDraft next, Job job) {
-    next.started = new Started(job.revision().generation(), job.revision().checkpointed());
+    next.started =
+        new Started(
+            job.revision().generation(), job.revision().checkpointed(), job.revision().number());
     if (job.revision().number() == next.revision.number() && !job.revision().equals(next.settled)) {
       markApplied(next);
     }
@@ -316,6 +318,8 @@ final class Transitions {
    */
   private static void complete(QueryDraft next, Revision finished) {
     next.started = Started.NEVER;
+    // Nothing is left for the upcoming revision to take over.
+    next.upcoming = null;
     if (next.revision.generation() == finished.generation()) {
       markApplied(next);
       next.halt = new Halt(Halt.Reason.COMPLETED, next.revision.number());

@@ -42,7 +42,7 @@ public final class Outcomes {
   }
 
   void rejected(Query query, String reason) {
-    add(query.id(), query.revision().number(), reason);
+    add(query.id(), query.latestRevision().number(), reason);
   }
 
   void discarded(Query query, List<PartitionSplit> offsets) {

@@ -9,7 +9,7 @@ import java.util.regex.Pattern;
 
 /** The stored form of a {@link Query}. */
 final class QueryRecords {
-  private static final int VERSION = 3;
+  private static final int VERSION = 4;
 
   /** Version 2 kept the bad record only as part of the last error. */
   private static final Pattern RECORD_IN_ERROR =

@@ -24,7 +24,7 @@ public interface QueryStore {
    */
   boolean wasDropped(String id);
 
-  /** Tells the statement that waits for the query's revision why that is being undone. */
+  /** Tells the statement that waits for the query's latest revision why that is being undone. */
   void rejected(Query query, String reason);
 
   /** Hands the query's last offsets to the DROP statement that waits for them. */

@@ -16,7 +16,9 @@ import dev.streamq.job.graph.JobIds;
 import dev.streamq.job.kafka.DataSource;
 import dev.streamq.job.kafka.DataSources;
 import dev.streamq.job.options.Secrets;
+import dev.streamq.job.options.Started;
 import dev.streamq.yql.ast.Quoting;
+import dev.streamq.yql.plan.QueryPlan;
 import dev.streamq.yql.plan.StoredJson;
 import java.time.Duration;
 import java.time.Instant;
@@ -26,6 +28,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Queries, their revisions, and data sources. */
@@ -170,11 +173,14 @@ public final class Registry implements QueryStore, AutoCloseable {
   public boolean revise(
       @Nullable Query expected, Query next, Definition definition, String summary) {
     Set<String> sources = definition.plan().dataSources();
-    int number = next.revision().number();
+    int number = next.latestRevision().number();
     return database.inTransaction(
         () -> {
           if (!(expected == null ? insert(next) : replace(expected, next))) {
             return false;
+          }
+          if (expected != null && expected.replayingRevision() != null) {
+            rejected(expected, "A later statement took its place.");
           }
           Event event =
               Event.of(
@@ -227,6 +233,13 @@ public final class Registry implements QueryStore, AutoCloseable {
 
   public Definition definition(Query query) {
     return definition(query.id(), query.revision().number());
+  }
+
+  /** The plan that the query's newest snapshot belongs to, if it can be read. */
+  public Optional<QueryPlan> startedPlan(Query query) {
+    Started started = query.execution().started();
+    return definition(query.id(), Math.max(started.generation(), started.revision()))
+        .readablePlan();
   }
 
   public Optional<DataSource> dataSource(String name) {
@@ -296,10 +309,15 @@ public final class Registry implements QueryStore, AutoCloseable {
    * The queries that use the data source, including dropped ones whose transactions are still open.
    */
   public List<Query> usersOf(String source) {
-    return queries(
-        "WHERE EXISTS (SELECT 1 FROM revision_sources s WHERE s.query_id = q.id AND s.source = ?"
-            + " AND s.revision IN (q.revision, q.settled_revision)) ORDER BY q.name",
-        source);
+    String using =
+        "WHERE EXISTS (SELECT 1 FROM revision_sources s WHERE s.query_id = q.id AND s.source = ? AND s.revision ";
+    return Stream.concat(
+            queries(using + "IN (q.revision, q.settled_revision)) ORDER BY q.name", source)
+                .stream(),
+            queries(using + "> q.revision) ORDER BY q.name", source).stream()
+                .filter(query -> query.intent().upcoming() != null))
+        .distinct()
+        .toList();
   }
 
   /**

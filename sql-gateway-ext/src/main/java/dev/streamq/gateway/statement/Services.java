@@ -62,7 +62,7 @@ public record Services(
   public static boolean isSteady(Query query) {
     Job job = query.job();
     if (query.isPending()) {
-      return query.intent().fate() == Query.Fate.DROPPED;
+      return query.intent().fate() == Query.Fate.DROPPED || query.replayingRevision() != null;
     }
     if (job == null) {
       return !query.shouldRun()

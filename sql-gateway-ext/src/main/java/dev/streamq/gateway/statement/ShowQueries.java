@@ -29,7 +29,9 @@ final class ShowQueries {
           Result.text("last_checkpoint_at"),
           Result.integer("restarts"),
           Result.text("last_error"),
-          Result.text("note"));
+          Result.text("note"),
+          Result.integer("pending_revision"),
+          Result.bigint("replay_remaining"));
 
   private static final List<Result.Field> DEFINITION =
       List.of(Result.text("statement"), Result.integer("revision"), Result.text("created_at"));
@@ -58,7 +60,7 @@ final class ShowQueries {
 
   Result definition(String name, @Nullable Integer asked, Function<Definition, String> bodyText) {
     Query query = find(name);
-    int newest = query.revision().number();
+    int newest = query.latestRevision().number();
     int number = requireNonNullElse(asked, newest);
     if (number > newest) {
       throw new StreamQException(
@@ -77,10 +79,11 @@ final class ShowQueries {
     List<String> options =
         new ArrayList<>(definition.readablePlan().map(stored::withSettingsOf).orElse(stored).sql());
     String remark = "";
-    Lineage lineage = query.revision().lineage();
+    Lineage lineage = query.latestRevision().lineage();
     List<String> start =
         number == newest
-            ? new GivenOptions(stored, lineage.readFrom(), lineage.outputFrom(), false).startSql()
+            ? new GivenOptions(stored, lineage.readFrom(), lineage.outputFrom(), false, false)
+                .startSql()
             : List.of();
     if (query.execution().started().generation() != lineage.generation()) {
       options.addAll(start);
@@ -124,6 +127,8 @@ final class ShowQueries {
         report.lastCheckpointAt() == null ? null : report.lastCheckpointAt().toString(),
         query.trouble().restarts(),
         query.trouble().lastError(),
-        report.note());
+        report.note(),
+        query.pendingRevision(),
+        report.replay() == null ? null : report.replay().remaining());
   }
 }

@@ -35,6 +35,9 @@ public final class StatementRunner {
     if (statement instanceof QueryStatement.SkipBadRecord skip) {
       return new SkipStatements(services).skip(skip);
     }
+    if (statement instanceof QueryStatement.CancelChange cancel) {
+      return new CancelChange(services).run(cancel);
+    }
     if (statement instanceof QueryStatement.ShowEvents events) {
       return events(events.name());
     }

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * All that is shown about a query.
  *
  * @param reads those of its plan, or none if that cannot be read
+ * @param replay null unless a warm-up is building the state of a revision
  */
 public record QueryReport(
     Query query,
@@ -25,6 +26,7 @@ public record QueryReport(
     List<PartitionStatus> partitions,
     Skips skips,
     LiveJob live,
+    @Nullable ReplayProgress replay,
     List<String> notes) {
 
   /** Null unless it is known for every partition of every topic. */

@@ -8,6 +8,7 @@ import dev.streamq.gateway.query.Definition;
 import dev.streamq.gateway.query.Event;
 import dev.streamq.gateway.query.Job;
 import dev.streamq.gateway.query.Query;
+import dev.streamq.gateway.query.WarmUp;
 import dev.streamq.gateway.reconcile.ObservedJobs;
 import dev.streamq.gateway.registry.Registry;
 import dev.streamq.gateway.status.flink.LiveJob;
@@ -160,6 +161,9 @@ public final class StatusReader implements AutoCloseable {
               + progress.replayLeft()
               + " messages are left to read again, and no window closes until then.");
     }
+    if (stored.replay != null) {
+      notes.add(stored.replay.note(query));
+    }
     notes.addAll(skips.notes());
     List<PartitionStatus> partitions = List.of();
     if (stored.plan != null) {
@@ -169,7 +173,8 @@ public final class StatusReader implements AutoCloseable {
       retention.note(query, status, partitions, clock.instant()).ifPresent(notes::add);
       notes.addAll(jobNotes(stored, stored.plan, status, seen, partitions));
     }
-    return new QueryReport(query, status, progress, stored.reads(), partitions, skips, seen, notes);
+    return new QueryReport(
+        query, status, progress, stored.reads(), partitions, skips, seen, stored.replay, notes);
   }
 
   private List<String> jobNotes(
@@ -239,6 +244,7 @@ public final class StatusReader implements AutoCloseable {
     private @Nullable QueryPlan plan;
     private QueryOptions options = QueryOptions.DEFAULTS;
     private @Nullable Progress progress;
+    private @Nullable ReplayProgress replay;
     private Skips skips = new Skips(List.of(), false);
 
     Stored(Query query) {
@@ -267,6 +273,17 @@ public final class StatusReader implements AutoCloseable {
       boolean complete = query.revision().checkpointed();
       try {
         progress = progressOf(query);
+        WarmUp warmUp = query.warmUp();
+        if (warmUp != null
+            && query.replayingRevision() != null
+            && query.replayingRevision().number() == warmUp.revision()
+            && (warmUp.job() != null || warmUp.messages() > 0)) {
+          replay =
+              ReplayProgress.of(
+                  warmUp,
+                  jobs.checkpoints(query.id()).progressOfWarmUp(warmUp.generation()).orElse(null),
+                  clock.instant());
+        }
       } catch (StreamQException e) {
         notes.add(Failures.describe(e));
         complete = false;

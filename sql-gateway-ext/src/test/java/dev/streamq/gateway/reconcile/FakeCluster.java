@@ -28,6 +28,10 @@ final class FakeCluster implements Cluster {
     final Revision revision;
     final Ledger ledger;
     final boolean broken;
+
+    /** For a warm-up, the offset at which it parks; otherwise null. */
+    Long parksAt;
+
     final List<JobView.Failed> failures = new ArrayList<>();
     JobView.State state = JobView.State.STARTING;
     long snapshot;
@@ -37,7 +41,9 @@ final class FakeCluster implements Cluster {
       this.id = id;
       this.revision = revision;
       this.ledger = ledger;
-      this.broken = ledger.brokenRevisions.contains(revision.number());
+      this.broken =
+          ledger.brokenRevisions.contains(revision.number())
+              && (!JobIds.isWarmUp(id) || revision.number() % 2 == 0);
       this.snapshot = start.id();
       this.offset = start.offset();
     }
@@ -97,14 +103,19 @@ final class FakeCluster implements Cluster {
         job.failures.add(
             0,
             new JobView.Failed(++failureClock, new Failure(Failure.Kind.OTHER, "a task failed")));
-        job.state = chance.oneIn(4) ? JobView.State.FAILED : JobView.State.RESTARTING;
+        job.state =
+            job.parksAt != null || chance.oneIn(4)
+                ? JobView.State.FAILED
+                : JobView.State.RESTARTING;
       } else if (chance.fault(50)) {
         job.state = JobView.State.ENDING;
       } else if (job.state == JobView.State.RUNNING) {
         snapshot(job);
       } else {
         job.state = JobView.State.RUNNING;
-        job.ledger.commit(job.revision.generation(), job.snapshot);
+        if (job.parksAt == null) {
+          job.ledger.commit(job.revision.generation(), job.snapshot);
+        }
       }
     }
   }
@@ -121,6 +132,11 @@ final class FakeCluster implements Cluster {
   @Override
   public Map<String, String> liveJobs() {
     return request(() -> live("").stream().collect(toMap(job -> job.id, job -> job.id)));
+  }
+
+  @Override
+  public int freeSlots() {
+    return request(() -> chance.fault(4) ? 0 : 1);
   }
 
   @Override
@@ -152,13 +168,33 @@ final class FakeCluster implements Cluster {
 
   private boolean accept(FakeJob job) {
     boolean fresh = jobs.putIfAbsent(job.id, job) == null;
-    assertThat(live(JobIds.queryId(job.id))).as("live jobs of one query").hasSizeLessThan(2);
+    List<FakeJob> live = live(JobIds.queryId(job.id));
+    assertThat(live)
+        .filteredOn(other -> other.parksAt == null)
+        .as("jobs of one query that write")
+        .hasSizeLessThan(2);
+    assertThat(live)
+        .extracting(other -> other.revision.generation())
+        .as("generations whose files are in use")
+        .doesNotHaveDuplicates();
+    assertThat(live).hasSizeLessThan(3);
     return fresh;
   }
 
   private boolean snapshot(FakeJob job) {
     if (job == null || job.state != JobView.State.RUNNING || chance.fault(5)) {
       return false;
+    }
+    if (job.parksAt != null) {
+      job.offset =
+          Math.min(job.parksAt, Math.max(job.offset, job.parksAt - 20) + 1 + chance.below(40));
+      job.ledger.warmUps.put(
+          job.revision.generation(),
+          new Ledger.WarmUp(
+              job.revision,
+              new Ledger.Snapshot(++job.snapshot, job.offset),
+              job.offset == job.parksAt));
+      return true;
     }
     long from = job.offset;
     job.offset += 1 + chance.below(5);

@@ -8,6 +8,7 @@ import dev.streamq.error.StreamQException;
 import dev.streamq.gateway.query.Job;
 import dev.streamq.gateway.query.OpenTransactions;
 import dev.streamq.gateway.query.Query;
+import dev.streamq.gateway.query.Revision;
 import dev.streamq.yql.plan.KafkaCluster;
 import java.util.List;
 import java.util.Map;
@@ -40,8 +41,63 @@ final class FakeQueryResources implements QueryResources {
               needBroker();
               return start(query, ledger);
             });
-    FakeCluster.FakeJob job = new FakeCluster.FakeJob(jobId, query.revision(), ledger, start);
+    return launchOf(new FakeCluster.FakeJob(jobId, query.revision(), ledger, start), start);
+  }
+
+  @Override
+  public QueryResources.Launch buildWarmUp(
+      Query query, Revision revision, String jobId, boolean last) {
+    Ledger ledger = ledgers.get(query.id());
+    return chance.call(
+        () -> {
+          needBroker();
+          Ledger.WarmUp own = ledger.warmUps.get(revision.generation());
+          if (own != null) {
+            assertThat(own.revision())
+                .as("the revision whose state is restored")
+                .isEqualTo(revision);
+          }
+          Ledger.Snapshot start = own == null ? new Ledger.Snapshot(0, 0) : own.snapshot();
+          FakeCluster.FakeJob job = new FakeCluster.FakeJob(jobId, revision, ledger, start);
+          job.parksAt = afterLastGeneration(query, ledger);
+          return launchOf(job, start);
+        });
+  }
+
+  @Override
+  public Optional<QueryResources.WarmUpSnapshot> newestOfWarmUp(String queryId, int generation) {
+    return chance.call(
+        () ->
+            Optional.ofNullable(ledgers.get(queryId).warmUps.get(generation))
+                .map(
+                    newest ->
+                        new QueryResources.WarmUpSnapshot(
+                            newest.snapshot().id(), newest.parked())));
+  }
+
+  @Override
+  public void deleteWarmUp(String queryId, int generation) {
+    chance.run(
+        () -> {
+          assertThat(cluster.live(queryId))
+              .as("live jobs while a warm-up's files are deleted")
+              .noneMatch(job -> job.revision.generation() == generation);
+          ledgers.get(queryId).warmUps.remove(generation);
+        });
+  }
+
+  @Override
+  public int slotsOf(Query query, Revision revision) {
+    return 1;
+  }
+
+  private QueryResources.Launch launchOf(FakeCluster.FakeJob job, Ledger.Snapshot start) {
     return new QueryResources.Launch() {
+      @Override
+      public long messagesToReplay() {
+        return 0;
+      }
+
       @Override
       public long restoredSnapshot() {
         return start.id();
@@ -64,14 +120,24 @@ final class FakeQueryResources implements QueryResources {
     if (own != null) {
       return own;
     }
+    if (query.revision().lineage().needsWarmUp(query.execution().started())) {
+      Ledger.WarmUp warmUp = ledger.warmUps.get(query.revision().generation());
+      assertThat(warmUp)
+          .as("the warm-up that is taken over")
+          .isEqualTo(new Ledger.WarmUp(query.revision(), warmUp.snapshot(), true));
+      return warmUp.snapshot();
+    }
+    return new Ledger.Snapshot(0, afterLastGeneration(query, ledger));
+  }
+
+  private long afterLastGeneration(Query query, Ledger ledger) {
     if (!query.execution().started().checkpointed()) {
-      return new Ledger.Snapshot(0, TOPIC_END * (1 + query.execution().attempts()));
+      return TOPIC_END * (1 + query.execution().attempts());
     }
     assertThat(ledger.snapshots)
         .as("the checkpoint that the record points to")
         .containsKey(query.execution().started().generation());
-    return new Ledger.Snapshot(
-        0, ledger.snapshots.get(query.execution().started().generation()).offset());
+    return ledger.snapshots.get(query.execution().started().generation()).offset();
   }
 
   @Override
@@ -120,7 +186,11 @@ final class FakeQueryResources implements QueryResources {
 
   @Override
   public void keepOnly(String queryId, List<Integer> generations) {
-    chance.run(() -> ledgers.get(queryId).snapshots.keySet().retainAll(generations));
+    chance.run(
+        () -> {
+          ledgers.get(queryId).snapshots.keySet().retainAll(generations);
+          ledgers.get(queryId).warmUps.keySet().retainAll(generations);
+        });
   }
 
   @Override
@@ -132,8 +202,9 @@ final class FakeQueryResources implements QueryResources {
   public void deleteFiles(String queryId) {
     chance.run(
         () -> {
-          requireNoJob(queryId);
+          assertThat(cluster.live(queryId)).as("live jobs while files are deleted").isEmpty();
           ledgers.get(queryId).snapshots.clear();
+          ledgers.get(queryId).warmUps.clear();
         });
   }
 
@@ -165,6 +236,7 @@ final class FakeQueryResources implements QueryResources {
 
   private void requireNoJob(String queryId) {
     assertThat(cluster.live(queryId))
+        .filteredOn(job -> job.parksAt == null)
         .as("live jobs while files or transactions are tended")
         .isEmpty();
   }

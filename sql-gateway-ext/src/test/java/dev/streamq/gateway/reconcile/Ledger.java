@@ -3,6 +3,7 @@ package dev.streamq.gateway.reconcile;
 import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.streamq.gateway.query.Revision;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashSet;
@@ -24,6 +25,11 @@ final class Ledger {
   private record Sealed(int generation, long snapshot, long from, long to) {}
 
   final Map<Integer, Snapshot> snapshots = new TreeMap<>();
+
+  /** The newest snapshot of a warm-up, and the revision whose state it holds. */
+  record WarmUp(Revision revision, Snapshot snapshot, boolean parked) {}
+
+  final Map<Integer, WarmUp> warmUps = new TreeMap<>();
   final Set<Integer> brokenRevisions = new HashSet<>();
   private final Deque<Sealed> sealed = new ArrayDeque<>();
   private Long durableOffset;

@@ -70,24 +70,28 @@ final class Simulation {
   String create(boolean run, boolean broken) {
     String id = INSTALLATION + String.format("%016x", resources.ledgers.size());
     resources.ledgers.put(id, new Ledger());
-    store.rows.put(id, Query.create(id, id, revision(id, 1, 1, run, broken)));
+    store.rows.put(id, Query.create(id, id, revision(id, 1, new Lineage(1, null), run, broken)));
     return id;
   }
 
   void alter(String id, boolean run, boolean newPlan, boolean broken) {
-    Query query = store.rows.get(id);
-    if (query != null && query.isKept() && !query.isPending()) {
-      int number = query.revision().number() + 1;
-      store.rows.put(
-          id,
-          query.edit(
-              next -> {
-                next.revision =
-                    revision(
-                        id, number, newPlan ? number : query.revision().generation(), run, broken);
-                next.retryNow();
-              }));
+    Query found = store.rows.get(id);
+    if (found != null && found.takesStatements()) {
+      Query query = found.beforeReplay();
+      int number = query.nextRevision();
+      Lineage lineage =
+          newPlan
+              ? new Lineage(number, null, chance.oneIn(2), null)
+              : query.latestRevision().lineage();
+      store.rows.put(id, query.asking(revision(id, number, lineage, run, broken)));
     }
+  }
+
+  void cancelChange(String id) {
+    store.rows.computeIfPresent(
+        id,
+        (key, query) ->
+            query.pendingRevision() == null ? query : query.cancellingChange("cancelled"));
   }
 
   void drop(String id) {
@@ -123,6 +127,8 @@ final class Simulation {
       store.rows.put(id, store.rows.get(id).edit(next -> next.restartRequests++));
     } else if (roll < 17) {
       cluster.restartJobManager();
+    } else if (roll < 18) {
+      cancelChange(id);
     } else if (roll < 25) {
       cluster.reachable = !cluster.reachable || !chance.oneIn(3);
     } else if (roll < 60) {
@@ -133,14 +139,13 @@ final class Simulation {
     }
   }
 
-  private Revision revision(String id, int number, int generation, boolean run, boolean broken) {
+  private Revision revision(String id, int number, Lineage lineage, boolean run, boolean broken) {
     Set<Integer> brokenRevisions = resources.ledgers.get(id).brokenRevisions;
     brokenRevisions.remove(number);
     if (broken && run) {
       brokenRevisions.add(number);
     }
-    return new Revision(
-        number, new Lineage(generation, null), run, true, false, List.of(KafkaCluster.of(null)));
+    return new Revision(number, lineage, run, true, false, List.of(KafkaCluster.of(null)));
   }
 
   private void restartGateway() {
@@ -159,9 +164,10 @@ final class Simulation {
       return;
     }
     assertThat(dropped).doesNotContain(id);
-    assertThat(query.isPending())
+    assertThat(query.pendingRevision())
         .as("a change that neither came into force nor was undone")
-        .isFalse();
+        .isNull();
+    assertThat(query.warmUp()).isNull();
     assertThat(ledger.brokenRevisions).doesNotContain(query.revision().number());
     if (query.revision().run()) {
       assertThat(Status.of(query, observedJobs)).isEqualTo(Status.RUNNING);

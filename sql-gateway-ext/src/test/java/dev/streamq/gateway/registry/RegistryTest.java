@@ -188,7 +188,9 @@ abstract class RegistryTest {
         Map.of(),
         new SkipRecord(skips, List.of(), List.of(), List.of()),
         List.of(),
-        Set.of());
+        Map.of(),
+        Set.of(),
+        false);
   }
 
   Registry open() {

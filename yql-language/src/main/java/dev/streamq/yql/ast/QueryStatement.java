@@ -17,6 +17,9 @@ public sealed interface QueryStatement extends Statement {
   /** {@code ALTER STREAMING QUERY ... SKIP BAD RECORD}. */
   record SkipBadRecord(String name, boolean ifExists) implements QueryStatement {}
 
+  /** {@code ALTER STREAMING QUERY name CANCEL CHANGE}. */
+  record CancelChange(String name, boolean ifExists) implements QueryStatement {}
+
   /** {@code EXPLAIN} of a {@link Create} or an {@link Alter}. */
   record Explain(QueryStatement change) implements QueryStatement {}
 

@@ -39,6 +39,11 @@ final class AstBuilder extends StreamQParserBaseVisitor<Statement> {
   }
 
   @Override
+  public Statement visitCancelChange(StreamQParser.CancelChangeContext tree) {
+    return new QueryStatement.CancelChange(Names.of(tree.name()), tree.ifExists() != null);
+  }
+
+  @Override
   public Statement visitSkipBadRecord(StreamQParser.SkipBadRecordContext tree) {
     return new QueryStatement.SkipBadRecord(Names.of(tree.name()), tree.ifExists() != null);
   }

@@ -16,4 +16,8 @@ public record FlinkSqlPlan(
     Map<String, String> settings,
     Map<String, String> systemFunctions,
     List<String> jars)
-    implements PlanBody {}
+    implements PlanBody {
+  public FlinkSqlPlan withCompiled(JsonNode other) {
+    return new FlinkSqlPlan(other, settings, systemFunctions, jars);
+  }
+}

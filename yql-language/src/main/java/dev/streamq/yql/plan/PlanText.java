@@ -2,6 +2,7 @@ package dev.streamq.yql.plan;
 
 import static java.util.stream.Collectors.joining;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -12,10 +13,9 @@ public final class PlanText {
 
   public static String of(QueryPlan plan) {
     if (plan.body() instanceof FlinkSqlPlan sql) {
-      return sql.compiled()
-          .path("nodes")
-          .valueStream()
-          .map(node -> node.path("id").asText() + ". " + node.path("description").asText())
+      JsonNode steps = sql.compiled().path("nodes");
+      return IntStream.range(0, steps.size())
+          .mapToObj(i -> (i + 1) + ". " + steps.get(i).path("description").asText())
           .collect(joining("\n"));
     }
     List<YqlPlan.Node> nodes = ((YqlPlan) plan.body()).nodes();

@@ -66,4 +66,9 @@ public record QueryPlan(
         .flatMap(cluster -> Stream.ofNullable(cluster.dataSource()))
         .collect(toSet());
   }
+
+  public QueryPlan with(PlanBody otherBody, List<TopicRead> otherReads) {
+    return new QueryPlan(
+        otherBody, otherReads, writes, checkpointsDisabled, maxParallelism, stateHolders, notes);
+  }
 }

@@ -41,4 +41,13 @@ public record TopicRead(String uid, KafkaCluster cluster, List<String> topics) {
         + URLEncoder.encode(requireNonNullElse(cluster.dataSource(), ""), UTF_8)
         + ":";
   }
+
+  public TopicRead withUid(String other) {
+    return new TopicRead(other, cluster, topics);
+  }
+
+  /** Another read of the same topics. */
+  public TopicRead withOrdinal(int ordinal) {
+    return withUid(uid.substring(0, uid.lastIndexOf(':') + 1) + ordinal);
+  }
 }

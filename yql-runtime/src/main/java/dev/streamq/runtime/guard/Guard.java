@@ -87,6 +87,11 @@ public abstract class Guard
     requireNonNull(output).collect(record);
   }
 
+  /** Sends a watermark past the operator. */
+  final void emit(Watermark mark) {
+    requireNonNull(output).emitWatermark(mark);
+  }
+
   /** Runs just before the operator's state is stored. */
   void beforeSnapshot() throws Exception {}
 

@@ -11,9 +11,14 @@ import org.apache.flink.api.common.eventtime.WatermarkGeneratorSupplier;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
+import org.apache.flink.api.common.state.ValueState;
+import org.apache.flink.api.common.state.ValueStateDescriptor;
 import org.apache.flink.api.common.typeutils.base.LongSerializer;
 import org.apache.flink.metrics.Counter;
 import org.apache.flink.runtime.metrics.groups.AbstractMetricGroup;
+import org.apache.flink.runtime.state.KeyedStateBackend;
+import org.apache.flink.runtime.state.VoidNamespace;
+import org.apache.flink.runtime.state.VoidNamespaceSerializer;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.StreamOperator;
 import org.apache.flink.streaming.api.watermark.Watermark;
@@ -73,6 +78,29 @@ final class OperatorInternals {
     return ((AbstractStreamOperator<?>) operator)
         .getOperatorStateBackend()
         .getUnionListState(new ListStateDescriptor<>(name, LongSerializer.INSTANCE));
+  }
+
+  static boolean isFirstSubtask(StreamOperator<?> operator) {
+    return ((AbstractStreamOperator<?>) operator)
+            .getRuntimeContext()
+            .getTaskInfo()
+            .getIndexOfThisSubtask()
+        == 0;
+  }
+
+  static KeyedStateBackend<RowData> keyedState(StreamOperator<?> operator) {
+    return ((AbstractStreamOperator<?>) operator).getKeyedStateBackend();
+  }
+
+  /** The time at which an interval join next looks at the current key's rows of that input. */
+  static ValueState<Long> joinTimer(StreamOperator<?> join, int input) throws Exception {
+    return keyedState(join)
+        .getPartitionedState(
+            VoidNamespace.INSTANCE,
+            VoidNamespaceSerializer.INSTANCE,
+            new ValueStateDescriptor<>(
+                input == 0 ? "IntervalJoinRightTimerState" : "IntervalJoinLeftTimerState",
+                Long.class));
   }
 
   /** Fires the timers that were set for times which had already passed. */

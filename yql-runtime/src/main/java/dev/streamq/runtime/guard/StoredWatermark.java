@@ -1,40 +1,46 @@
 package dev.streamq.runtime.guard;
 
 import java.util.List;
+import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import org.apache.flink.api.common.eventtime.IndexedCombinedWatermarkStatus;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.streaming.api.operators.StreamOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An operator's watermark, kept in its checkpoints. Most of Flink's operators forget theirs, and
  * after a restore would open windows again that they had closed.
  */
-public final class StoredWatermark {
-  /**
-   * The name of the state, which has the version of its form. It holds one time for each subtask.
-   */
-  public static final String STATE = "streamq-watermark-1";
-
+final class StoredWatermark {
   private final ListState<Long> state;
   private final IndexedCombinedWatermarkStatus inputs;
-  private final long restored;
+  private final TimeMark restored;
 
-  StoredWatermark(StreamOperator<?> operator, int inputCount) throws Exception {
-    state = OperatorInternals.sharedState(operator, STATE);
+  /** {@code cut} is null unless this is a warm-up. */
+  StoredWatermark(StreamOperator<?> operator, int inputCount, @Nullable TimeCut cut)
+      throws Exception {
+    state = OperatorInternals.sharedState(operator, TimeMark.WATERMARK);
     inputs = IndexedCombinedWatermarkStatus.forInputsCount(inputCount);
-    restored =
-        StreamSupport.stream(state.get().spliterator(), false)
-            .min(Long::compare)
-            .orElse(Long.MIN_VALUE);
+    ListState<Long> cuts = OperatorInternals.sharedState(operator, TimeMark.CUT);
+    List<Long> inherited =
+        cut == null
+            ? listOf(cuts)
+            : Stream.concat(Stream.of(cut.written()), cut.padded().stream()).toList();
+    cuts.update(OperatorInternals.isFirstSubtask(operator) ? inherited : List.of());
+    restored = TimeMark.of(listOf(state), inherited);
   }
 
-  long restored() {
+  private static List<Long> listOf(ListState<Long> state) throws Exception {
+    return StreamSupport.stream(state.get().spliterator(), false).toList();
+  }
+
+  TimeMark restored() {
     return restored;
   }
 
   long current() {
-    return Math.max(restored, inputs.getCombinedWatermark());
+    return Math.max(restored.watermark(), inputs.getCombinedWatermark());
   }
 
   void advance(int input, long watermark) {

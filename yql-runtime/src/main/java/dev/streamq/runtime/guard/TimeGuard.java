@@ -7,6 +7,7 @@ import dev.streamq.runtime.skip.Rejector;
 import dev.streamq.yql.value.row.Row;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.LongSupplier;
 import org.apache.flink.metrics.Counter;
@@ -33,6 +34,14 @@ public final class TimeGuard extends Guard {
   private final int[] timeFields;
   private final Lateness lateness;
   private final Rejector rejector;
+  private final List<Long> paddingWaits;
+  private final @Nullable TimeCut cut;
+  private transient @Nullable PaddingTimers padding;
+  private transient @Nullable OpenSessions sessions;
+
+  /** For each input, the greatest watermark that has come. */
+  private transient long @Nullable [] reached;
+
   private transient @Nullable StoredWatermark stored;
   private transient @Nullable LongSupplier dropped;
   private transient OperatorInternals.@Nullable Closing closing;
@@ -44,7 +53,19 @@ public final class TimeGuard extends Guard {
 
   private transient boolean cameOut;
 
-  public TimeGuard(List<GuardedInput> inputs, Lateness lateness, Rejector rejector) {
+  /**
+   * @param paddingWaits for an outer interval join, as {@link PaddingTimers} takes them; otherwise
+   *     empty
+   * @param cut null unless this is a warm-up
+   */
+  public TimeGuard(
+      List<GuardedInput> inputs,
+      Lateness lateness,
+      Rejector rejector,
+      List<Long> paddingWaits,
+      @Nullable TimeCut cut) {
+    this.paddingWaits = List.copyOf(paddingWaits);
+    this.cut = cut;
     this.inputs = List.copyOf(inputs);
     this.timeFields = inputs.stream().mapToInt(GuardedInput::timeField).toArray();
     this.lateness = lateness;
@@ -57,7 +78,15 @@ public final class TimeGuard extends Guard {
     long now = System.currentTimeMillis();
     OperatorInternals.capRestoredWatermark(operator(), now + BEYOND_ANY_CLOCK.toMillis(), now);
     super.open();
-    stored = lateness == Lateness.NEVER ? null : new StoredWatermark(operator(), inputs.size());
+    stored =
+        lateness == Lateness.NEVER ? null : new StoredWatermark(operator(), inputs.size(), cut);
+    reached = new long[inputs.size()];
+    Arrays.fill(reached, Long.MIN_VALUE);
+    padding = paddingWaits.isEmpty() ? null : new PaddingTimers(operator(), paddingWaits);
+    sessions =
+        cut == null || cut.sessionGap() == 0
+            ? null
+            : new OpenSessions(operator(), inputs.get(0), cut.sessionGap());
     dropped = OperatorInternals.lateRows(operator());
     closing = lateness == Lateness.COUNTED_LATER ? OperatorInternals.closing(operator()) : null;
     withoutTime = getMetricGroup().counter("rowsWithoutTime");
@@ -69,6 +98,11 @@ public final class TimeGuard extends Guard {
     RowData row = record.getValue();
     Row origin = inputs.get(input).current();
     if (!hasTime(input, row, origin)) {
+      return;
+    }
+    if (sessions != null) {
+      operator().setKeyContextElement1(record);
+      sessions.add(row, watermark());
       return;
     }
     boolean late =
@@ -135,7 +169,11 @@ public final class TimeGuard extends Guard {
     long time = record.getValue().getTimestamp(timeFields[input], 3).getMillisecond();
     boolean behind = lateness == Lateness.OUT_OF_ORDER ? time <= watermark() : time < watermark();
     if (!behind || (lateness == Lateness.WITHOUT_VERSION && input == 1)) {
-      super.process(input, record);
+      if (padding == null) {
+        super.process(input, record);
+      } else {
+        padding.around(input, record, time, () -> super.process(input, record));
+      }
       return false;
     }
     watched = input + 1;
@@ -159,12 +197,27 @@ public final class TimeGuard extends Guard {
       }
       cameOut = true;
     }
-    super.emit(record);
+    if (padding == null || !(wasPadded(record, 0) || wasPadded(record, 1))) {
+      super.emit(record);
+    }
+  }
+
+  /**
+   * Whether it is a row of that input without a partner, which a job with a shorter interval has
+   * written already.
+   */
+  private boolean wasPadded(StreamRecord<Object> joined, int input) {
+    return !hasSide(joined, 1 - input)
+        && ((RowData) joined.getValue()).getTimestamp(timeFieldInResult(input), 3).getMillisecond()
+            <= requireNonNull(stored).restored().paddedAt(input);
+  }
+
+  private int timeFieldInResult(int input) {
+    return timeFields[input] + input * inputs.get(0).type().getFieldCount();
   }
 
   private boolean hasSide(StreamRecord<Object> joined, int input) {
-    return !((RowData) joined.getValue())
-        .isNullAt(timeFields[input] + input * inputs.get(0).type().getFieldCount());
+    return !((RowData) joined.getValue()).isNullAt(timeFieldInResult(input));
   }
 
   private String whyLate() {
@@ -189,9 +242,11 @@ public final class TimeGuard extends Guard {
     if (!resumed) {
       resumed = true;
       for (int input = 0;
-          stored != null && stored.restored() != Long.MIN_VALUE && input < inputs.size();
+          stored != null
+              && stored.restored().watermark() != Long.MIN_VALUE
+              && input < inputs.size();
           input++) {
-        advance(input, stored.restored());
+        advance(input, stored.restored().watermark());
       }
     }
   }
@@ -199,8 +254,25 @@ public final class TimeGuard extends Guard {
   @Override
   void watermark(int input, Watermark mark) throws Exception {
     resume();
-    if (stored == null || mark.getTimestamp() > stored.restored()) {
-      advance(input, mark.getTimestamp());
+    long before = requireNonNull(reached)[input];
+    reached[input] = Math.max(before, mark.getTimestamp());
+    long time = cut == null ? mark.getTimestamp() : Math.min(mark.getTimestamp(), cut.watermark());
+    if (time > before && (stored == null || time > stored.restored().watermark())) {
+      advance(input, time);
+    }
+    if (cut != null
+        && before < cut.arrival()
+        && Arrays.stream(reached).allMatch(last -> last >= cut.arrival())) {
+      arrive(cut);
+    }
+  }
+
+  private void arrive(TimeCut at) throws Exception {
+    if (sessions != null) {
+      sessions.release(at.watermark(), row -> super.process(0, new StreamRecord<>(row)));
+    }
+    if (at.passesArrival()) {
+      emit(new Watermark(at.arrival()));
     }
   }
 
@@ -208,7 +280,9 @@ public final class TimeGuard extends Guard {
     if (stored != null) {
       stored.advance(input, watermark);
     }
-    emitting(null, () -> super.watermark(input, new Watermark(watermark)));
+    if (sessions == null) {
+      emitting(null, () -> super.watermark(input, new Watermark(watermark)));
+    }
   }
 
   @Override

@@ -88,10 +88,12 @@ final class Ledger {
     if (ranges == null) {
       return false;
     }
-    boolean knownCause = causes.contains(rejection.cause());
+    boolean isLate = rejection.kind() == SkippedRange.Kind.LATE;
+    boolean knownCause = isLate || causes.contains(rejection.cause());
     return topic == null
         ? knownCause
         : ranges.list().stream()
+            .filter(range -> isLate || range.kind() != SkippedRange.Kind.LATE)
             .anyMatch(
                 range ->
                     range.contains(rejection.offset())

@@ -2,6 +2,8 @@ package dev.streamq.runtime.skip;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.streamq.connector.failure.Failure;
+import dev.streamq.connector.failure.FailureException;
 import dev.streamq.connector.format.TopicMessage;
 import dev.streamq.connector.source.split.SkippedRange;
 import dev.streamq.runtime.row.SerializableJson;
@@ -49,6 +51,8 @@ public final class LedgerOperator extends AbstractStreamOperator<TopicMessage>
   private final List<Input> inputs;
   private final SerializableJson<SkipRecord> initial;
   private final @Nullable DeadLetters letters;
+  private final boolean warmsUp;
+  private transient @Nullable HeldLetters held;
   private transient @Nullable ListState<byte[]> state;
   private transient @Nullable Ledger ledger;
   private transient @Nullable Set<Message> recent;
@@ -58,10 +62,13 @@ public final class LedgerOperator extends AbstractStreamOperator<TopicMessage>
   private transient boolean changed;
 
   /**
-   * {@code initial} is used only if there is no checkpoint to restore. {@code letters} is null if
-   * the query has no dead-letter topic.
+   * {@code initial} is used only if there is no checkpoint to restore, except that a warm-up always
+   * takes from it what was reported before. {@code letters} is null if the query has no dead-letter
+   * topic.
    */
-  public LedgerOperator(List<Input> inputs, SkipRecord initial, @Nullable DeadLetters letters) {
+  public LedgerOperator(
+      List<Input> inputs, SkipRecord initial, @Nullable DeadLetters letters, boolean warmsUp) {
+    this.warmsUp = warmsUp;
     this.inputs = inputs;
     this.initial = SerializableJson.of(initial, SkipRecord.class);
     this.letters = letters;
@@ -76,8 +83,10 @@ public final class LedgerOperator extends AbstractStreamOperator<TopicMessage>
                 new ListStateDescriptor<>(
                     SkipRecord.STATE, PrimitiveArrayTypeInfo.BYTE_PRIMITIVE_ARRAY_TYPE_INFO));
     Iterator<byte[]> stored = state.get().iterator();
-    changed = !stored.hasNext();
-    ledger = new Ledger(changed ? initial.get() : SkipRecord.of(stored.next()), inputs);
+    changed = warmsUp || !stored.hasNext();
+    SkipRecord record = stored.hasNext() ? SkipRecord.of(stored.next()) : initial.get();
+    ledger = new Ledger(warmsUp ? record.after(initial.get()) : record, inputs);
+    held = new HeldLetters(context.getOperatorStateStore());
     recent = new LinkedHashSet<>();
     logged = Set.copyOf(ledger.stored().skips());
     bad = getRuntimeContext().getMetricGroup().counter("badRecords");
@@ -85,7 +94,7 @@ public final class LedgerOperator extends AbstractStreamOperator<TopicMessage>
   }
 
   @Override
-  public void processElement(StreamRecord<Rejection> element) {
+  public void processElement(StreamRecord<Rejection> element) throws Exception {
     Rejection rejection = element.getValue();
     if (rejection.kind() == SkippedRange.Kind.PARTIAL_WINDOW) {
       requireNonNull(ledger).addPartial(rejection, System.currentTimeMillis());
@@ -97,7 +106,7 @@ public final class LedgerOperator extends AbstractStreamOperator<TopicMessage>
       return;
     }
     if (rejection.fatal()) {
-      throw rejection.asException(getRuntimeContext().getJobInfo().getJobId().toHexString());
+      throw rejection.asException(jobId());
     }
     boolean isLate = rejection.kind() == SkippedRange.Kind.LATE;
     boolean firstOfKind = true;
@@ -115,9 +124,41 @@ public final class LedgerOperator extends AbstractStreamOperator<TopicMessage>
       count(requireNonNull(isLate ? late : bad), rejection);
     }
     if (firstOfMessage && letters != null) {
+      if (!warmsUp) {
+        write(rejection);
+      } else if (!requireNonNull(held).add(rejection)) {
+        throw new FailureException(
+            jobId(),
+            new Failure(
+                Failure.Kind.TOO_LARGE,
+                "The replay has found over "
+                    + HeldLetters.MAX
+                    + " dead letters, which is more than it can hold back. The last: "
+                    + rejection.describe()),
+            null);
+      }
+    }
+  }
+
+  private void write(Rejection rejection) {
+    Input topic = inputOf(rejection);
+    if (letters != null) {
       output.collect(
           new StreamRecord<>(letters.of(topic == null ? null : topic.topic(), rejection)));
     }
+  }
+
+  /** Until the job has a checkpoint, its change can still be undone. */
+  @Override
+  public void notifyCheckpointComplete(long checkpointId) throws Exception {
+    super.notifyCheckpointComplete(checkpointId);
+    if (!warmsUp) {
+      requireNonNull(held).release(this::write);
+    }
+  }
+
+  private String jobId() {
+    return getRuntimeContext().getJobInfo().getJobId().toHexString();
   }
 
   private @Nullable Input inputOf(Rejection rejection) {

@@ -70,4 +70,21 @@ public record Rejection(
   String describe() {
     return String.valueOf(new BadRowException(doing, place, reason, doing).getMessage());
   }
+
+  Rejection withoutMessage() {
+    return new Rejection(
+        kind,
+        input,
+        topic,
+        partition,
+        offset,
+        lastOffset,
+        doing,
+        place,
+        reason,
+        cause,
+        null,
+        replayed,
+        fatal);
+  }
 }

@@ -16,13 +16,19 @@ import java.util.regex.Pattern;
  *
  * @param recordsToSkip the bad records that SKIP BAD RECORD has named
  * @param topics the topic of each of the plan's inputs
+ * @param replays whether every row of the job has been processed before
  */
-public record Rejector(String jobId, boolean fails, List<String> recordsToSkip, List<String> topics)
+public record Rejector(
+    String jobId, boolean fails, List<String> recordsToSkip, List<String> topics, boolean replays)
     implements Serializable {
   private static final Pattern QUOTES_AND_NUMBERS = Pattern.compile("\"[^\"]*\"|'[^']*'|[0-9]+");
 
+  public Rejector(String jobId, boolean fails, List<String> recordsToSkip, List<String> topics) {
+    this(jobId, fails, recordsToSkip, topics, false);
+  }
+
   public Rejector skipping() {
-    return new Rejector(jobId, false, recordsToSkip, topics);
+    return new Rejector(jobId, false, recordsToSkip, topics, replays);
   }
 
   /** Throws if the query is to fail. */
@@ -76,7 +82,7 @@ public record Rejector(String jobId, boolean fails, List<String> recordsToSkip, 
     Rejection rejection =
         of(kind, row, doing, reason, check, fails && !isNamedToSkip(row.origin().describe(topics)));
     // A replayed row does not fail here: only the ledger knows whether it was skipped before.
-    if (rejection.fatal() && !row.replayed()) {
+    if (rejection.fatal() && !rejection.replayed()) {
       throw rejection.asException(jobId);
     }
     return rejection;
@@ -105,7 +111,7 @@ public record Rejector(String jobId, boolean fails, List<String> recordsToSkip, 
           why,
           check.hashCode(),
           null,
-          row.replayed(),
+          replays || row.replayed(),
           fatal);
     }
     SourceMessage message = source.message();
@@ -124,7 +130,7 @@ public record Rejector(String jobId, boolean fails, List<String> recordsToSkip, 
         why,
         check.hashCode(),
         message != null && whole ? Origins.inTopic(source.topicAmong(topics), message) : null,
-        row.replayed(),
+        replays || row.replayed(),
         fatal);
   }
 }

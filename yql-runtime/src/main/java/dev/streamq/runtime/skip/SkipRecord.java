@@ -11,7 +11,7 @@ import java.util.stream.Stream;
  * A {@link Ledger} as checkpoints store it.
  *
  * @param skips what this generation has skipped
- * @param earlier the bad records of earlier generations
+ * @param earlier the bad and late records of earlier generations
  * @param causes hashes of the causes of failure in earlier generations
  * @param ownCauses hashes of the causes of failure in this generation
  */
@@ -32,6 +32,11 @@ public record SkipRecord(
     return StoredJson.writeVersioned(this, FORMAT_VERSION).getBytes(UTF_8);
   }
 
+  /** With what the generation before has reported by now. */
+  SkipRecord after(SkipRecord handedOver) {
+    return new SkipRecord(skips, handedOver.earlier, handedOver.causes, ownCauses);
+  }
+
   /** What the next generation starts with. */
   public SkipRecord handedOver() {
     return new SkipRecord(
@@ -40,7 +45,8 @@ public record SkipRecord(
             .filter(
                 skip ->
                     skip.range().kind() == SkippedRange.Kind.UNDECODABLE
-                        || skip.range().kind() == SkippedRange.Kind.BAD_ROW)
+                        || skip.range().kind() == SkippedRange.Kind.BAD_ROW
+                        || skip.range().kind() == SkippedRange.Kind.LATE)
             .toList(),
         Stream.concat(ownCauses.stream(), causes.stream())
             .distinct()

@@ -39,6 +39,8 @@ public final class WindowOperator extends AbstractStreamOperator<Row>
   private final Rejector rejector;
   private final long heapBytes;
   private final long length;
+  private final boolean warmsUp;
+  private final long delay;
   private transient @Nullable ListState<byte[]> marks;
   private transient @Nullable WindowRole role;
   private transient @Nullable Cut cut;
@@ -47,9 +49,18 @@ public final class WindowOperator extends AbstractStreamOperator<Row>
   private transient @Nullable Counter late;
   private transient long partialEndReported;
 
-  /** The cut of {@code initial} is used only if there is no checkpoint to restore. */
+  /**
+   * The cut of {@code initial} is used if there is no checkpoint to restore, and in a warm-up,
+   * where no window closes beyond it.
+   */
   public WindowOperator(
-      Operation.Window shape, WindowMark initial, Rejector rejector, long heapBytes) {
+      Operation.Window shape,
+      WindowMark initial,
+      Rejector rejector,
+      long heapBytes,
+      boolean warmsUp) {
+    this.warmsUp = warmsUp;
+    this.delay = shape.delay();
     this.shape = SerializableJson.of(shape, Operation.Window.class);
     this.initial = SerializableJson.of(initial, WindowMark.class);
     this.rejector = rejector;
@@ -68,7 +79,7 @@ public final class WindowOperator extends AbstractStreamOperator<Row>
     List<byte[]> stored = new ArrayList<>();
     marks.get().forEach(stored::add);
     role = initial.get().role();
-    Cut given = (stored.isEmpty() ? initial.get() : WindowMark.of(stored)).cut();
+    Cut given = (warmsUp || stored.isEmpty() ? initial.get() : WindowMark.of(stored)).cut();
     cut = given.groupCount() == groupCount() ? given : given.flattened();
   }
 
@@ -117,7 +128,7 @@ public final class WindowOperator extends AbstractStreamOperator<Row>
     Cut earlier = requireNonNull(cut);
     long lastEnd = requireNonNull(windows).lastEnd(row.time());
     boolean missed = !row.replayed() && (lastEnd <= earlier.closed() || windows.hasClosed(lastEnd));
-    if (missed || (lastEnd > earlier.floor() && !windows.add(row) && !row.replayed())) {
+    if (missed || (lastEnd > earlier.floor() && !windows.add(row))) {
       requireNonNull(late).inc();
       output.collect(Rejection.OUTPUT, new StreamRecord<>(rejector.late(row)));
     }
@@ -144,7 +155,14 @@ public final class WindowOperator extends AbstractStreamOperator<Row>
   @Override
   public void processWatermark(org.apache.flink.streaming.api.watermark.Watermark mark)
       throws Exception {
-    long watermark = requireNonNull(windows).advance(mark.getTimestamp());
+    long written = warmsUp ? requireNonNull(cut).least() : 0;
+    if (written == Cut.NEVER) {
+      return;
+    }
+    long watermark =
+        requireNonNull(windows)
+            .advance(
+                warmsUp ? Math.min(mark.getTimestamp(), written + delay) : mark.getTimestamp());
     output.emitWatermark(new org.apache.flink.streaming.api.watermark.Watermark(watermark));
   }
 

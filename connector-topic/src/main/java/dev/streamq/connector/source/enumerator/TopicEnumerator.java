@@ -5,12 +5,14 @@ import static java.util.Objects.requireNonNull;
 import dev.streamq.connector.admin.TopicAdmin;
 import dev.streamq.connector.admin.TopicInfo;
 import dev.streamq.connector.config.ClientShutdown;
+import dev.streamq.connector.config.Parking;
 import dev.streamq.connector.config.Position;
 import dev.streamq.connector.config.ReadHistory;
 import dev.streamq.connector.config.ReadSettings;
 import dev.streamq.connector.config.TopicId;
 import dev.streamq.connector.source.split.AssignmentComplete;
 import dev.streamq.connector.source.split.EnumeratorState;
+import dev.streamq.connector.source.split.Parked;
 import dev.streamq.connector.source.split.PartitionSplit;
 import dev.streamq.connector.source.time.ClockReport;
 import dev.streamq.connector.source.time.SourceClock;
@@ -42,6 +44,7 @@ public final class TopicEnumerator implements SplitEnumerator<PartitionSplit, En
   private final boolean fresh;
   private final Set<TopicPartition> known = new HashSet<>();
   private final List<PartitionSplit> unassigned = new ArrayList<>();
+  private final Set<Integer> parkedReaders = new HashSet<>();
   private volatile int unassignedCount;
   private boolean holdingBack;
 
@@ -76,9 +79,19 @@ public final class TopicEnumerator implements SplitEnumerator<PartitionSplit, En
       // Blocks on purpose: checkpoints queue behind this call, so none is taken without offsets.
       addInitialSplits(client);
     }
+    Parking parking = settings.parking();
+    if (parking != null) {
+      // The readers must not park before they have these, which discovery would find too late.
+      parking
+          .at()
+          .offsets()
+          .keySet()
+          .forEach(
+              partition -> add(partition, parking.topicIdOf(partition), 0, PartitionSplit.NO_STOP));
+    }
     unassignedCount = unassigned.size();
     context.metricGroup().setUnassignedSplitsGauge(() -> (long) unassignedCount);
-    if (settings.stop() == null) {
+    if (settings.stop() == null && parking == null) {
       context.callAsync(
           () -> client.describe(settings.topics()),
           this::addNewPartitions,
@@ -179,15 +192,18 @@ public final class TopicEnumerator implements SplitEnumerator<PartitionSplit, En
   }
 
   private void completeAssignment(int reader) {
-    if (settings.stop() == null) {
-      context.sendEventToSourceReader(reader, new AssignmentComplete());
-    } else {
+    if (settings.ends()) {
       context.signalNoMoreSplits(reader);
+    } else {
+      context.sendEventToSourceReader(reader, new AssignmentComplete());
     }
   }
 
   @Override
   public void handleSourceEvent(int reader, SourceEvent event) {
+    if (event instanceof Parked) {
+      parkedReaders.add(reader);
+    }
     if (clock == null || !(event instanceof ClockReport report)) {
       return;
     }
@@ -205,7 +221,7 @@ public final class TopicEnumerator implements SplitEnumerator<PartitionSplit, En
             .filter(partition -> !deleted.contains(partition.topic()))
             .toList();
     context.callAsync(
-        () -> client.logEnds(existing),
+        () -> endsOf(existing, client),
         (ends, failure) -> {
           if (failure != null) {
             LOG.warn("Cannot tell which partitions are idle: {}", failure.getMessage());
@@ -214,8 +230,15 @@ public final class TopicEnumerator implements SplitEnumerator<PartitionSplit, En
         });
   }
 
+  /** A partition that has parked has no backlog for which others would have to wait. */
+  private Map<TopicPartition, Long> endsOf(List<TopicPartition> partitions, TopicAdmin client) {
+    Parking parking = settings.parking();
+    return parking == null ? client.logEnds(partitions) : parking.at().offsets();
+  }
+
   @Override
   public void addSplitsBack(List<PartitionSplit> splits, int reader) {
+    parkedReaders.remove(reader);
     if (clock != null) {
       clock.reset();
     }
@@ -230,7 +253,8 @@ public final class TopicEnumerator implements SplitEnumerator<PartitionSplit, En
 
   @Override
   public EnumeratorState snapshotState(long checkpointId) {
-    return new EnumeratorState(known, unassigned);
+    return new EnumeratorState(
+        known, unassigned, parkedReaders.size() == context.currentParallelism());
   }
 
   @Override

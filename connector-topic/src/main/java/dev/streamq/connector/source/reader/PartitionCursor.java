@@ -1,5 +1,6 @@
 package dev.streamq.connector.source.reader;
 
+import dev.streamq.connector.config.Parking;
 import dev.streamq.connector.config.TopicId;
 import dev.streamq.connector.source.split.PartitionSplit;
 import dev.streamq.connector.source.split.SkippedRange;
@@ -11,11 +12,13 @@ import java.util.OptionalLong;
 import java.util.function.LongSupplier;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
 /** The fetcher thread's view of one partition, which runs ahead of the checkpointed one. */
 final class PartitionCursor {
   private final TopicPartition partition;
   private final long stopOffset;
+  private final @Nullable Parking parking;
   private final List<TopicId> formerIds = new ArrayList<>();
   private final WriteTimes.Recent recent = new WriteTimes.Recent();
   private TopicId topicId;
@@ -26,6 +29,11 @@ final class PartitionCursor {
   private OptionalLong divergedAt = OptionalLong.empty();
 
   PartitionCursor(PartitionSplit split) {
+    this(split, null);
+  }
+
+  PartitionCursor(PartitionSplit split, @Nullable Parking parking) {
+    this.parking = parking;
     this.partition = split.partition();
     this.stopOffset = split.stopOffset();
     this.topicId = split.topicId();
@@ -49,7 +57,12 @@ final class PartitionCursor {
   }
 
   boolean isFinished() {
-    return position >= stopOffset;
+    return parking == null && position >= stopOffset;
+  }
+
+  /** No message at or after this offset is emitted. */
+  private long limit() {
+    return parking == null ? stopOffset : Math.max(position, parking.offsetOf(partition, topicId));
   }
 
   /** Whether the position is known to belong to the topic that now has this name. */
@@ -58,7 +71,7 @@ final class PartitionCursor {
   }
 
   boolean isReadable() {
-    return trusted && !pausedByFlink;
+    return trusted && !pausedByFlink && (parking == null || position < limit());
   }
 
   void setPausedByFlink(boolean paused) {
@@ -68,10 +81,11 @@ final class PartitionCursor {
   /** Advances to {@code next} and returns those of the messages that lie before the stop. */
   List<ConsumerRecord<byte[], byte[]>> advance(
       List<ConsumerRecord<byte[], byte[]>> fetched, long next) {
-    position = Math.min(next, stopOffset);
-    return next <= stopOffset
+    long limit = limit();
+    position = Math.min(next, limit);
+    return next <= limit
         ? fetched
-        : fetched.stream().filter(message -> message.offset() < stopOffset).toList();
+        : fetched.stream().filter(message -> message.offset() < limit).toList();
   }
 
   /**

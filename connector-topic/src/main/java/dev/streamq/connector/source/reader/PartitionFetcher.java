@@ -3,6 +3,7 @@ package dev.streamq.connector.source.reader;
 import static java.util.Objects.requireNonNull;
 
 import dev.streamq.connector.config.ClientProperties;
+import dev.streamq.connector.config.Parking;
 import dev.streamq.connector.config.ReadSettings;
 import dev.streamq.connector.config.TopicId;
 import dev.streamq.connector.source.split.PartitionSplit;
@@ -31,6 +32,7 @@ import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.WakeupException;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -49,6 +51,7 @@ final class PartitionFetcher
   private final Set<String> topics = new HashSet<>();
   private final ReaderMetrics metrics;
   private final boolean timed;
+  private final @Nullable Parking parking;
   private final Duration poll;
   private final FetchedBatch.Listener listener;
   private final Map<TopicPartition, PartitionCursor> cursors = new HashMap<>();
@@ -68,6 +71,7 @@ final class PartitionFetcher
 
     this.metrics = metrics;
     this.timed = timed;
+    this.parking = settings.parking();
     this.poll = timed ? EventTime.REPORT_INTERVAL : POLL;
     this.listener = listener;
   }
@@ -127,6 +131,9 @@ final class PartitionFetcher
               PartitionCursor cursor = requireNonNull(cursors.get(partition));
               List<ConsumerRecord<byte[], byte[]>> messages =
                   cursor.advance(fetched.records(partition), next.offset());
+              if (!cursor.isReadable()) {
+                consumer.pause(List.of(partition));
+              }
               OptionalLong lag = consumer.currentLag(partition);
               batch.add(partition, messages, cursor.position());
               if (timed) {
@@ -194,7 +201,9 @@ final class PartitionFetcher
     if (!(change instanceof SplitsAddition)) {
       throw new UnsupportedOperationException("Partitions are only ever added: " + change);
     }
-    change.splits().forEach(split -> cursors.put(split.partition(), new PartitionCursor(split)));
+    change
+        .splits()
+        .forEach(split -> cursors.put(split.partition(), new PartitionCursor(split, parking)));
     change.splits().forEach(split -> topics.add(split.partition().topic()));
     consumer.assign(Set.copyOf(cursors.keySet()));
     change.splits().forEach(split -> consumer.seek(split.partition(), split.nextOffset()));

@@ -49,6 +49,10 @@ final class ProgressTable implements FetchedBatch.Listener {
     closed = true;
   }
 
+  boolean isReplaying() {
+    return partitions.values().stream().anyMatch(PartitionProgress::isReplaying);
+  }
+
   PartitionProgress add(PartitionSplit split) {
     PartitionProgress progress = new PartitionProgress(split);
     partitions.put(split.partition(), progress);

@@ -1,5 +1,7 @@
 package dev.streamq.connector.source.reader;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.streamq.connector.config.ReadSettings;
 import dev.streamq.connector.format.MessageDecoder;
 import dev.streamq.connector.source.split.PartitionProgress;
@@ -8,6 +10,7 @@ import dev.streamq.connector.source.time.ClockReply;
 import dev.streamq.connector.source.time.ClockReport;
 import dev.streamq.connector.source.time.EventTime;
 import dev.streamq.connector.source.time.ReaderClock;
+import dev.streamq.connector.source.time.ReplayClock;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -15,13 +18,17 @@ import org.apache.flink.api.common.eventtime.Watermark;
 import org.apache.flink.api.connector.source.ReaderOutput;
 import org.apache.flink.api.connector.source.SourceEvent;
 import org.apache.flink.api.connector.source.SourceReaderContext;
-import org.apache.flink.core.io.InputStatus;
 import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
 /** A reader that keeps {@link EventTime}: it emits watermarks, reports, and pauses partitions. */
 public final class TimedReader<T> extends TopicReader<T> {
   private final ReaderClock<T> clock;
   private final ClockMetrics metrics;
+
+  /** Makes the watermarks of a read that is to park. */
+  private final @Nullable ReplayClock replay;
+
   private Set<TopicPartition> paused = Set.of();
 
   private long reportedAt = System.nanoTime();
@@ -30,7 +37,21 @@ public final class TimedReader<T> extends TopicReader<T> {
       ReadSettings settings,
       MessageDecoder<T> decoder,
       SourceReaderContext context,
-      ReaderClock<T> clock) {
+      EventTime<T> time) {
+    this(
+        settings,
+        decoder,
+        context,
+        new ReaderClock<>(time, System::currentTimeMillis),
+        settings.parking() == null ? null : new ReplayClock(time, settings.parking()));
+  }
+
+  private TimedReader(
+      ReadSettings settings,
+      MessageDecoder<T> decoder,
+      SourceReaderContext context,
+      ReaderClock<T> clock,
+      @Nullable ReplayClock replay) {
     super(
         settings,
         decoder,
@@ -38,15 +59,25 @@ public final class TimedReader<T> extends TopicReader<T> {
         new ProgressTable(new ReaderMetrics(context.metricGroup())),
         clock);
     this.clock = clock;
+    this.replay = replay;
     this.metrics = new ClockMetrics(context.metricGroup());
     afterEachBatch(this::pauseAndReport);
   }
 
   @Override
-  public InputStatus pollNext(ReaderOutput<T> output) throws Exception {
+  void afterPoll(ReaderOutput<T> output) {
+    emit(replay == null ? clock.advance() : replay.advance(), output);
+  }
 
-    InputStatus status = super.pollNext(output);
-    long watermark = clock.advance();
+  @Override
+  void park(ReaderOutput<T> output) {
+    emit(requireNonNull(replay).arrive(), output);
+    if (replay.isIdle()) {
+      output.markIdle();
+    }
+  }
+
+  private void emit(long watermark, ReaderOutput<T> output) {
     T gap = clock.takeGap();
     if (gap != null) {
       output.collect(gap);
@@ -54,7 +85,6 @@ public final class TimedReader<T> extends TopicReader<T> {
     if (watermark != EventTime.NONE) {
       output.emitWatermark(new Watermark(watermark));
     }
-    return status;
   }
 
   /**
@@ -63,6 +93,9 @@ public final class TimedReader<T> extends TopicReader<T> {
    */
   private void pauseAndReport() {
     clock.batchEmitted();
+    if (replay != null) {
+      replay.batchEmitted();
+    }
     Set<TopicPartition> ahead = clock.tooFarAhead();
     if (!ahead.equals(paused)) {
       pauseOrResumeSplits(splitIds(ahead, paused), splitIds(paused, ahead));
@@ -87,7 +120,7 @@ public final class TimedReader<T> extends TopicReader<T> {
   @Override
   public void handleSourceEvents(SourceEvent event) {
     if (event instanceof ClockReply reply) {
-      clock.follow(reply);
+      clock.follow(replay == null ? reply : reply.onlyForPacing());
       metrics.replied(reply);
     } else {
       super.handleSourceEvents(event);
@@ -103,6 +136,9 @@ public final class TimedReader<T> extends TopicReader<T> {
   protected PartitionProgress initializedState(PartitionSplit split) {
     PartitionProgress progress = super.initializedState(split);
     clock.add(progress);
+    if (replay != null) {
+      replay.add(progress);
+    }
     metrics.add(split);
     return progress;
   }

@@ -1,10 +1,12 @@
 package dev.streamq.connector.source.reader;
 
+import dev.streamq.connector.config.Parking;
 import dev.streamq.connector.config.ReadSettings;
 import dev.streamq.connector.failure.Failure;
 import dev.streamq.connector.failure.FailureException;
 import dev.streamq.connector.format.MessageDecoder;
 import dev.streamq.connector.source.split.AssignmentComplete;
+import dev.streamq.connector.source.split.Parked;
 import dev.streamq.connector.source.split.PartitionProgress;
 import dev.streamq.connector.source.split.PartitionSplit;
 import dev.streamq.connector.source.time.ReaderClock;
@@ -25,8 +27,11 @@ public class TopicReader<T>
         ConsumerRecord<byte[], byte[]>, T, PartitionSplit, PartitionProgress> {
 
   private final ProgressTable progress;
+  private final @Nullable Parking parking;
   private final CompletableFuture<Void> released = new CompletableFuture<>();
   private CompletableFuture<Void> assignmentComplete = new CompletableFuture<>();
+  private boolean assigned;
+  private boolean parked;
 
   public static <T> TopicReader<T> create(
       ReadSettings settings, MessageDecoder<T> decoder, SourceReaderContext context) {
@@ -53,6 +58,7 @@ public class TopicReader<T>
         context.getConfiguration(),
         context);
     this.progress = progress;
+    this.parking = settings.parking();
     progress.failOnDataLoss(settings.failOnDataLoss());
     if (settings.hold() != ReadSettings.Hold.ALWAYS) {
       released.complete(null);
@@ -66,6 +72,7 @@ public class TopicReader<T>
   @Override
   public InputStatus pollNext(ReaderOutput<T> output) throws Exception {
     if (assignmentComplete.isDone()) {
+      assigned = true;
       assignmentComplete = new CompletableFuture<>();
       if (getNumberOfCurrentlyAssignedSplits() == 0) {
         // More subtasks than partitions: this one must not hold back the others' watermarks.
@@ -76,7 +83,14 @@ public class TopicReader<T>
       return InputStatus.NOTHING_AVAILABLE;
     }
     try {
-      return super.pollNext(output);
+      InputStatus status = super.pollNext(output);
+      afterPoll(output);
+      if (parking != null && assigned && !parked && !progress.isReplaying()) {
+        parked = true;
+        park(output);
+        context.sendSourceEventToCoordinator(new Parked());
+      }
+      return status;
     } catch (UndecodableMessageException e) {
       throw new FailureException(
           context.metricGroup(),
@@ -90,12 +104,17 @@ public class TopicReader<T>
     }
   }
 
+  void afterPoll(ReaderOutput<T> output) {}
+
+  /** Is called once, when all partitions have reached their parking offsets. */
+  void park(ReaderOutput<T> output) {}
+
   @Override
   public CompletableFuture<Void> isAvailable() {
     if (!released.isDone()) {
       return released;
     }
-    if (getNumberOfCurrentlyAssignedSplits() > 0) {
+    if (getNumberOfCurrentlyAssignedSplits() > 0 && (parking == null || assigned)) {
       return super.isAvailable();
     }
     return super.isAvailable().applyToEither(assignmentComplete, Function.identity());
@@ -116,7 +135,11 @@ public class TopicReader<T>
 
   @Override
   protected PartitionProgress initializedState(PartitionSplit split) {
-    return progress.add(split);
+    PartitionProgress added = progress.add(split);
+    if (parking != null) {
+      added.replayUntil(parking);
+    }
+    return added;
   }
 
   @Override

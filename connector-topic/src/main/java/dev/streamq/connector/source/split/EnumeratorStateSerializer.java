@@ -11,7 +11,7 @@ import org.apache.kafka.common.TopicPartition;
 
 /** The stored form of an {@link EnumeratorState}. */
 public final class EnumeratorStateSerializer implements SimpleVersionedSerializer<EnumeratorState> {
-  private static final int VERSION = 1;
+  private static final int VERSION = 2;
 
   private final PartitionSplitSerializer splits = new PartitionSplitSerializer();
 
@@ -29,6 +29,7 @@ public final class EnumeratorStateSerializer implements SimpleVersionedSerialize
       out.writeInt(partition.partition());
     }
     SimpleVersionedSerialization.writeVersionAndSerializeList(splits, state.unassigned(), out);
+    out.writeBoolean(state.parked());
     return out.getCopyOfBuffer();
   }
 
@@ -41,6 +42,8 @@ public final class EnumeratorStateSerializer implements SimpleVersionedSerialize
       known.add(new TopicPartition(in.readUTF(), in.readInt()));
     }
     return new EnumeratorState(
-        known, SimpleVersionedSerialization.readVersionAndDeserializeList(splits, in));
+        known,
+        SimpleVersionedSerialization.readVersionAndDeserializeList(splits, in),
+        version > 1 && in.readBoolean());
   }
 }

@@ -3,6 +3,7 @@ package dev.streamq.connector.source.split;
 import static java.util.Objects.requireNonNull;
 
 import dev.streamq.connector.config.Gap;
+import dev.streamq.connector.config.Parking;
 import dev.streamq.connector.config.ReadHistory;
 import dev.streamq.connector.config.TopicId;
 import dev.streamq.connector.source.time.EventTime;
@@ -82,6 +83,15 @@ public final class PartitionProgress {
   /** Whether the message at {@code offset} was processed before the current replay. */
   public boolean hasSeen(long offset) {
     return offset < seenUntil;
+  }
+
+  /** Counts all messages before the parking offset as processed before. */
+  public void replayUntil(Parking parking) {
+    seenUntil = parking.offsetOf(partition, topicId);
+  }
+
+  public boolean isReplaying() {
+    return nextOffset < seenUntil;
   }
 
   /** Call it before the messages of each fetch, if their times are to be observed. */

@@ -24,4 +24,9 @@ public record ClockReply(
     implements SourceEvent {
   static final ClockReply NONE =
       new ClockReply(EventTime.NONE, Set.of(), Long.MAX_VALUE, Set.of(), Map.of(), 0);
+
+  /** For a replay, whose ends are not those of the topic. */
+  public ClockReply onlyForPacing() {
+    return new ClockReply(EventTime.NONE, backlogged, slowestElsewhere, Set.of(), Map.of(), 0);
+  }
 }

@@ -176,8 +176,7 @@ public final class ReaderClock<T> {
    * No window may close during a replay, or a row that once came out of order could now be late.
    */
   private boolean isReplaying() {
-    while (!replaying.isEmpty()
-        && !replaying.getFirst().hasSeen(replaying.getFirst().nextOffset())) {
+    while (!replaying.isEmpty() && !replaying.getFirst().isReplaying()) {
       replaying.removeFirst();
     }
     return !replaying.isEmpty();

@@ -87,7 +87,7 @@ class SplitStateTest {
     String enumerator =
         "00000001" + "000174" + "00000003" + "00000002" + "00000001" + "00000077" + stored;
     assertThat(new EnumeratorStateSerializer().deserialize(1, HexFormat.of().parseHex(enumerator)))
-        .isEqualTo(new EnumeratorState(Set.of(PARTITION), List.of(split)));
+        .isEqualTo(new EnumeratorState(Set.of(PARTITION), List.of(split), false));
   }
 
   @Test

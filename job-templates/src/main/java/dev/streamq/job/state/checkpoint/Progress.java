@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.streamq.connector.config.TopicId;
 import dev.streamq.connector.source.split.PartitionSplit;
+import dev.streamq.runtime.guard.TimeMark;
 import dev.streamq.runtime.skip.Skip;
 import dev.streamq.runtime.skip.SkipRecord;
 import dev.streamq.runtime.window.WindowMark;
@@ -20,6 +21,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param reads by the uid of each read
  * @param statefulUids of the operators that have any state in it
+ * @param timeMarks by the uid of each of Flink SQL's operators that keeps its watermark
+ * @param parked whether it is a warm-up's, and all of its reads had arrived
  * @param skips null if the job had no operator that records skipped rows
  */
 public record Progress(
@@ -27,7 +30,9 @@ public record Progress(
     Map<String, List<PartitionSplit>> reads,
     @Nullable SkipRecord skips,
     List<WindowMark> windows,
-    Set<String> statefulUids) {
+    Map<String, TimeMark> timeMarks,
+    Set<String> statefulUids,
+    boolean parked) {
   /** How many offsets a replay has yet to read again. */
   public long replayLeft() {
     return partitions().stream().mapToLong(split -> split.firstUnseen() - split.nextOffset()).sum();

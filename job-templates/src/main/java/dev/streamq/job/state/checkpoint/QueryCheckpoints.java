@@ -30,6 +30,7 @@ public final class QueryCheckpoints {
   private static final Pattern STATE_FILE =
       Pattern.compile("\\p{XDigit}{8}(?:-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
   private static final int READ_ATTEMPTS = 5;
+  private static final String WARM_UP = "warm-up";
 
   private final Path directory;
 
@@ -42,10 +43,39 @@ public final class QueryCheckpoints {
   }
 
   /**
+   * A warm-up's checkpoints lie apart from the generation's own, since they do not show that a job
+   * has begun to write.
+   */
+  public Path warmUpDirectory(int generation) {
+    return new Path(directory(generation), WARM_UP);
+  }
+
+  public Optional<Snapshot> newestOfWarmUp(int generation) {
+    return newestIn(warmUpDirectory(generation));
+  }
+
+  public Optional<Progress> progressOfWarmUp(int generation) {
+    return progressIn(warmUpDirectory(generation));
+  }
+
+  /**
+   * Does nothing once the generation has a snapshot of its own, which may use the warm-up's files.
+   */
+  public void deleteWarmUp(int generation) {
+    if (newest(generation).isEmpty()) {
+      Directories.delete(directory(generation));
+    }
+  }
+
+  /**
    * A directory without metadata belongs to a snapshot that never completed, and is passed over.
    */
   public Optional<Snapshot> newest(int generation) {
-    return snapshots(generation).max(Comparator.comparingLong(Snapshot::id));
+    return newestIn(directory(generation));
+  }
+
+  private static Optional<Snapshot> newestIn(Path parent) {
+    return snapshots(parent).max(Comparator.comparingLong(Snapshot::id));
   }
 
   /**
@@ -53,8 +83,12 @@ public final class QueryCheckpoints {
    * again.
    */
   public Optional<Progress> progress(int generation) {
+    return progressIn(directory(generation));
+  }
+
+  private static Optional<Progress> progressIn(Path parent) {
     for (int attempt = 1; ; attempt++) {
-      Optional<Snapshot> newest = newest(generation);
+      Optional<Snapshot> newest = newestIn(parent);
       try {
         if (newest.isPresent()) {
           return Optional.of(new SnapshotReader(newest.get()).progress());
@@ -187,6 +221,7 @@ public final class QueryCheckpoints {
 
   /**
    * Deletes what crashed jobs left in a generation: all that its newest snapshot does not use.
+   * Until it has one, its warm-up stays.
    *
    * @param requireNoJob runs between looking and deleting, and throws if a job may have started
    */
@@ -196,7 +231,9 @@ public final class QueryCheckpoints {
     List<Path> unused = new ArrayList<>();
     for (FileStatus entry : Directories.list(directory(generation))) {
       if (entry.isDir()
-          && !newest.map(snapshot -> snapshot.directory().equals(entry.getPath())).orElse(false)) {
+          && !newest
+              .map(snapshot -> snapshot.directory().equals(entry.getPath()))
+              .orElse(entry.getPath().getName().equals(WARM_UP))) {
         findUnused(entry, used, unused);
       }
     }
@@ -209,7 +246,7 @@ public final class QueryCheckpoints {
    * that it restored for as long as it uses any of its files.
    */
   public void retireOlderSnapshots(int generation) {
-    snapshots(generation)
+    snapshots(directory(generation))
         .sorted(Comparator.comparingLong(Snapshot::id).reversed())
         .skip(1)
         .forEach(
@@ -247,9 +284,8 @@ public final class QueryCheckpoints {
     Directories.delete(directory);
   }
 
-  private Stream<Snapshot> snapshots(int generation) {
-    return Directories.list(directory(generation)).stream()
-        .flatMap(entry -> snapshotIn(entry.getPath()).stream());
+  private static Stream<Snapshot> snapshots(Path parent) {
+    return Directories.list(parent).stream().flatMap(entry -> snapshotIn(entry.getPath()).stream());
   }
 
   /** Returns whether all of the entry is unused. */

@@ -4,9 +4,11 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
+import dev.streamq.connector.source.split.EnumeratorState;
 import dev.streamq.connector.source.split.EnumeratorStateSerializer;
 import dev.streamq.connector.source.split.PartitionSplit;
 import dev.streamq.connector.source.split.PartitionSplitSerializer;
+import dev.streamq.runtime.guard.TimeMark;
 import dev.streamq.runtime.skip.SkipRecord;
 import dev.streamq.runtime.window.WindowMark;
 import dev.streamq.yql.plan.TopicRead;
@@ -22,6 +24,8 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.flink.api.common.typeutils.TypeSerializer;
+import org.apache.flink.api.common.typeutils.base.LongSerializer;
 import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
 import org.apache.flink.core.fs.Path;
 import org.apache.flink.core.io.SimpleVersionedSerialization;
@@ -71,10 +75,14 @@ final class SnapshotReader {
     Map<String, List<PartitionSplit>> reads = new TreeMap<>();
     Map<String, WindowMark> windows = new TreeMap<>();
     SkipRecord skips = null;
+    Map<String, TimeMark> timeMarks = new TreeMap<>();
+    boolean parked = true;
     for (OperatorState operator : operators) {
       String uid = operator.getOperatorUid().orElse("");
       if (uid.startsWith(TopicRead.UID_PREFIX)) {
-        List<PartitionSplit> splits = new ArrayList<>(unassigned(operator.getCoordinatorState()));
+        EnumeratorState enumerator = enumerator(operator.getCoordinatorState());
+        parked &= enumerator.parked();
+        List<PartitionSplit> splits = new ArrayList<>(enumerator.unassigned());
         for (byte[] element : list(operator, READER_STATE)) {
           splits.add(
               SimpleVersionedSerialization.readVersionAndDeSerialize(
@@ -89,6 +97,12 @@ final class SnapshotReader {
         if (!marks.isEmpty()) {
           windows.put(uid, WindowMark.of(marks));
         }
+      } else {
+        List<Long> watermarks = list(operator, TimeMark.WATERMARK, LongSerializer.INSTANCE);
+        if (!watermarks.isEmpty()) {
+          timeMarks.put(
+              uid, TimeMark.of(watermarks, list(operator, TimeMark.CUT, LongSerializer.INSTANCE)));
+        }
       }
     }
     return new Progress(
@@ -96,13 +110,15 @@ final class SnapshotReader {
         reads,
         skips,
         List.copyOf(windows.values()),
+        timeMarks,
         operators.stream()
             .filter(
                 operator ->
                     operator.getCoordinatorState() != null
                         || operator.getStates().stream().anyMatch(OperatorSubtaskState::hasState))
             .flatMap(operator -> operator.getOperatorUid().stream())
-            .collect(toSet()));
+            .collect(toSet()),
+        parked);
   }
 
   /** Searches the bytes of operator state, where a sink writes each string after its length. */
@@ -162,21 +178,25 @@ final class SnapshotReader {
         : Stream.empty();
   }
 
-  private static List<PartitionSplit> unassigned(@Nullable ByteStreamStateHandle coordinator)
+  private static EnumeratorState enumerator(@Nullable ByteStreamStateHandle coordinator)
       throws IOException {
     if (coordinator == null) {
-      return List.of();
+      return new EnumeratorState(Set.of(), List.of(), false);
     }
     DataInputDeserializer in = new DataInputDeserializer(coordinator.getData());
     in.readInt(); // the version of the coordinator's own envelope
     return SimpleVersionedSerialization.readVersionAndDeSerialize(
-            new EnumeratorStateSerializer(), in)
-        .unassigned();
+        new EnumeratorStateSerializer(), in);
   }
 
-  /** The elements of an operator's list state of byte arrays, from all of its subtasks. */
   private static List<byte[]> list(OperatorState operator, String name) throws IOException {
-    List<byte[]> elements = new ArrayList<>();
+    return list(operator, name, BytePrimitiveArraySerializer.INSTANCE);
+  }
+
+  /** The elements of an operator's list state, from all of its subtasks. */
+  private static <T> List<T> list(OperatorState operator, String name, TypeSerializer<T> serializer)
+      throws IOException {
+    List<T> elements = new ArrayList<>();
     for (OperatorSubtaskState subtask : operator.getStates()) {
       for (OperatorStateHandle handle : subtask.getManagedOperatorState()) {
         OperatorStateHandle.StateMetaInfo list = handle.getStateNameToPartitionOffsets().get(name);
@@ -184,7 +204,7 @@ final class SnapshotReader {
           byte[] bytes = bytesOf(handle);
           for (long offset : list.getOffsets()) {
             elements.add(
-                BytePrimitiveArraySerializer.INSTANCE.deserialize(
+                serializer.deserialize(
                     new DataInputDeserializer(bytes, (int) offset, bytes.length - (int) offset)));
           }
         }

@@ -28,7 +28,7 @@ public enum Advice {
   /** Names the way that loses nothing first, and then the ways that discard state. */
   String advice(boolean rewinds) {
     if (rewinds && this == STATEMENT) {
-      return "To lose nothing, leave this query as it is and create a second one with that READ_FROM; or, for YQL's windows, give OUTPUT_FROM instead, which rebuilds them. To discard the state, add FORCE = TRUE.";
+      return "To lose nothing, leave this query as it is and create a second one with that READ_FROM; or give OUTPUT_FROM instead, which rebuilds the state. To discard the state, add FORCE = TRUE.";
     }
     return "To lose nothing, leave this query as it is and "
         + secondQuery

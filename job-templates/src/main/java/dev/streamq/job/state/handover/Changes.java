@@ -2,39 +2,49 @@ package dev.streamq.job.state.handover;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
 
 import dev.streamq.connector.config.ReadSettings;
 import dev.streamq.error.StreamQException;
+import dev.streamq.job.flinksql.FlinkSqlNode;
 import dev.streamq.job.kafka.DataSources;
 import dev.streamq.job.options.GivenOptions;
 import dev.streamq.job.options.Lineage;
 import dev.streamq.job.options.ReadFrom;
 import dev.streamq.job.options.Started;
-import dev.streamq.job.state.checkpoint.Progress;
+import dev.streamq.job.state.fit.ShapeFit;
+import dev.streamq.job.state.fit.StateFit;
+import dev.streamq.job.state.replay.Obstacles;
+import dev.streamq.job.state.replay.Predecessor;
+import dev.streamq.job.state.replay.Replay;
+import dev.streamq.job.state.replay.WindowMatching;
 import dev.streamq.runtime.window.WindowRole;
-import dev.streamq.yql.plan.Operation;
+import dev.streamq.yql.plan.FlinkSqlPlan;
 import dev.streamq.yql.plan.QueryPlan;
+import dev.streamq.yql.plan.TopicRead;
 import dev.streamq.yql.plan.YqlPlan;
 import java.time.Instant;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Decides what a change would do to a query's state, without making the change. */
 public final class Changes {
   private final DataSources sources;
-  private final Supplier<Progress> snapshot;
+  private final Supplier<Predecessor> predecessor;
 
   /**
-   * {@code snapshot} reads the query's newest snapshot. It is called only if a replay is in
+   * {@code predecessor} reads the query's newest snapshot. It is called only if its state is in
    * question.
    */
-  public Changes(DataSources sources, Supplier<Progress> snapshot) {
+  public Changes(DataSources sources, Supplier<Predecessor> predecessor) {
     this.sources = sources;
-    this.snapshot = snapshot;
+    this.predecessor = predecessor;
   }
 
   /** The lineage of a query that has no earlier checkpoint to continue from. */
@@ -51,27 +61,23 @@ public final class Changes {
       throw StreamQException.invalid(
           "OUTPUT_FROM needs checkpoints. Remove it, or PRAGMA ydb.DisableCheckpoints.");
     }
-    if (plan.stateHolders().isEmpty()) {
+    if (!Replay.hasState(plan) && Obstacles.in(plan).isEmpty()) {
       return new Lineage(
           generation, requireNonNullElse(readFrom, ReadFrom.at(Instant.ofEpochMilli(outputFrom))));
     }
-    if (!canRebuild(plan)) {
-      throw StreamQException.invalid(
-          "OUTPUT_FROM works only for YQL's windows, over a time that is in the messages. Use READ_FROM.");
-    }
+    Obstacles.in(plan)
+        .ifPresent(
+            obstacle -> {
+              throw StreamQException.invalid(
+                  "OUTPUT_FROM needs a time that is in the messages, and "
+                      + obstacle
+                      + ". Use READ_FROM.");
+            });
     return new Lineage(generation, readFrom, true, outputFrom);
   }
 
   private static boolean canRebuild(QueryPlan plan) {
-    return plan.body() instanceof YqlPlan body
-        && !plan.windowUids().isEmpty()
-        && !plan.checkpointsDisabled()
-        && body.nodes().stream()
-            .noneMatch(
-                node ->
-                    node.operation() instanceof Operation.Scan scan
-                        && scan.time() != null
-                        && scan.time().readsClock());
+    return !plan.checkpointsDisabled() && Obstacles.in(plan).isEmpty();
   }
 
   /**
@@ -88,9 +94,16 @@ public final class Changes {
       GivenOptions given,
       int generation) {
     boolean applied = started.generation() == current.generation();
-    boolean hasState = started.checkpointed() && (applied || hasWindowsToRebuild(current));
+    boolean hasState = started.checkpointed() && (applied || hasStateToRebuild(current));
+    if (given.keepsState()) {
+      return keptByShape(current, hasState, from, to);
+    }
     if (!given.movesStart() && from != null && StateFit.fits(from, to)) {
-      return kept(current, hasState, from, to);
+      return kept(
+          given.force() && current.whole() ? current.replaying(false) : current,
+          hasState,
+          from,
+          to);
     }
 
     Lineage next = next(applied ? null : current, from, to, given, generation);
@@ -98,7 +111,10 @@ public final class Changes {
     if (loss.isPresent()) {
       return Change.losing(loss.get(), next);
     }
-    if (started.checkpointed() && next.readFrom() == null && canRebuild(to)) {
+    if (started.checkpointed()
+        && next.readFrom() == null
+        && canRebuild(to)
+        && (Replay.hasState(to) || (hasState && from != null && hasMoreThanOffsets(from)))) {
       return rebuilt(next, from, to);
     }
     return next.replays()
@@ -107,11 +123,17 @@ public final class Changes {
   }
 
   /**
-   * Whether a replay that has not started yet is due to rebuild windows of the last snapshot. Those
-   * windows still count as state that a further change could lose.
+   * Whether a replay that has not started yet is due to rebuild state of the last snapshot. That is
+   * still state which a further change could lose.
    */
-  private boolean hasWindowsToRebuild(Lineage pending) {
-    return pending.replays() && pending.readFrom() == null && !snapshot.get().windows().isEmpty();
+  private boolean hasStateToRebuild(Lineage pending) {
+    return pending.replays() && pending.readFrom() == null && predecessor.get().hasState();
+  }
+
+  private static boolean hasMoreThanOffsets(QueryPlan plan) {
+    return Replay.hasState(plan)
+        || (plan.body() instanceof FlinkSqlPlan body
+            && FlinkSqlNode.allOf(body).stream().anyMatch(FlinkSqlNode::isForeign));
   }
 
   /**
@@ -133,12 +155,16 @@ public final class Changes {
 
   private static Map<String, List<String>> predecessors(
       @Nullable QueryPlan from, QueryPlan to, @Nullable Lineage pending) {
-    if (from == null
-        || !(from.body() instanceof YqlPlan before)
-        || !(to.body() instanceof YqlPlan after)) {
-      return Map.of();
+    Map<String, List<String>> predecessors = new HashMap<>();
+    if (from != null
+        && from.body() instanceof YqlPlan before
+        && to.body() instanceof YqlPlan after) {
+      predecessors.putAll(after.predecessorsIn(before));
+    } else if (from != null
+        && from.body() instanceof FlinkSqlPlan
+        && to.body() instanceof FlinkSqlPlan) {
+      predecessors.putAll(StateFit.predecessors(from, to));
     }
-    Map<String, List<String>> predecessors = new HashMap<>(after.predecessorsIn(before));
     if (pending != null) {
       predecessors.values().removeIf(olds -> !pending.predecessors().keySet().containsAll(olds));
       predecessors.replaceAll(
@@ -151,13 +177,70 @@ public final class Changes {
     return predecessors;
   }
 
-  private static Change kept(Lineage current, boolean hasState, QueryPlan from, QueryPlan to) {
+  private Change keptByShape(
+      Lineage current, boolean hasState, @Nullable QueryPlan from, QueryPlan to) {
+    Map<String, String> olds = ShapeFit.require(from, to);
+    Map<String, String> stored = new HashMap<>(olds);
+    stored.replaceAll((uid, old) -> current.storedUidOf(old));
+    stored.entrySet().removeIf(uid -> uid.getKey().equals(uid.getValue()));
+    Lineage next = current.withStoredUids(stored);
+    return (hasState
+            ? dropping(next, requireNonNull(from), to, olds.values())
+            : Optional.<Change>empty())
+        .orElse(
+            new Change(
+                Verdict.KEEP_STATE,
+                "The state is kept as the old body computed it, and the new body goes on from there.",
+                next));
+  }
+
+  /** The verdict if the new plan keeps some state, and has no use for the rest. */
+  private Optional<Change> dropping(
+      Lineage current, QueryPlan from, QueryPlan to, Collection<String> keptWindows) {
     List<WindowRole> removed =
         WindowRole.allOf(from).values().stream()
-            .filter(role -> !to.windowUids().contains(role.uid()))
+            .filter(role -> !keptWindows.contains(role.uid()))
             .toList();
-    if (hasState && !removed.isEmpty()) {
-      return Change.losing(WindowMatching.describeRemoved(removed), current);
+    if (!removed.isEmpty()) {
+      return Optional.of(Change.losing(WindowMatching.describeRemoved(removed), current));
+    }
+    List<FlinkSqlNode> nodes = StateFit.removed(from, to);
+    if (nodes.isEmpty()) {
+      return Optional.empty();
+    }
+    List<String> losses =
+        Stream.concat(
+                nodes.stream()
+                    .filter(FlinkSqlNode::holdsUnwrittenRows)
+                    .map(Replay::describeRemoved),
+                predecessor.get().irreplaceable(nodes).stream())
+            .distinct()
+            .toList();
+    if (!losses.isEmpty()) {
+      return Optional.of(Change.losing(String.join("; ", losses), current));
+    }
+    String unused =
+        nodes.stream()
+            .filter(FlinkSqlNode::keepsRows)
+            .map(FlinkSqlNode::title)
+            .distinct()
+            .collect(joining(" and "));
+    return unused.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            new Change(
+                Verdict.REPLAY,
+                "The state that the new body needs is kept, so no message is read again. That of "
+                    + unused
+                    + " is dropped.",
+                current));
+  }
+
+  private Change kept(Lineage current, boolean hasState, QueryPlan from, QueryPlan to) {
+    Optional<Change> dropping =
+        hasState ? dropping(current, from, to, to.windowUids()) : Optional.empty();
+    if (dropping.isPresent()) {
+      return dropping.get();
     }
     String reason =
         to.windowUids().isEmpty()
@@ -177,19 +260,19 @@ public final class Changes {
           "without checkpoints the query keeps nothing, not even offsets, over a restart");
     }
     String holders = String.join(", ", from.stateHolders());
-    if (holders.isEmpty()
-        || (next.readFrom() == null && from.body() instanceof YqlPlan && canRebuild(to))) {
-      return Optional.empty();
-    }
     if (next.readFrom() != null) {
-      return Optional.of("READ_FROM empties the state of " + holders);
+      return holders.isEmpty()
+          ? Optional.empty()
+          : Optional.of("READ_FROM empties the state of " + holders);
     }
-    return Optional.of(
-        "the plan differs, so the offsets can be kept but not the state of "
-            + holders
-            + (from.body() instanceof YqlPlan && !to.windowUids().isEmpty()
-                ? ". Windows that use the time of arrival cannot be rebuilt, because the messages do not record that time"
-                : ""));
+    return Obstacles.in(to)
+        .filter(any -> hasMoreThanOffsets(from))
+        .map(
+            obstacle ->
+                "the plan differs, so the offsets can be kept but not the state of "
+                    + holders
+                    + ": "
+                    + obstacle);
   }
 
   private static String withoutState(Started started, Lineage next) {
@@ -202,45 +285,65 @@ public final class Changes {
   }
 
   private Change rebuilt(Lineage next, @Nullable QueryPlan from, QueryPlan to) {
-    Progress earlier = snapshot.get();
-    if (earlier.windows().isEmpty()
+    Predecessor earlier = predecessor.get();
+    if (earlier.withoutCut().isPresent()) {
+      return Change.losing(earlier.withoutCut().get(), next);
+    }
+    if (!earlier.isFlinkSql()
+        && !earlier.hasState()
         && !next.replays()
-        && (from == null || !from.stateHolders().isEmpty())) {
+        && (from == null || !from.windowUids().isEmpty())) {
       return new Change(
           Verdict.KEEP_STATE, "The offsets are kept. The windows have not begun yet.", next);
     }
-    return replayed(to, next.replaying(), earlier);
+    return replayed(to, next, earlier);
   }
 
-  private Change replayed(QueryPlan plan, Lineage next, @Nullable Progress earlier) {
-    Handover handover = new Handover(plan, next, earlier, sources);
-    plan.reads()
-        .forEach(
-            read ->
-                handover.start(
-                    read,
-                    ReadSettings.of(read.topics(), sources.clientProperties(read.cluster()))));
-    if (!handover.losses().isEmpty()) {
-      return Change.losing(String.join("; ", handover.losses()), next);
+  private Change replayed(QueryPlan plan, Lineage next, @Nullable Predecessor earlier) {
+    Handover handover = new Handover(plan, next.replaying(false), earlier, sources);
+    Replay replay = requireNonNull(handover.replay());
+    ReplayEstimate estimate = new ReplayEstimate();
+    for (TopicRead read : replay.plan().reads()) {
+      ReadSettings declared =
+          ReadSettings.of(read.topics(), sources.clientProperties(read.cluster()));
+      estimate.add(handover.start(read, declared), handover.parking(read, declared, true));
     }
-    Long outputFrom = next.outputFrom();
-    String windowsWritten =
-        outputFrom != null
-            ? "The windows that end at or after "
-                + Instant.ofEpochMilli(outputFrom)
-                + " are written, each complete."
-            : handover
-                .cutTime()
-                .map(
-                    cut ->
-                        "The windows differ. Those that end after about "
-                            + cut
-                            + " are computed in full by the new body.")
-                .orElse(
-                    "The windows differ, and none has closed so far. The new body computes all of them, going back to where the query began to read.");
-    return new Change(
-        Verdict.REPLAY,
-        windowsWritten + " About " + handover.messagesReadAgain() + " messages will be read again.",
-        next);
+    List<String> losses = handover.losses();
+    Lineage lineage = Replay.hasState(plan) ? next.replaying(losses.isEmpty()) : next;
+    if (!losses.isEmpty()) {
+      return Change.losing(String.join("; ", losses), lineage);
+    }
+    String finding =
+        Replay.hasState(plan)
+            ? resultsWritten(replay, next.outputFrom()) + " " + estimate.text(plan)
+            : "The new body needs no state, so no message is read again. The old body's state is dropped.";
+    return new Change(Verdict.REPLAY, finding, handover.remarks(), lineage);
+  }
+
+  private static String resultsWritten(Replay replay, @Nullable Long outputFrom) {
+    if (replay.plan().body() instanceof FlinkSqlPlan) {
+      return outputFrom != null
+          ? "The results from "
+              + Instant.ofEpochMilli(outputFrom)
+              + " on are written, each complete."
+          : "The state differs, and is built again."
+              + replay
+                  .earliestCut()
+                  .map(cut -> " The new body writes the results after about " + cut + ".")
+                  .orElse("");
+    }
+    return outputFrom != null
+        ? "The windows that end at or after "
+            + Instant.ofEpochMilli(outputFrom)
+            + " are written, each complete."
+        : replay
+            .earliestCut()
+            .map(
+                cut ->
+                    "The windows differ. Those that end after about "
+                        + cut
+                        + " are computed in full by the new body.")
+            .orElse(
+                "The windows differ, and none has closed so far. The new body computes all of them, going back to where the query began to read.");
   }
 }

@@ -6,12 +6,8 @@ import dev.streamq.connector.admin.TopicAdmin;
 import dev.streamq.connector.admin.TopicInfo;
 import dev.streamq.connector.config.Gap;
 import dev.streamq.connector.config.Position;
-import dev.streamq.connector.source.time.EventTime;
-import dev.streamq.yql.plan.Expression;
-import dev.streamq.yql.plan.Operation;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.apache.kafka.common.TopicPartition;
 
 /**
@@ -22,22 +18,14 @@ final class EarlierMessages {
   private final Map<TopicPartition, Long> oldest;
   private final Map<TopicPartition, Long> ends;
   private final Map<TopicPartition, Long> lastWritten;
-  private final Operation.Scan scan;
+  private final long lead;
 
-  EarlierMessages(TopicAdmin admin, TopicInfo topic, Operation.Scan scan) {
+  /** {@code lead} is how far a row's time can be ahead of its message's write time. */
+  EarlierMessages(TopicAdmin admin, TopicInfo topic, long lead) {
     this.oldest = admin.resolve(List.of(topic), Position.earliest()).offsets();
     this.ends = admin.logEnds(topic.partitions());
     this.lastWritten = admin.latestTimestamps(topic.partitions());
-    this.scan = scan;
-  }
-
-  /** How far the scan's time can be ahead of a message's write time. */
-  static long leadOf(Operation.Scan scan) {
-    Expression time = requireNonNull(scan.time());
-    boolean isWriteTime =
-        time instanceof Expression.Call call
-            && Set.of("__ydb_write_time", "__ydb_create_time").contains(call.function());
-    return isWriteTime ? 0 : EventTime.MAX_AHEAD_MILLIS;
+    this.lead = lead;
   }
 
   long oldest(TopicPartition partition) {
@@ -47,8 +35,7 @@ final class EarlierMessages {
   /** An upper bound on the event time of every message that the partition has had so far. */
   long latestTime(TopicPartition partition) {
     long now = System.currentTimeMillis();
-    return Math.min(now, lastWritten.getOrDefault(partition, now))
-        + (requireNonNull(scan.time()).readsClock() ? 0 : leadOf(scan));
+    return Math.min(now, lastWritten.getOrDefault(partition, now)) + lead;
   }
 
   /**

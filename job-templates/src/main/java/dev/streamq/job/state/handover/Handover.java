@@ -2,109 +2,94 @@ package dev.streamq.job.state.handover;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
 
 import dev.streamq.connector.admin.TopicAdmin;
 import dev.streamq.connector.admin.TopicInfo;
-import dev.streamq.connector.config.Gap;
+import dev.streamq.connector.config.Parking;
 import dev.streamq.connector.config.Position;
 import dev.streamq.connector.config.ReadHistory;
 import dev.streamq.connector.config.ReadSettings;
 import dev.streamq.connector.config.TopicId;
 import dev.streamq.connector.source.split.PartitionSplit;
 import dev.streamq.connector.source.split.SkippedRange;
+import dev.streamq.job.flinksql.TableTime;
 import dev.streamq.job.kafka.DataSources;
 import dev.streamq.job.options.Lineage;
 import dev.streamq.job.options.OffsetList;
-import dev.streamq.job.state.checkpoint.Progress;
 import dev.streamq.job.state.handover.EarlierReads.EarlierPartition;
+import dev.streamq.job.state.replay.Need;
+import dev.streamq.job.state.replay.Predecessor;
+import dev.streamq.job.state.replay.Replay;
 import dev.streamq.runtime.skip.SkipRecord;
 import dev.streamq.runtime.window.Cut;
 import dev.streamq.runtime.window.WindowMark;
 import dev.streamq.runtime.window.WindowRole;
+import dev.streamq.yql.plan.FlinkSqlPlan;
 import dev.streamq.yql.plan.Operation;
 import dev.streamq.yql.plan.QueryPlan;
 import dev.streamq.yql.plan.TopicRead;
 import dev.streamq.yql.plan.YqlPlan;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalInt;
 import java.util.Set;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.config.TopicConfig;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Works out where the first job of a generation starts reading and which windows it writes, from
- * the last snapshot of the previous generation if there is one.
+ * Works out where the first job of a generation starts reading and, for a replay, where its warm-up
+ * stops, from the last snapshot of the previous generation if there is one.
  */
 public final class Handover {
 
-  /** A scan whose rows the windows need from some event time on. */
-  private record Need(Operation.Scan scan, long time) {
-    /** The earliest position that can hold a needed row, judging by the messages' write times. */
-    Position written() {
-
-      return time == Cut.NEVER
-          ? Position.earliest()
-          : new Position.AtTime(time - EarlierMessages.leadOf(scan));
-    }
-  }
+  private static final int MAX_LOSSES = 5;
 
   private final QueryPlan plan;
   private final Lineage lineage;
-  private final @Nullable Progress earlier;
-  private final @Nullable Cuts cuts;
+  private final @Nullable Predecessor earlier;
+  private final @Nullable Replay replay;
   private final EarlierReads earlierReads;
   private final Map<List<String>, TopicId> startedIds = new HashMap<>();
-  private final List<String> losses = new ArrayList<>();
+  private final Set<String> losses = new LinkedHashSet<>();
+  private final Set<String> remarks = new LinkedHashSet<>();
 
   /** The topics of the snapshot that the new windows read too. */
   private final Set<List<Object>> readAgain = new HashSet<>();
 
-  private long messagesReadAgain;
-
   public Handover(
-      QueryPlan plan, Lineage lineage, @Nullable Progress earlier, DataSources sources) {
-    this.earlierReads = new EarlierReads(plan, lineage, earlier, sources);
-    this.plan = plan;
+      QueryPlan wanted, Lineage lineage, @Nullable Predecessor earlier, DataSources sources) {
+    this.replay = lineage.replays() ? new Replay(wanted, lineage.outputFrom(), earlier) : null;
+    this.plan = replay == null ? wanted : replay.plan();
     this.lineage = lineage;
     this.earlier = earlier;
-    if (!lineage.replays()) {
-      cuts = null;
-      return;
+    Map<String, List<String>> predecessors = new HashMap<>(lineage.predecessors());
+    if (replay != null) {
+      predecessors.putAll(replay.tables().copiedReads());
+      losses.addAll(replay.losses());
+      remarks.addAll(replay.remarks());
     }
-    Map<Integer, WindowRole> roles = WindowRole.allOf(plan);
-    WindowMatching matching =
-        new WindowMatching(roles.values(), earlier == null ? List.of() : earlier.windows());
-    Long outputFrom = lineage.outputFrom();
-    cuts =
-        new Cuts(
-            (YqlPlan) plan.body(),
-            node ->
-                outputFrom == null
-                    ? matching.cutOf(requireNonNull(roles.get(node)))
-                    : Cut.at(outputFrom - 1, Cut.NEVER));
-    if (!matching.removed().isEmpty()) {
-      losses.add(WindowMatching.describeRemoved(matching.removed()));
-    }
+    this.earlierReads =
+        new EarlierReads(
+            plan,
+            lineage.withPredecessors(predecessors),
+            earlier == null ? null : earlier.progress(),
+            sources);
   }
 
-  public Cut cutOf(int window) {
-    return cuts == null ? Cut.NONE : cuts.of(window);
+  /** Null unless the lineage replays. */
+  public @Nullable Replay replay() {
+    return replay;
   }
 
   public SkipRecord skips() {
-    return earlier == null || earlier.skips() == null
-        ? SkipRecord.EMPTY
-        : earlier.skips().handedOver();
+    SkipRecord skips = earlier == null ? null : earlier.progress().skips();
+    return skips == null ? SkipRecord.EMPTY : skips.handedOver();
   }
 
   /**
@@ -113,16 +98,18 @@ public final class Handover {
    */
   List<String> losses() {
     if (earlier == null || !losses.isEmpty()) {
-      return losses;
+      return losses.stream().limit(MAX_LOSSES).toList();
     }
     // An old window that is matched with a new one only by its output passes on its cut. Its rows
     // are still lost, unless a new window reads the same topic.
-    return earlier.windows().stream()
+    return earlier.marks().stream()
         .map(WindowMark::role)
+        .filter(earlier::waits)
         .filter(
             role ->
                 role.clocks().keySet().stream()
-                    .flatMap(uid -> earlier.reads().getOrDefault(uid, List.of()).stream())
+                    .flatMap(
+                        uid -> earlier.progress().reads().getOrDefault(uid, List.of()).stream())
                     .noneMatch(split -> readAgain.contains(topicOf(split))))
         .map(
             role ->
@@ -137,12 +124,9 @@ public final class Handover {
     return List.of(split.partition().topic(), split.topicId());
   }
 
-  long messagesReadAgain() {
-    return messagesReadAgain;
-  }
-
-  Optional<Instant> cutTime() {
-    return cuts == null ? Optional.empty() : cuts.earliest();
+  /** Sentences, which are complete when the losses are. */
+  List<String> remarks() {
+    return List.copyOf(remarks);
   }
 
   /**
@@ -158,23 +142,16 @@ public final class Handover {
     Map<TopicPartition, Long> offsets = new HashMap<>();
     Map<TopicPartition, ReadHistory> histories = new HashMap<>();
     Map<String, String> topicIds = new HashMap<>();
-    Need need = needOf(read);
+    Need need = lineage.readFrom() == null ? needOf(read).orElse(null) : null;
     try (TopicAdmin admin = new TopicAdmin(declared.properties())) {
       List<TopicInfo> topics = admin.describe(declared.topics());
       for (TopicInfo topic : topics) {
         List<EarlierPartition> known = earlierReads.known(topic, read);
         startedIds.put(List.of(read.uid(), topic.name()), topic.id());
-        if (timedScanOf(read).isPresent()) {
+        if (needOf(read).filter(any -> !any.findsOldKeys()).isPresent()) {
           known.forEach(before -> readAgain.add(topicOf(before.split())));
         }
-        topicIds.put(
-            topic.name(),
-            known.stream()
-                .map(partitionBefore -> partitionBefore.split().topicId())
-                .filter(topic.id()::isSurelyNot)
-                .findFirst()
-                .orElse(topic.id())
-                .text());
+        topicIds.put(topic.name(), idIn(known, topic).text());
         Map<TopicPartition, EarlierPartition> partitions =
             known.isEmpty()
                 ? unread(admin, topic, read, declared)
@@ -187,28 +164,108 @@ public final class Handover {
             (partition, resumption) -> {
               offsets.put(partition, resumption.offset());
               histories.put(partition, resumption.history());
-              messagesReadAgain += resumption.messagesReadAgain();
             });
       }
     }
     return declared.withStart(new Position.Offsets(offsets, topicIds)).withHistories(histories);
   }
 
-  private @Nullable Need needOf(TopicRead read) {
-    OptionalInt node = timedScanOf(read);
-    if (cuts == null || node.isEmpty() || lineage.readFrom() != null) {
-      return null;
+  /**
+   * Asks the broker where a warm-up's read is to stop: at the first message that the job before has
+   * not processed.
+   */
+  public Parking parking(TopicRead read, ReadSettings declared, boolean last) {
+    Map<TopicPartition, Long> offsets = new HashMap<>();
+    Map<String, String> topicIds = new HashMap<>();
+    int index = plan.reads().indexOf(read);
+    try (TopicAdmin admin = new TopicAdmin(declared.properties())) {
+      for (TopicInfo topic : admin.describe(declared.topics())) {
+        List<EarlierPartition> known = earlierReads.known(topic, read);
+        startedIds.put(List.of(read.uid(), topic.name()), topic.id());
+        topicIds.put(topic.name(), idIn(known, topic).text());
+        offsets.putAll(endsOf(admin, topic, read, declared, known));
+      }
+      return new Parking(
+          new Position.Offsets(offsets, topicIds),
+          idleAt(offsets, index, admin),
+          requireNonNull(replay).cutOfRead(index),
+          last);
     }
-    return new Need(scanAt(node.getAsInt()), cuts.neededFrom(node.getAsInt()).orElse(Cut.NEVER));
   }
 
-  private OptionalInt timedScanOf(TopicRead read) {
-    List<YqlPlan.Node> nodes = plan.body() instanceof YqlPlan body ? body.nodes() : List.of();
-    return IntStream.range(0, nodes.size())
+  private Map<TopicPartition, Long> endsOf(
+      TopicAdmin admin,
+      TopicInfo topic,
+      TopicRead read,
+      ReadSettings declared,
+      List<EarlierPartition> known) {
+    boolean needed = needOf(read).isPresent();
+    Optional<Instant> writesFrom = requireNonNull(replay).writesFrom();
+    if (needed && writesFrom.isPresent()) {
+      return admin.resolve(List.of(topic), Position.timestamp(writesFrom.get())).offsets();
+    }
+    if (!known.isEmpty()) {
+      return firstUnseen(EarlierReads.lowest(topic, known));
+    }
+    if (needed && plan.body() instanceof FlinkSqlPlan) {
+      return admin.resolve(List.of(topic), Position.latest()).offsets();
+    }
+    return needed && lineage.readFrom() == null
+        ? firstUnseen(unread(admin, topic, read, declared))
+        : Map.of();
+  }
+
+  private static Map<TopicPartition, Long> firstUnseen(
+      Map<TopicPartition, EarlierPartition> partitions) {
+    return partitions.entrySet().stream()
+        .collect(toMap(Map.Entry::getKey, entry -> entry.getValue().split().firstUnseen()));
+  }
+
+  /**
+   * The partitions of a table that end at these offsets, and have been quiet for its idle timeout.
+   */
+  private Set<TopicPartition> idleAt(
+      Map<TopicPartition, Long> offsets, int read, TopicAdmin admin) {
+    TableTime time =
+        plan.body() instanceof FlinkSqlPlan body
+            ? TableTime.allOf(body, Instant.now()).get(read)
+            : null;
+    if (time == null || offsets.isEmpty()) {
+      return Set.of();
+    }
+    long quietSince = System.currentTimeMillis() - time.idleTimeout().toMillis();
+    Map<TopicPartition, Long> written = admin.latestTimestamps(offsets.keySet());
+    return admin.logEnds(offsets.keySet()).entrySet().stream()
         .filter(
-            i ->
-                read.uid().equals(nodes.get(i).uid())
-                    && ((Operation.Scan) nodes.get(i).operation()).time() != null)
+            end ->
+                end.getValue() <= offsets.getOrDefault(end.getKey(), 0L)
+                    && written.getOrDefault(end.getKey(), 0L) <= quietSince)
+        .map(Map.Entry::getKey)
+        .collect(toSet());
+  }
+
+  /**
+   * The id of a topic that has been created again since it was read stays, so that the read reports
+   * the loss.
+   */
+  private static TopicId idIn(List<EarlierPartition> known, TopicInfo topic) {
+    return known.stream()
+        .map(before -> before.split().topicId())
+        .filter(topic.id()::isSurelyNot)
+        .findFirst()
+        .orElse(topic.id());
+  }
+
+  private Optional<Need> needOf(TopicRead read) {
+    return replay == null ? Optional.empty() : replay.needOf(read);
+  }
+
+  private Optional<Operation.Scan> timedScanOf(TopicRead read) {
+    List<YqlPlan.Node> nodes = plan.body() instanceof YqlPlan body ? body.nodes() : List.of();
+    return nodes.stream()
+        .filter(node -> read.uid().equals(node.uid()))
+        .map(node -> (Operation.Scan) node.operation())
+        .filter(scan -> scan.time() != null)
         .findFirst();
   }
 
@@ -216,7 +273,8 @@ public final class Handover {
       TopicAdmin admin, TopicInfo topic, TopicRead read, ReadSettings declared) {
     // A topic that has come to match a pattern is read from its start, as a running job would.
     if (earlier != null
-        && earlier.reads().keySet().stream().anyMatch(uid -> TopicRead.areSiblings(read.uid(), uid))
+        && earlier.progress().reads().keySet().stream()
+            .anyMatch(uid -> TopicRead.areSiblings(read.uid(), uid))
         && !read.topics().contains(topic.name())) {
       return EarlierReads.lowest(topic, List.of());
     }
@@ -244,9 +302,13 @@ public final class Handover {
       Map<TopicPartition, EarlierPartition> partitions,
       TopicRead read) {
     EarlierMessages before =
-        timedScanOf(read).stream()
-            .mapToObj(node -> new EarlierMessages(admin, topic, scanAt(node)))
-            .findFirst()
+        timedScanOf(read)
+            .map(
+                scan ->
+                    new EarlierMessages(
+                        admin,
+                        topic,
+                        requireNonNull(scan.time()).readsClock() ? 0 : Need.leadOf(scan)))
             .orElse(null);
     Map<TopicPartition, Resumption> resumptions = new HashMap<>();
     partitions.forEach(
@@ -262,168 +324,24 @@ public final class Handover {
     return resumptions;
   }
 
-  private Operation.Scan scanAt(int node) {
-    return (Operation.Scan) ((YqlPlan) plan.body()).nodes().get(node).operation();
-  }
-
   private Map<TopicPartition, Resumption> replayed(
       TopicAdmin admin,
       TopicInfo topic,
       Map<TopicPartition, EarlierPartition> partitions,
       Need need,
       boolean topicIsNew) {
-    EarlierMessages before = new EarlierMessages(admin, topic, need.scan());
-    Map<TopicPartition, Long> written = admin.resolve(List.of(topic), need.written()).offsets();
-    boolean beyondOrigin = lineage.outputFrom() != null || (topicIsNew && need.time() != Cut.NEVER);
-    Map<TopicPartition, Resumption> resumptions = new HashMap<>();
-    partitions.forEach(
-        (partition, partitionBefore) -> {
-          PartitionSplit split = partitionBefore.split();
-          boolean indexed = isIndexedFor(need.scan(), partitionBefore);
-          boolean sameTopic = !split.topicId().isSurelyNot(topic.id());
-          if (!sameTopic || (indexed && Resumption.precedesTopic(need.time(), split))) {
-            recordLoss(
-                "the topic "
-                    + topic.name()
-                    + " was created again, so messages of the open windows are gone");
-          }
-          Resumption fromIndex =
-              indexed ? Resumption.before(need.time(), split) : Resumption.fromOrigin(split);
-          if (!sameTopic) {
-            resumptions.put(
-                partition,
-                Resumption.after(split).withGap(Gap.NONE.opened(before.latestTime(partition))));
-            return;
-          }
-          long firstWritten = requireNonNull(written.get(partition));
-          Resumption start =
-              refined(
-                  fromIndex,
-                  split,
-                  need,
-                  beyondOrigin && !fromIndex.isMarked(),
-                  before.oldest(partition),
-                  firstWritten);
-          resumptions.put(
-              partition, start.withGap(gapOf(start, split, indexed, need, firstWritten, before)));
-        });
-    if (resumptions.values().stream().anyMatch(start -> start.messagesReadAgain() > 0)
-        && isCompacted(admin, topic)) {
-      resumptions.replaceAll(
-          (partition, start) -> {
-            EarlierPartition partitionBefore = requireNonNull(partitions.get(partition));
-            long latest =
-                isIndexedFor(need.scan(), partitionBefore)
-                    ? partitionBefore.split().latestTime()
-                    : before.latestTime(partition);
-            return start.messagesReadAgain() == 0
-                ? start
-                : start.withGap(start.history().gap().reaching(latest));
-          });
-    }
+    boolean hasHorizon = need.time() != Cut.NEVER;
+    boolean beyondOrigin =
+        topicIsNew
+            ? hasHorizon || lineage.outputFrom() != null || need.use() != Need.Use.STREAM
+            : hasHorizon && lineage.outputFrom() != null;
+    ReplayStarts starts =
+        new ReplayStarts(
+            admin, topic, need, beyondOrigin, partition -> isIndexedFor(need.clock(), partition));
+    Map<TopicPartition, Resumption> resumptions = starts.of(partitions);
+    losses.addAll(starts.losses());
+    remarks.addAll(starts.remarks());
     return resumptions;
-  }
-
-  /**
-   * The gap before the start offset: how late the event times may be of the messages that neither
-   * this read nor a later replay will see.
-   */
-  private static Gap gapOf(
-      Resumption start,
-      PartitionSplit split,
-      boolean indexed,
-      Need need,
-      long firstWritten,
-      EarlierMessages before) {
-    TopicPartition partition = split.partition();
-    if (start.offset() <= firstWritten && start.offset() > before.oldest(partition)) {
-      // Every message before the start offset was written too early to belong to these windows.
-      return start.history().origin() == 0 ? Gap.NONE : Gap.NONE.reaching(need.time() - 1);
-    }
-    Gap known =
-        indexed && start.history().origin() == split.history().origin()
-            ? split.history().gap()
-            : Gap.NONE;
-    return known.equals(Gap.NONE) && !start.isMarked()
-        ? before.before(partition, start.offset())
-        : known;
-  }
-
-  /**
-   * Whether the topic is compacted, which is also recorded as a loss. Compaction can remove any
-   * message at any time, so even a message that is there now may be gone when the replay reaches
-   * it.
-   */
-  private boolean isCompacted(TopicAdmin admin, TopicInfo topic) {
-    ConfigEntry policy =
-        admin
-            .settings(topic.name())
-            .map(settings -> settings.get(TopicConfig.CLEANUP_POLICY_CONFIG))
-            .orElse(null);
-    if (policy == null) {
-      recordLoss(
-          "the topic "
-              + topic.name()
-              + " may be compacted, which cannot be ruled out without the permission DescribeConfigs on it");
-      return false;
-    }
-    boolean compacted = policy.value().contains(TopicConfig.CLEANUP_POLICY_COMPACT);
-    if (compacted) {
-      recordLoss(
-          "the topic "
-              + topic.name()
-              + " is compacted, so it may no longer hold every message of the windows");
-    }
-    return compacted;
-  }
-
-  /**
-   * Adjusts the start offset that the saved time index suggests, using the broker's write times and
-   * its oldest retained offset.
-   *
-   * @param beyondOrigin whether messages from before the query's beginning count too
-   * @param written the first offset that was written late enough to matter
-   */
-  private Resumption refined(
-      Resumption fromIndex,
-      PartitionSplit split,
-      Need need,
-      boolean beyondOrigin,
-      long retained,
-      long written) {
-    if (written > retained && (beyondOrigin || written > fromIndex.offset())) {
-      return Resumption.at(written, need.time(), split);
-    }
-    boolean originRetained = fromIndex.offset() >= retained;
-    return beyondOrigin && originRetained
-        ? Resumption.beginningAt(retained, split)
-        : checkRetained(fromIndex, split, retained);
-  }
-
-  /**
-   * Records a loss if retention has removed the start offset. The offset is returned unchanged, so
-   * that the read reports the missing range.
-   */
-  private Resumption checkRetained(Resumption fromIndex, PartitionSplit split, long retained) {
-    String place = split.partition().topic() + " partition " + split.partition().partition();
-
-    if (fromIndex.offset() < Math.min(retained, split.firstUnseen())) {
-      recordLoss(
-          "retention has removed offsets "
-              + fromIndex.offset()
-              + " to "
-              + (Math.min(retained, split.firstUnseen()) - 1)
-              + " of "
-              + place
-              + ", which the windows may need");
-    }
-    return fromIndex;
-  }
-
-  private void recordLoss(String what) {
-    if (losses.size() < 5 && !losses.contains(what)) {
-      losses.add(what);
-    }
   }
 
   /**
@@ -431,11 +349,11 @@ public final class Handover {
    * computed in the same way, and the new scan cannot decode a message that the old one had to
    * skip.
    */
-  private boolean isIndexedFor(Operation.Scan scan, EarlierPartition partitionBefore) {
-    if (earlier == null) {
+  private boolean isIndexedFor(WindowRole.Clock now, EarlierPartition partitionBefore) {
+    if (earlier == null
+        || (earlier.isFlinkSql() && Resumption.lacksEarlyTimes(partitionBefore.split()))) {
       return false;
     }
-    WindowRole.Clock now = WindowRole.Clock.of(scan);
     SkipRecord skipped = skips();
     boolean allDecoded =
         skipped.earlier().stream()
@@ -444,7 +362,7 @@ public final class Handover {
                     skip.range().kind() == SkippedRange.Kind.UNDECODABLE
                         && partitionBefore.split().partition().topic().equals(skip.topic())
                         && !partitionBefore.split().topicId().isSurelyNot(skip.id()));
-    return earlier.windows().stream()
+    return earlier.marks().stream()
         .flatMap(window -> Stream.ofNullable(window.role().clocks().get(partitionBefore.readUid())))
         .anyMatch(
             then ->

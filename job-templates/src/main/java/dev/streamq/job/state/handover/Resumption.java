@@ -73,6 +73,14 @@ record Resumption(long offset, ReadHistory history) {
         Stream.of(new ReadHistory.Mark(split.nextOffset(), split.latestTime())));
   }
 
+  /** Whether the index began only after messages had been read whose times it does not know. */
+  static boolean lacksEarlyTimes(PartitionSplit split) {
+    return marksOf(split)
+        .limit(1)
+        .anyMatch(
+            mark -> mark.time() == EventTime.NONE && mark.offset() > split.history().origin());
+  }
+
   private static boolean reaches(ReadHistory.Mark mark, long time) {
     return mark.time() != EventTime.NONE && mark.time() >= time;
   }
@@ -83,6 +91,10 @@ record Resumption(long offset, ReadHistory history) {
    */
   boolean isMarked() {
     return history.markedTime() != EventTime.NONE;
+  }
+
+  Resumption startingAt(long later) {
+    return new Resumption(later, history);
   }
 
   Resumption withGap(Gap gap) {

@@ -35,10 +35,12 @@ public final class ChangeQuery {
   private final Services services;
   private final Registry registry;
   private final Proposals proposals;
+  private final Supplier<FlinkSqlSession> session;
 
   public ChangeQuery(Services services, Supplier<FlinkSqlSession> session) {
     this.services = services;
     this.registry = services.registry();
+    this.session = session;
     this.proposals =
         new Proposals(services, session, new QueryCompiler(services.jobs(), services.sources()));
   }
@@ -124,7 +126,7 @@ public final class ChangeQuery {
         return Result.OK;
       }
       proposal.change().requireAccepted(proposal.force(), Advice.STATEMENT);
-      if (next.revision().run() || next.job() != null) {
+      if (next.latestRevision().run() || next.job() != null) {
         // Throws now, while nothing is recorded, if the cluster does not answer.
         requireNoUnknownJob(next.name(), services.cluster().liveJobs());
       }
@@ -132,9 +134,9 @@ public final class ChangeQuery {
       if (registry.revise(
           current.orElse(null), next, proposal.definition(), proposal.change().outcome())) {
         services.leadership().wake(next.id());
-        awaitOutcome(next, watch);
+        Result result = awaitOutcome(next, watch);
         services.leadership().lookAgain(next.id());
-        return Result.OK;
+        return result;
       }
     }
   }
@@ -163,10 +165,10 @@ public final class ChangeQuery {
   /** Statements on one name take turns: each sees the query as the one before left it. */
   private Optional<Query> awaitTurn(String name) throws InterruptedException {
     Optional<Query> current = registry.byName(name);
-    while (current.isPresent() && !isAtRest(current.get())) {
+    while (current.isPresent() && !current.get().takesStatements()) {
       if (!services.await(
           current.get().id(),
-          query -> isAtRest(query) || query.intent().fate() == Query.Fate.DROPPED)) {
+          query -> query.takesStatements() || query.intent().fate() == Query.Fate.DROPPED)) {
         throw new StreamQException(
             StreamQException.Code.CONFLICT,
             "An earlier statement on "
@@ -178,12 +180,9 @@ public final class ChangeQuery {
     return current;
   }
 
-  private static boolean isAtRest(Query query) {
-    return query.isKept() && !query.isPending();
-  }
-
-  private void awaitOutcome(Query recorded, Outcomes.Watch watch) throws InterruptedException {
-    int number = recorded.revision().number();
+  private Result awaitOutcome(Query recorded, Outcomes.Watch watch) throws InterruptedException {
+    int number = recorded.latestRevision().number();
+    boolean replays = recorded.replayingRevision() != null;
     Predicate<Query> applied =
         query -> query.intent().settled() != null && query.intent().settled().number() >= number;
     registry.await(
@@ -191,26 +190,52 @@ public final class ChangeQuery {
             watch.rejection(number).isPresent()
                 || registry
                     .byId(recorded.id())
-                    .map(query -> applied.test(query) || !query.isKept())
+                    .map(
+                        query ->
+                            applied.test(query)
+                                || !query.isKept()
+                                || query.latestRevision().number() < number)
                     .orElse(true),
-        Services.MAX_WAIT);
+        replays ? session.get().replayWait() : Services.MAX_WAIT);
     String name = Quoting.name(recorded.name());
     Optional<String> rejection = watch.rejection(number);
     if (rejection.isPresent()) {
-      services.await(recorded.id(), Services::isSteady);
+      services.await(
+          recorded.id(),
+          query ->
+              Services.isSteady(query)
+                  && (query.warmUp() == null || query.warmUp().revision() != number));
       throw StreamQException.invalid(
-          (number == 1
+          (recorded.intent().settled() == null
                   ? "The query " + name + " could not start, so it was not created. "
                   : "The change to " + name + " could not start, so it was undone. ")
               + rejection.get());
     }
     Optional<Query> now = registry.byId(recorded.id());
     if (now.filter(applied).isPresent()) {
-      return;
+      return Result.OK;
     }
     if (now.filter(query -> query.isKept()).isEmpty()) {
       throw new StreamQException(
           StreamQException.Code.CONFLICT, "Another statement dropped " + name + " meanwhile.");
+    }
+    if (now.filter(query -> query.latestRevision().number() < number).isPresent()) {
+      throw new StreamQException(
+          StreamQException.Code.CONFLICT,
+          "The change to " + name + " was given up. SHOW STREAMING QUERY EVENTS says why.");
+    }
+    if (replays) {
+      return new Result(
+          List.of(Result.text("result")),
+          List.of(
+              Result.row(
+                  "The change goes on: revision "
+                      + number
+                      + " of "
+                      + name
+                      + " is still being built from earlier messages. SHOW STREAMING QUERIES says how far it is, and ALTER STREAMING QUERY "
+                      + name
+                      + " CANCEL CHANGE gives it up.")));
     }
     throw new StreamQException(
         StreamQException.Code.UNAVAILABLE,

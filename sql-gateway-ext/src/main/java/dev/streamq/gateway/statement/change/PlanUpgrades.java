@@ -82,7 +82,7 @@ public final class PlanUpgrades implements AutoCloseable {
   }
 
   private boolean upgrade(Query query) {
-    if (query.isPending()) {
+    if (query.pendingRevision() != null) {
       return false;
     }
     try {

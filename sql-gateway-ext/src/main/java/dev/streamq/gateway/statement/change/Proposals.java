@@ -19,6 +19,7 @@ import dev.streamq.job.state.checkpoint.Progress;
 import dev.streamq.job.state.handover.Change;
 import dev.streamq.job.state.handover.Changes;
 import dev.streamq.job.state.handover.Verdict;
+import dev.streamq.job.state.replay.Predecessor;
 import dev.streamq.runtime.table.TableDecimals;
 import dev.streamq.yql.ast.Body;
 import dev.streamq.yql.plan.QueryPlan;
@@ -46,6 +47,9 @@ public final class Proposals {
   }
 
   public Proposal create(String name, GivenOptions given, Body body) {
+    if (given.keepsState()) {
+      throw StreamQException.invalid("A new query has no state to keep. Remove KEEP_STATE.");
+    }
     CompiledQuery wanted =
         compile(body, QueryOptions.DEFAULTS.overriddenBy(given.lasting()), Map.of(), null);
     Lineage fresh = Changes.fresh(1, wanted.plan(), given);
@@ -79,13 +83,17 @@ public final class Proposals {
    * An ALTER that resets the options it omits and never rewinds, so that it can be run any number
    * of times.
    */
-  public Proposal replace(Query current, GivenOptions given, Body body) {
+  public Proposal replace(Query found, GivenOptions given, Body body) {
+    Query current = found.beforeReplay();
     Definition stored = services.registry().definition(current);
-    QueryOptions kept = stored.readableOptions().orElse(QueryOptions.DEFAULTS).keptByReplace();
+    QueryOptions kept =
+        latestOf(found).readableOptions().orElse(QueryOptions.DEFAULTS).keptByReplace();
     CompiledQuery old = CompiledQuery.of(stored).orElse(null);
     CompiledQuery wanted = compile(body, kept.overriddenBy(given.lasting()), Map.of(), old);
     Proposal proposal;
-    if (old != null && wanted.makesSameJobAs(old)) {
+    if (isUnderWay(found, wanted)) {
+      return goingOn(found, wanted);
+    } else if (old != null && wanted.makesSameJobAs(old)) {
       proposal = keepJob(current, old, wanted);
     } else if (current.haltReason() == Halt.Reason.COMPLETED) {
       Proposal anew = restart(current, old, wanted, given, true);
@@ -103,9 +111,11 @@ public final class Proposals {
             ReplaceRemarks.of(current, given, old, wanted, proposal.change().verdict()));
   }
 
-  Proposal alter(Query current, GivenOptions given, @Nullable Body body) {
-    Definition stored = services.registry().definition(current);
-    CompiledQuery old = CompiledQuery.of(stored).orElse(null);
+  /** An ALTER during a replay gives the options and the body that it would give after it. */
+  Proposal alter(Query found, GivenOptions given, @Nullable Body body) {
+    Query current = found.beforeReplay();
+    Definition stored = latestOf(found);
+    CompiledQuery old = CompiledQuery.of(services.registry().definition(current)).orElse(null);
     CompiledQuery wanted;
 
     if (body == null) {
@@ -119,6 +129,9 @@ public final class Proposals {
       Map<String, String> inherited = old == null ? Map.of() : inheritedSettings(old, options);
       wanted = compile(body, options, inherited, old);
     }
+    if (isUnderWay(found, wanted) && !given.movesStart() && !given.keepsState()) {
+      return goingOn(found, wanted);
+    }
     // Any ALTER tries a FAILED query again.
     if (old != null
         && wanted.makesSameJobAs(old)
@@ -130,11 +143,37 @@ public final class Proposals {
       return stop(current, wanted);
     }
     List<String> set = given.lasting().forJob().sql();
-    return restart(current, old, wanted, given, body != null || wanted.options().run())
+    Revision replaced = current.intent().upcoming();
+    return restart(
+            current,
+            old,
+            wanted,
+            replaced == null ? given : given.after(replaced.lineage(), body == null),
+            body != null || wanted.options().run())
         .remarking(
             set.isEmpty()
                 ? List.of()
                 : List.of("The statement sets " + String.join(", ", set) + "."));
+  }
+
+  private Definition latestOf(Query query) {
+    return services.registry().definition(query.id(), query.latestRevision().number());
+  }
+
+  private boolean isUnderWay(Query query, CompiledQuery wanted) {
+    return query.replayingRevision() != null
+        && CompiledQuery.of(latestOf(query)).filter(wanted::makesSameJobAs).isPresent();
+  }
+
+  private Proposal goingOn(Query query, CompiledQuery wanted) {
+    return new Proposal(
+        null,
+        wanted.definition(services.clock().instant()),
+        new Change(
+            Verdict.UNCHANGED,
+            "This change is under way already, and its replay goes on.",
+            query.latestRevision().lineage()),
+        false);
   }
 
   /** The same text and options with a plan that is compiled again, as an ALTER would have it. */
@@ -197,7 +236,9 @@ public final class Proposals {
   private Proposal keepJob(Query current, CompiledQuery old, CompiledQuery wanted) {
     Revision was = current.revision();
     return new Proposal(
-        wanted.saysSameAs(old) ? null : withNewText(current, renumbered(was, was.run())),
+        wanted.saysSameAs(old) && current.intent().upcoming() == null
+            ? null
+            : withNewText(current, renumbered(current, was, was.run())),
         wanted.definition(services.clock().instant()),
         new Change(
             Verdict.UNCHANGED,
@@ -208,9 +249,9 @@ public final class Proposals {
 
   /** Nothing is checked, because stopping must work whatever is broken. */
   private Proposal stop(Query current, CompiledQuery wanted) {
-    Revision revision = renumbered(current.revision(), false);
+    Revision revision = renumbered(current, current.latestRevision(), false);
     return new Proposal(
-        withWantedRevision(current, revision),
+        current.asking(revision),
         wanted.definition(services.clock().instant()),
         new Change(
             Verdict.KEEP_STATE,
@@ -222,18 +263,20 @@ public final class Proposals {
   private Proposal restart(
       Query current,
       @Nullable CompiledQuery old,
-      CompiledQuery wanted,
+      CompiledQuery compiled,
       GivenOptions given,
       boolean askBrokers) {
+    Basis basis =
+        Basis.of(services, current, old == null ? null : old.plan(), compiled.plan(), given);
+    CompiledQuery wanted = new CompiledQuery(compiled.body(), compiled.options(), basis.to());
     // A new generation takes this number, and must not find a snapshot that the registry has
     // forgotten.
     int number =
         Math.max(
-                current.revision().number(),
-                services.jobs().checkpoints(current.id()).newestGeneration())
-            + 1;
+            current.nextRevision(),
+            services.jobs().checkpoints(current.id()).newestGeneration() + 1);
     Revision checked = checkedRevision(number, current.revision().lineage(), wanted, askBrokers);
-    Change change = assess(current, old == null ? null : old.plan(), wanted.plan(), given, number);
+    Change change = assess(current, basis, given, number);
     if (old != null && old.body().equals(wanted.body()) && !wanted.hasPlanOf(old)) {
       change =
           change.remarking(
@@ -244,11 +287,29 @@ public final class Proposals {
     }
     change = change.withLineage(pinned(current, old, wanted.plan(), given, change.lineage()));
     Revision revision = checked.withLineage(change.lineage());
+    Query next = current.asking(revision);
     return new Proposal(
-        withWantedRevision(current, revision),
+        next,
         wanted.definition(services.clock().instant()),
-        change,
+        change.remarking(whenItReplays(current, next, wanted)),
         given.force());
+  }
+
+  private List<String> whenItReplays(Query current, Query next, CompiledQuery wanted) {
+    if (!next.latestRevision().lineage().needsWarmUp(current.execution().started())) {
+      return List.of();
+    }
+    if (next.intent().upcoming() == null) {
+      return List.of(
+          next.revision().run()
+              ? "Nothing is written until the replay has caught up, since no old job runs meanwhile."
+              : "The replay runs when the query is started, and nothing is written until it has caught up.");
+    }
+    return List.of(
+        services.cluster().freeSlots()
+                < services.jobs().parallelism(wanted.plan(), wanted.options())
+            ? "The cluster has too few free slots for a second job, so the old one stops first, and nothing is written until the replay has caught up."
+            : "The old job keeps writing meanwhile.");
   }
 
   private Lineage pinned(
@@ -268,24 +329,24 @@ public final class Proposals {
             plan);
   }
 
-  private static Query withWantedRevision(Query current, Revision revision) {
-    return current.edit(
-        draft -> {
-          draft.revision = revision;
-          draft.retryNow();
-        });
-  }
-
-  private Change assess(
-      Query current, @Nullable QueryPlan old, QueryPlan plan, GivenOptions given, int number) {
+  private Change assess(Query current, Basis basis, GivenOptions given, int number) {
     if (current.haltReason() == Halt.Reason.COMPLETED) {
-      Lineage lineage = Changes.fresh(number, plan, given);
+      Lineage lineage = Changes.fresh(number, basis.to(), given);
       return new Change(
           Verdict.NEW, "The query has completed, and runs anew. " + startOf(lineage), lineage);
     }
-    return new Changes(services.sources(), () -> freshSnapshot(current))
+    return new Changes(
+            services.sources(),
+            () ->
+                new Predecessor(
+                    services.registry().startedPlan(current).orElse(null), freshSnapshot(current)))
         .assess(
-            current.revision().lineage(), current.execution().started(), old, plan, given, number);
+            basis.lineage(),
+            current.execution().started(),
+            basis.from(),
+            basis.to(),
+            given,
+            number);
   }
 
   /**
@@ -312,14 +373,15 @@ public final class Proposals {
         next -> {
           next.revision = revision;
           next.settled = revision;
+          next.upcoming = null;
           next.job = next.job == null ? null : next.job.withRevision(revision);
           next.halt = halted == null ? null : new Halt(halted, revision.number());
         });
   }
 
-  private static Revision renumbered(Revision revision, boolean run) {
+  private static Revision renumbered(Query query, Revision revision, boolean run) {
     return new Revision(
-        revision.number() + 1,
+        query.nextRevision(),
         revision.lineage(),
         run,
         revision.checkpointed(),

@@ -56,7 +56,7 @@ final class QuerySteps {
     entry.declaration().prepare(session);
     GivenOptions given = GivenOptions.of(entry.parsed().options(), services.clock().instant());
     Query current = services.registry().byName(entry.parsed().name()).orElse(null);
-    if (current != null && (current.isPending() || !current.isKept())) {
+    if (current != null && !current.takesStatements()) {
       throw StreamQException.invalid(
           "Another statement on this query is being carried out. Try again when it has ended.");
     }
@@ -76,7 +76,7 @@ final class QuerySteps {
         new Proposals(services, () -> session, compiler)
             .create(
                 create.name(),
-                new GivenOptions(options, given.readFrom(), given.outputFrom(), false),
+                new GivenOptions(options, given.readFrom(), given.outputFrom(), false, false),
                 create.body());
     List<String> shown = new ArrayList<>(options.forJob().sql());
     shown.addAll(given.startSql());
@@ -107,7 +107,8 @@ final class QuerySteps {
       Query current,
       FlinkSqlSession session) {
     QueryStatement.Create create = entry.parsed();
-    Definition old = services.registry().definition(current);
+    Definition old =
+        services.registry().definition(current.id(), current.latestRevision().number());
     boolean heldByOperator =
         !old.options().run() && !old.options().stoppedBy().equals(Optional.of(BY_FILE));
     QueryOptions options =
@@ -124,6 +125,8 @@ final class QuerySteps {
       verdict = verdict(current, stated, create.body(), plan, session, remarks);
       boolean loses = verdict.equals(Verdict.NEEDS_FORCE.name());
       action = loses && !force ? Step.Action.REFUSE : Step.Action.CHANGE;
+    } else if (current.replayingRevision() != null) {
+      remarks.add("Its replay goes on.");
     } else if (current.haltReason() == Halt.Reason.FAILED) {
       remarks.add("It is FAILED, and is left so. " + current.trouble().lastError());
     }
@@ -154,7 +157,7 @@ final class QuerySteps {
             before,
             after,
             statements,
-            current.revision().number()),
+            current.latestRevision().number()),
         plan,
         options);
   }

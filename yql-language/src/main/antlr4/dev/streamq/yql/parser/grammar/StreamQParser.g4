@@ -9,6 +9,7 @@ single: statement EOF;
 statement
     : change                                                                            # changeQuery
     | ALTER STREAMING QUERY ifExists? name SKIP_WORD BAD RECORD                         # skipBadRecord
+    | ALTER STREAMING QUERY ifExists? name CANCEL CHANGE                                # cancelChange
     | EXPLAIN change                                                                    # explain
     | DROP STREAMING QUERY ifExists? name                                               # dropQuery
     | SHOW STREAMING QUERIES (LIKE STRING)?                                             # showQueries
@@ -56,5 +57,5 @@ columnName
     | ONLY | OPTIONAL | OUTER | PRAGMA | PREVIEW | QUERIES | QUERY | REGEXP | REPLACE | RETURN
     | RETURNING | REVISION | RIGHT | RLIKE | SCHEMA | SEMI | SET | SHOW | SOURCE | SOURCES
     | STREAMING | STRUCT | THEN | TOPIC | TOPICS | TUPLE | UNION | UPSERT | USING | WATERMARK
-    | WHERE | WITHOUT | XOR | ASC | DESC | ORDER | BAD | EVENTS | EXPLAIN | RECORD | SKIP_WORD
+    | WHERE | WITHOUT | XOR | ASC | DESC | ORDER | BAD | CANCEL | CHANGE | EVENTS | EXPLAIN | RECORD | SKIP_WORD
     ;

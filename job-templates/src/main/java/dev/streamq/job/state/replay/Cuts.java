@@ -1,4 +1,4 @@
-package dev.streamq.job.state.handover;
+package dev.streamq.job.state.replay;
 
 import static java.util.Objects.requireNonNull;
 
