@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.streamq.it.harness.Child;
 import dev.streamq.it.harness.EngineTest;
+import dev.streamq.it.harness.Functions;
 import dev.streamq.it.harness.Queries;
 import dev.streamq.job.graph.JobIds;
 import java.io.IOException;
@@ -27,13 +28,17 @@ class FolderTest extends EngineTest {
     Files.writeString(file, sql.expand(text));
   }
 
-  private String run(int exitCode, String command, String... flags) {
+  private Child start(String command, String... flags) {
     String[] arguments =
         Stream.concat(
                 Stream.of(command, "sql", "--gateway", engine.gateway().toString()),
                 Stream.of(flags))
             .toArray(String[]::new);
-    return Child.streamq(directory, arguments)
+    return Child.streamq(directory, arguments);
+  }
+
+  private String run(int exitCode, String command, String... flags) {
+    return start(command, flags)
         .awaitExit(exitCode)
         .replace(sql.expand("$x").replaceFirst("x$", ""), "");
   }
@@ -114,6 +119,9 @@ class FolderTest extends EngineTest {
     kafka.send(in, "a,1000", "a,2000");
     awaitOutput("a,1,1");
 
+    sql.awaitCheckpointed("$q");
+    kafka.expireBelow(in, 0, 2);
+
     write("0-copy.sql", "CREATE STREAMING QUERY $other WITH (RUN = FALSE) AS " + Queries.COPY);
     write(
         "2-views.sql",
@@ -133,6 +141,31 @@ class FolderTest extends EngineTest {
     kafka.send(in, "a,2500", "a,3000");
     // The open window has lost its one row, and nothing is read again.
     awaitOutput("a,1,1", "a,1,1");
+  }
+
+  @Test
+  void aLongReplayIsShownAndAwaited() throws Exception {
+    write(
+        "1-tables.sql",
+        Queries.TABLES + "CREATE FUNCTION held AS '" + Functions.Held.class.getName() + "'");
+    write("2-query.sql", Queries.create(Queries.OFTEN, Queries.COUNT));
+    run(0, "apply");
+    kafka.send(in, "a,1000");
+    sql.awaitCheckpointed("$q");
+    write(
+        "2-query.sql",
+        Queries.create(
+            Queries.OFTEN, Queries.COUNT.replace("GROUP BY", "WHERE held(k) <> '' GROUP BY")));
+
+    Functions.Held.hold();
+    try (Child apply = start("apply")) {
+      apply.awaitOutput("] 1 messages left");
+      Functions.Held.release();
+      assertThat(apply.awaitExit(0)).containsSubsequence("REPLAY", "done in", "Applied.");
+    } finally {
+      Functions.Held.release();
+    }
+    assertThat(sql.show("$q")).containsEntry("pending_revision", null);
   }
 
   @Test

@@ -29,11 +29,12 @@ class RepeatsTest extends EngineTest {
   }
 
   @Test
-  void replacingAJoinNeedsForceAndThenSaysWhatWasLost() {
+  void replacingAJoinWhoseInputIsGoneNeedsForceAndThenSaysWhatWasLost() {
     String paid = topic("$paid", 1);
     sql.run(JOIN_TABLES + create(OFTEN, JOIN.formatted(5)));
     kafka.send(in, "a,1000");
     sql.awaitCheckpointed("$q");
+    kafka.expireBelow(in, 0, 1);
 
     assertThat(sql.error(replace(OFTEN, JOIN.formatted(10))))
         .containsSubsequence(

@@ -83,7 +83,7 @@ class ReplayTest extends EngineTest {
   }
 
   @Test
-  void aFailureAndASecondAlterInTheMiddleOfAReplayAreSafe() {
+  void aReplayThatFailsLeavesTheOldBodyRunning() {
     String copy = topic("$copy", 1);
     String copying =
         "INSERT INTO $copy SELECT k || ',' || CAST(ms AS String) FROM " + Hopping.ROWS + "; END DO";
@@ -91,21 +91,24 @@ class ReplayTest extends EngineTest {
     send(1, 99);
     sql.awaitCheckpointed("$q");
 
-    // This body cannot get past an old message, so its replay never ends.
-    alter(
-        OFTEN,
+    String oldJob = jobId();
+    String stuck =
         new Hopping("stuck", 10, 60)
             .body()
             .replace("WHERE", "WHERE Unwrap(IF(ms != 80000, TRUE)) AND")
-            .replace("END DO", copying));
-    awaitError("offset 79");
+            .replace("END DO", copying);
+    assertThat(sql.error("ALTER STREAMING QUERY $q AS " + stuck))
+        .contains("undone", "offset 79", "ON_ERROR");
+    assertThat(sql.show("$q"))
+        .containsEntry("job_id", oldJob)
+        .containsEntry("pending_revision", null);
     send(100, 101);
-    eventually(() -> assertThat(sql.show("$q").get("note")).contains("Replay"));
+    sql.awaitCheckpointed("$q");
     alter(OFTEN, NEW.body().replace("END DO", copying));
     crash();
     send(102, 104);
 
-    awaitOutput(OLD.results(input, NEVER, 99_000), NEW.results(input, 99_000, 104_000));
+    awaitOutput(OLD.results(input, NEVER, 101_000), NEW.results(input, 101_000, 104_000));
     eventually(() -> assertThat(kafka.values(copy)).isEqualTo(input));
   }
 

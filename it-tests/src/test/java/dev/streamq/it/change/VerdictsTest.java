@@ -135,23 +135,24 @@ class VerdictsTest extends EngineTest {
   void bodiesWithoutYqlWindows() {
     sql.run(TABLES + create(RARELY, COPY));
     assertVerdict(alter(COPY.replace("*", "Data || '!'")), "KEEP_STATE", "offsets");
-    assertVerdict(alter(COUNT), "KEEP_STATE", "no state but its offsets");
+    assertVerdict(alter(COUNT), "REPLAY", "The old job keeps writing");
     assertVerdict(alter(BODY), "REPLAY", "back to where the query began");
     assertVerdict(
         "CREATE STREAMING QUERY IF NOT EXISTS $q AS " + BODY, "UNCHANGED", "does nothing");
 
     sql.run(alter(COUNT));
     assertVerdict(alter(COUNT.replace("FROM", "/* why */ from")), "UNCHANGED", "not restarted");
+    assertVerdict(alter(COUNT.replace("'1' SECOND", "'2' SECOND")), "REPLAY", "is built again");
+    assertVerdict(alter(COUNT.replace("COUNT(*)", "2 * COUNT(*)")), "KEEP_STATE", "state are kept");
+    assertVerdict(alter(COPY), "NEEDS_FORCE", "window aggregate");
     assertVerdict(
-        alter(COUNT.replace("'1' SECOND", "'2' SECOND")), "NEEDS_FORCE", "window aggregate");
+        "CREATE OR REPLACE STREAMING QUERY $q AS " + COPY, "NEEDS_FORCE", "To lose nothing");
     assertVerdict(
-        "CREATE OR REPLACE STREAMING QUERY $q AS " + BODY, "NEEDS_FORCE", "To lose nothing");
-    assertVerdict(
-        "CREATE OR REPLACE STREAMING QUERY $q WITH (FORCE = TRUE) AS " + BODY,
+        "CREATE OR REPLACE STREAMING QUERY $q WITH (FORCE = TRUE) AS " + COPY,
         "NEEDS_FORCE",
         "This statement forces it");
-    assertThat(sql.error("EXPLAIN " + set("OUTPUT_FROM = Timestamp('2026-01-01T00:00:00Z')")))
-        .contains("only for YQL's windows");
+    assertVerdict(
+        set("OUTPUT_FROM = Timestamp('2026-01-01T00:00:00Z')"), "REPLAY", "The results from 2026");
     assertThat(sql.run("EXPLAIN SELECT 1")).as("Flink's own").hasSize(1);
   }
 }

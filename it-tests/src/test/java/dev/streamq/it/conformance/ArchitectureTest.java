@@ -150,7 +150,7 @@ class ArchitectureTest {
     onlyIn("org.apache.flink.table.gateway.service..", "StatementInterceptor|Sessions|Servers");
     onlyIn("org.apache.flink.connector.kafka.sink.internal..", "Transactions");
     onlyIn("org.apache.flink.runtime.rest.messages..", "RestCluster|FailureHistory|JobProbe");
-    onlyIn("org.apache.flink.runtime.rest.handler..", "RoutedRestEndpoint");
+    onlyIn("org.apache.flink.runtime.rest.handler..", "RoutedRestEndpoint|RestCluster");
     onlyIn("org.apache.flink.shaded.netty4..", "RoutedRestEndpoint|GuardFactory|RestCluster");
   }
 

@@ -26,6 +26,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
@@ -47,6 +48,7 @@ class ChaosTest {
           "at_least",
           "exactly",
           "counted",
+          "recounted",
           "hopped",
           BadRecordWorkload.QUERY,
           JoinWorkload.QUERY,
@@ -74,6 +76,7 @@ class ChaosTest {
   private final Random random = new Random(SEED);
   private final Map<String, Integer> tally = new ConcurrentSkipListMap<>();
   private final Queue<String> doubles = new ConcurrentLinkedQueue<>();
+  private int replays;
   private Deployment system;
   private Kafka kafka;
   private BadRecordWorkload sifting;
@@ -82,10 +85,11 @@ class ChaosTest {
 
   @BeforeEach
   void deploy() {
-    system = new Deployment("chaos", 8, Deployment.QUICK_FAILURE_DETECTION);
+    system = new Deployment("chaos", 10, Deployment.QUICK_FAILURE_DETECTION);
     kafka = new Kafka(system.broker.address());
     kafka.create("in", PARTITIONS);
-    List.of("out", "hops", "out_at_least", "out_exactly").forEach(topic -> kafka.create(topic, 1));
+    List.of("out", "out_recounted", "hops", "out_at_least", "out_exactly")
+        .forEach(topic -> kafka.create(topic, 1));
     // Flink's back-off would otherwise climb to a minute, since the faults never let up.
     String options =
         "CHECKPOINT_INTERVAL = 'PT1S', 'restart-strategy.exponential-delay.max-backoff' = '2 s'";
@@ -108,6 +112,11 @@ class ChaosTest {
             + EXACTLY_ONCE
             + ") AS "
             + COUNT
+            + "; CREATE STREAMING QUERY recounted WITH ("
+            + NEVER_IDLE
+            + options
+            + ") AS "
+            + counting("recounted")
             + "; CREATE STREAMING QUERY hopped WITH ('streamq.window.cache-size' = '2 kb', "
             + options
             + ", "
@@ -163,7 +172,7 @@ class ChaosTest {
   }
 
   private void strikeDuringAnAlter(Fault fault) throws InterruptedException {
-    List<String> alters = List.of(randomAlter(), reshape());
+    List<String> alters = List.of(randomAlter(), replayOfFlinkSql(), reshape());
     System.out.println(
         LocalTime.now()
             + " "
@@ -182,7 +191,10 @@ class ChaosTest {
             assertThat(system.run("SHOW STREAMING QUERIES"))
                 .hasSize(QUERIES.size())
                 .allSatisfy(
-                    row -> assertThat(row.get("status")).as("%s", row).isIn("RUNNING", "STOPPED")));
+                    row -> {
+                      assertThat(row.get("status")).as("%s", row).isIn("RUNNING", "STOPPED");
+                      assertThat(row).containsEntry("pending_revision", null);
+                    }));
   }
 
   private CompletableFuture<Integer> runAside(String alter) {
@@ -191,6 +203,26 @@ class ChaosTest {
             (rows, failure) ->
                 tally.merge(
                     failure == null ? "ALTERs done" : "ALTERs failed or cut off", 1, Integer::sum));
+  }
+
+  /** The windows are rebuilt under either guarantee, and so are the join and the total. */
+  private String replayOfFlinkSql() {
+    int turn = replays++ % 3;
+    String query = turn == 0 ? "counted" : "recounted";
+    return turn == 2
+        ? joining.change()
+        : TABLES + "ALTER STREAMING QUERY " + query + " SET (RUN = TRUE) AS " + counting(query);
+  }
+
+  /** A body that differs from the one before, and gives the same results. */
+  private String counting(String query) {
+    return COUNT
+        .replace("GROUP BY", "WHERE ms > -" + (1 + replays) + " GROUP BY")
+        .replace(
+            "INTO counts",
+            query.equals("counted")
+                ? "INTO counts"
+                : "INTO counts /*+ OPTIONS('topic' = 'out_recounted') */");
   }
 
   private String reshape() {
@@ -250,7 +282,9 @@ class ChaosTest {
       return alter + " SET (RUN = TRUE) AS " + BadRecordWorkload.body(random.nextBoolean());
     }
     return switch (random.nextInt(
-        List.of("hopped", BadRecordWorkload.QUERY, JoinWorkload.QUERY).contains(query) ? 3 : 4)) {
+        List.of("recounted", "hopped", BadRecordWorkload.QUERY, JoinWorkload.QUERY).contains(query)
+            ? 3
+            : 4)) {
       case 0 -> alter + " SET (RUN = FALSE); " + alter + " SET (RUN = TRUE)";
       case 1 ->
           alter + " SET (RUN = TRUE, CHECKPOINT_INTERVAL = 'PT" + (1 + random.nextInt(3)) + "S')";
@@ -335,6 +369,23 @@ class ChaosTest {
             assertThat(Checker.exactlyOnce(Checker.hopCounts(events), kafka.values("hops")))
                 .as("seed %d", SEED)
                 .isEmpty());
+    eventually(
+        () ->
+            assertThat(
+                    Checker.atLeastOnce(
+                        Checker.windowCounts(events), kafka.values("out_recounted")))
+                .as("seed %d", SEED)
+                .isEmpty());
+    tally.put(
+        "Flink SQL replays",
+        Stream.of("counted", "recounted", JoinWorkload.QUERY)
+            .mapToInt(
+                query ->
+                    (int)
+                        system.run("SHOW STREAMING QUERY EVENTS " + query).stream()
+                            .filter(event -> event.get("message").contains("is built again"))
+                            .count())
+            .sum());
     assertThat(system.cluster.flink().liveJobs()).hasSize(QUERIES.size());
     QUERIES.forEach(query -> system.run("DROP STREAMING QUERY " + query));
 
@@ -346,7 +397,7 @@ class ChaosTest {
     assertThat(Checker.atLeastOnce(input, kafka.values("out_at_least")))
         .as("seed %d", SEED)
         .isEmpty();
-    assertThat(doubles).as("queries that had two live jobs").isEmpty();
+    assertThat(doubles).as("queries that had two jobs that write, or two warm-ups").isEmpty();
     assertThat(kafka.groups()).isEmpty();
     assertThat(kafka.openTransactions()).isEmpty();
     assertThat(system.cluster.flink().liveJobs()).isEmpty();

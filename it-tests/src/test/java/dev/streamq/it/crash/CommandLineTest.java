@@ -54,6 +54,8 @@ class CommandLineTest {
               "offset 15",
               "offset 17",
               "\"12:03\",\"clicks\":1",
+              "The old job keeps writing",
+              "No order is missing",
               "Done.");
     }
   }

@@ -30,7 +30,7 @@ final class JoinWorkload {
       CREATE VIEW valid AS SELECT * FROM orders WHERE CAST(amount AS INT) > 0;
       CREATE TABLE paid (k STRING, id BIGINT, ms BIGINT, amount STRING, payment BIGINT)
         WITH ('connector' = 'kafka', 'topic' = 'paid', 'format' = 'csv');
-      CREATE TABLE totals (k STRING PRIMARY KEY NOT ENFORCED, total INT)
+      CREATE TABLE totals (k STRING PRIMARY KEY NOT ENFORCED, total INT, version INT)
         WITH ('connector' = 'upsert-kafka', 'topic' = 'totals', 'key.format' = 'raw', 'value.format' = 'csv');
       """;
 
@@ -38,11 +38,12 @@ final class JoinWorkload {
       """
       EXECUTE STATEMENT SET BEGIN
         INSERT INTO paid SELECT o.k, o.id, o.ms, o.amount, p.id FROM valid AS o LEFT JOIN payments AS p
-          ON o.id = p.id AND p.ts BETWEEN o.ts AND o.ts + INTERVAL '1' SECOND;
-        INSERT INTO totals SELECT k, SUM(CAST(amount AS INT)) FROM valid GROUP BY k;
+          ON o.id = p.id AND p.ts BETWEEN o.ts AND o.ts + INTERVAL '%d' SECOND;
+        INSERT INTO totals SELECT k, SUM(CAST(amount AS INT)), %d FROM valid WHERE id > -%<d GROUP BY k;
       END""";
 
   private final Deployment system;
+  private int version = 1;
   private final Kafka kafka;
   private final Load orders;
   private final Load payments;
@@ -59,9 +60,19 @@ final class JoinWorkload {
             + " WITH ("
             + options
             + ", ON_ERROR = DEAD_LETTER, DEAD_LETTER_TOPIC = 'unpaid') AS "
-            + BODY);
+            + BODY.formatted(1, version));
     orders = new Load(kafka, "orders", PARTITIONS, JoinWorkload::order);
     payments = new Load(kafka, "payments", PARTITIONS, id -> id + "," + (START + id));
+  }
+
+  /** A change that needs a replay, and gives the same results. */
+  String change() {
+    version++;
+    return TABLES
+        + "ALTER STREAMING QUERY "
+        + QUERY
+        + " SET (RUN = TRUE) AS "
+        + BODY.formatted(1 + version % 2, version);
   }
 
   /** The key says what is wrong with it. */

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.net.ConnectException;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
 import org.apache.flink.table.functions.FunctionContext;
 import org.apache.flink.table.functions.ScalarFunction;
 
@@ -47,6 +48,24 @@ public final class Functions {
       if (SEEN.add(text)) {
         throw new ConnectException("Connection refused");
       }
+      return text;
+    }
+  }
+
+  /** Gives its text back, but only while it is open. */
+  public static final class Held extends ScalarFunction {
+    private static volatile CountDownLatch open = new CountDownLatch(0);
+
+    public static void hold() {
+      open = new CountDownLatch(1);
+    }
+
+    public static void release() {
+      open.countDown();
+    }
+
+    public String eval(String text) throws InterruptedException {
+      open.await();
       return text;
     }
   }

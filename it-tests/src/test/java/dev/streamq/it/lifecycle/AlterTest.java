@@ -230,10 +230,11 @@ class AlterTest extends EngineTest {
   }
 
   @Test
-  void anotherPlanIsRefusedUnlessForcedAndThenKeepsOnlyOffsets() {
+  void anotherPlanWhoseInputIsGoneIsRefusedUnlessForced() {
     sql.run(TABLES + create(OFTEN, COUNT));
     kafka.send(in, "a,1000");
     sql.awaitCheckpointed("$q");
+    kafka.expireBelow(in, 0, 1);
     String job = jobId();
 
     assertThat(sql.error("ALTER STREAMING QUERY $q AS " + COUNT_OF_A))

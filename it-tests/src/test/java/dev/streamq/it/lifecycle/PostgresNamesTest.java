@@ -110,7 +110,7 @@ class PostgresNamesTest extends EngineTest {
         "CREATE TABLE \"" + tableName + "\" (id int PRIMARY KEY, \"userId\" text, \"user\" text)");
     declare("id INT PRIMARY KEY NOT ENFORCED, userId STRING", tableName);
     assertThat(refusal(SQL_JOIN.replace("t.v", "t.userId")))
-        .contains("Write 'table-name' =  '\"" + tableName + "\"'");
+        .contains("Write 'table-name' = '\"" + tableName + "\"'");
     for (String column : List.of("userId", "user")) {
       declare("id INT PRIMARY KEY NOT ENFORCED, `" + column + "` STRING", '"' + tableName + '"');
       assertThat(refusal(SQL_JOIN.replace("t.v", "t.`" + column + "`")))

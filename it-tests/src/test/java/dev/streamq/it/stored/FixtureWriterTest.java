@@ -102,12 +102,19 @@ class FixtureWriterTest {
     checkpoint("aggregates");
   }
 
-  /** The first checkpoint of a replay comes before it has read anything. */
+  /** Its warm-up cannot get past the first row. */
   private void replayUnderWay() {
     create("replay", "", count("replay", 1));
     kafka.send("replay_in", "a,1000", "a,2000", "a,3000");
     eventually(() -> assertThat(kafka.values("replay_out")).hasSize(2));
-    sql.run("ALTER STREAMING QUERY replay AS " + count("replay", 10));
+    Functions.Held.hold();
+    sql.run(
+        "CREATE FUNCTION held AS '"
+            + Functions.Held.class.getName()
+            + "'; SET 'streamq.replay-wait' = '0 s'; ALTER STREAMING QUERY replay AS "
+            + count("replay", 10)
+                .replace("GROUP BY", "WHERE held(CAST(k AS Utf8)) IS NOT NULL GROUP BY")
+            + "; RESET 'streamq.replay-wait'");
     eventually(() -> assertThat(sql.show("replay").get("note")).containsIgnoringCase("replay"));
   }
 

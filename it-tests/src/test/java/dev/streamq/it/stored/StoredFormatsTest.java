@@ -62,6 +62,10 @@ class StoredFormatsTest {
     kafka.send("tumble_in", "a,1200", "a,2000");
 
     awaitOutput("tumble", "a,1000,3");
+
+    sql.run("ALTER STREAMING QUERY tumble AS " + COUNT.replace("'1' SECOND", "'5' SECOND"));
+    kafka.send("tumble_in", "a,5000");
+    awaitOutput("tumble", "a,1000,3", "a,1000,4");
   }
 
   @Test
@@ -105,9 +109,15 @@ class StoredFormatsTest {
 
   @Test
   void aReplayUnderWayCompletesItsWindow() {
+    eventually(() -> assertThat(sql.show("replay")).containsEntry("pending_revision", null));
     kafka.send("replay_in", "a,4000", "a,10000");
 
     awaitOutput("replay", counted(2000, 1), counted(3000, 1), counted(10_000, 4));
+
+    sql.run("ALTER STREAMING QUERY replay AS " + StoredQueries.count("replay", 20));
+    kafka.send("replay_in", "a,20000");
+    awaitOutput(
+        "replay", counted(2000, 1), counted(3000, 1), counted(10_000, 4), counted(20_000, 5));
   }
 
   @Test
@@ -143,6 +153,12 @@ class StoredFormatsTest {
     kafka.send("join_right", "a,right");
 
     awaitOutput("join", "a,left,right", "b,left,right");
+
+    sql.run(
+        "ALTER STREAMING QUERY `join` AS "
+            + StoredQueries.JOIN.replace("l.k = r.k", "UPPER(l.k) = UPPER(r.k)"));
+    kafka.send("join_in", "B,again");
+    awaitOutput("join", "a,left,right", "b,left,right", "B,again,right");
   }
 
   @Test

@@ -13,6 +13,7 @@ import java.util.stream.Stream;
 import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.table.api.PlanReference;
 import org.apache.flink.table.api.TableEnvironment;
+import org.apache.flink.table.api.config.OptimizerConfigOptions;
 import org.apache.flink.table.api.internal.ShowCreateUtil;
 import org.apache.flink.table.api.internal.TableEnvironmentImpl;
 import org.apache.flink.table.api.internal.TableResultImpl;
@@ -154,10 +155,21 @@ final class TableInternals {
       throw StreamQException.invalid(
           "A Flink SQL body must be an INSERT, or an EXECUTE STATEMENT SET of INSERTs.");
     }
-    return environment
-        .getPlanner()
-        .compilePlan(inserts.stream().map(ModifyOperation.class::cast).toList())
-        .asJsonString();
+    List<ModifyOperation> all = inserts.stream().map(ModifyOperation.class::cast).toList();
+    try {
+      return environment.getPlanner().compilePlan(all).asJsonString();
+    } catch (RuntimeException | AssertionError e) {
+      // Flink can fail to merge two reads of a table that take different columns. They can also
+      // stay apart.
+      if (Stream.of(e.getStackTrace())
+          .noneMatch(frame -> frame.getClassName().endsWith(".ScanReuser"))) {
+        throw e;
+      }
+      environment
+          .getConfig()
+          .set(OptimizerConfigOptions.TABLE_OPTIMIZER_REUSE_SOURCE_ENABLED, false);
+      return environment.getPlanner().compilePlan(all).asJsonString();
+    }
   }
 
   List<Transformation<?>> translate(String compiledPlan) throws IOException {

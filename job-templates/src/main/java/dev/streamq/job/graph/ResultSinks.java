@@ -14,13 +14,16 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.DataStreamSink;
 import org.apache.flink.streaming.api.datastream.KeyedStream;
 import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
+import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.types.RowKind;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,11 +46,20 @@ final class ResultSinks {
   }
 
   DynamicTableSink bind(FlinkSqlNode node, DynamicTableSink declared) {
+    Function<DataStream<RowData>, ResultShape> shapeOf =
+        rows ->
+            new ResultShape(
+                Tables.rowTypeOf(rows.getType()).orElseThrow(),
+                FlinkSqlTable.writtenBy(node).keyPositions(),
+                node.isUpdating()
+                    && declared
+                        .getChangelogMode(ChangelogMode.all())
+                        .contains(RowKind.UPDATE_BEFORE));
     if (replay != null) {
       return SinkProviders.replacing(
           declared,
           (stream, parallelism, stock) -> {
-            muted.put(node.id(), new Rows(stream, shapeOf(node, stream), parallelism));
+            muted.put(node.id(), new Rows(stream, shapeOf.apply(stream), parallelism));
             return discard(stream);
           });
     }
@@ -56,7 +68,7 @@ final class ResultSinks {
         : SinkProviders.replacing(
             declared,
             (stream, parallelism, stock) -> {
-              ResultShape shape = shapeOf(node, stream);
+              ResultShape shape = shapeOf.apply(stream);
               return stock.apply(
                   shape
                       .keyed(stream)
@@ -99,15 +111,5 @@ final class ResultSinks {
 
   private static String uidOf(FlinkSqlNode sink) {
     return sink.id() + "_" + UpdatedTables.OPERATOR;
-  }
-
-  private static ResultShape shapeOf(FlinkSqlNode sink, DataStream<RowData> rows) {
-    return new ResultShape(
-        Tables.rowTypeOf(rows.getType()).orElseThrow(),
-        FlinkSqlTable.writtenBy(sink).keyPositions(),
-        sink.json()
-            .path("inputChangelogMode")
-            .valueStream()
-            .anyMatch(kind -> kind.asText().equals("UPDATE_BEFORE")));
   }
 }

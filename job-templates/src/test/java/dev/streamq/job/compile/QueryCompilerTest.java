@@ -87,32 +87,21 @@ class QueryCompilerTest {
         .isTrue();
   }
 
-  @ParameterizedTest
-  @CsvSource(
-      delimiter = '|',
-      quoteCharacter = '~',
-      value = {
-        "'1' SECOND | '2' SECOND",
-        "COUNT(*) | COUNT(v)",
-        "1.10 | 1.11",
-        "INTO b | INTO b /*+ OPTIONS('topic' = 'c') */"
-      })
-  void anyOtherMeaningDoesNot(String from, String to) {
-    assertThatThrownBy(
-            () ->
-                after(new Lineage(1, null), RAN, compile(COUNT), compile(COUNT.replace(from, to))))
-        .hasMessageContaining("window aggregate")
-        .hasMessageContaining("FORCE");
-  }
-
   @Test
   void aQueryWithNothingButOffsetsNeedsNoForceUnlessItGivesUpCheckpoints() {
     QueryPlan filter = compile("INSERT INTO b SELECT k, 1 FROM a WHERE v > 0");
 
-    assertThat(after(new Lineage(1, ReadFrom.EARLIEST), RAN, filter, compile(COUNT)))
-        .isEqualTo(new Lineage(2, null));
+    assertThat(
+            after(
+                new Lineage(1, ReadFrom.EARLIEST),
+                RAN,
+                filter,
+                compile("INSERT INTO b SELECT k, 2 FROM a")))
+        .extracting(Lineage::generation, Lineage::readFrom, Lineage::replays)
+        .containsExactly(2, null, false);
     assertThat(after(new Lineage(1, ReadFrom.EARLIEST), Started.NEVER, compile(COUNT), filter))
-        .isEqualTo(new Lineage(2, ReadFrom.EARLIEST));
+        .extracting(Lineage::generation, Lineage::readFrom, Lineage::replays)
+        .containsExactly(2, ReadFrom.EARLIEST, false);
     assertThatThrownBy(
             () ->
                 after(

@@ -30,6 +30,15 @@ export const badge = (status) => el('span', { className: `badge ${status.toLower
 
 export const notice = (kind, text) => (text == null ? null : el('p', { className: `notice ${kind}` }, text));
 
+/** A bar for a replay, or nothing if there is none. */
+export function replayBar(replay) {
+  if (replay == null) return null;
+  const bar = el('progress', { max: Math.max(1, replay.total), value: replay.total - replay.remaining });
+  bar.setAttribute('aria-label', 'Replay');
+  const left = replay.secondsLeft == null ? 'estimating' : `about ${span(1000 * replay.secondsLeft)} left`;
+  return el('div', { className: 'replay' }, bar, `${Math.floor(100 * bar.position)} %, ${left}`);
+}
+
 export const count = (value) => value?.toLocaleString('en-US', { maximumFractionDigits: value < 10 ? 1 : 0 });
 
 export const rate = (value) => (value == null ? null : `${count(value)}/s`);
@@ -41,8 +50,9 @@ export function bytes(size) {
   return `${count(size / 1024 ** power)} ${['B', 'KiB', 'MiB', 'GiB', 'TiB'][power]}`;
 }
 
-export function ago(millis) {
-  if (millis == null) return null;
+function span(millis) {
   const [unit, length] = [['days', 86400e3], ['h', 3600e3], ['min', 60e3]].find(([, size]) => millis >= 2 * size) ?? ['s', 1000];
-  return `${Math.round(millis / length)} ${unit} ago`;
+  return `${Math.round(millis / length)} ${unit}`;
 }
+
+export const ago = (millis) => (millis == null ? null : `${span(millis)} ago`);

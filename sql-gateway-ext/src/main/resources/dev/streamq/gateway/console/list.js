@@ -1,7 +1,7 @@
 // The list of queries.
 
 import { follow } from './api.js';
-import { ago, badge, count, el, rate, show, table } from './dom.js';
+import { ago, badge, count, el, rate, replayBar, show, table } from './dom.js';
 
 const COLUMNS = ['Query', 'Status', 'Reads', 'Lag', 'Checkpoint', 'Restarts'];
 
@@ -14,7 +14,7 @@ function remarks(query) {
 }
 
 const row = (query) => [
-  el('div', {}, el('a', { href: `#/query?${new URLSearchParams({ name: query.name })}` }, query.name), ...remarks(query)),
+  el('div', {}, el('a', { href: `#/query?${new URLSearchParams({ name: query.name })}` }, query.name), ...remarks(query), replayBar(query.replay)),
   badge(query.status),
   rate(query.flow?.read),
   count(query.lag),

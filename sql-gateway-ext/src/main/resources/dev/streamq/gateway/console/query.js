@@ -1,7 +1,7 @@
 // One query's page.
 
 import { follow, run } from './api.js';
-import { ago, badge, bytes, card, clockTime, count, el, notice, rate, show, table } from './dom.js';
+import { ago, badge, bytes, card, clockTime, count, el, notice, rate, replayBar, show, table } from './dom.js';
 import { plot } from './plots.js';
 
 const CHECKPOINTS_SHOWN = 5;
@@ -91,7 +91,8 @@ export function queryPage(main, name, signal) {
     offer(query);
     show(part.status, badge(query.status));
     show(part.job, query.jobUrl && el('a', { href: query.jobUrl, target: '_blank' }, 'Flink job ↗'));
-    show(part.notices, notice('warn', query.note), notice('bad', query.lastError && `Last error: ${query.lastError}`));
+    show(part.notices, notice('warn', query.note), replayBar(query.replay),
+      notice('bad', query.lastError && `Last error: ${query.lastError}`));
     show(part.figures, ...figures(query));
     show(part.text, text(page.definition));
     show(part.partitions, table(page.partitions.columns, page.partitions.rows, { empty: 'No partition is known.', numeric: NUMBERS }));

@@ -153,7 +153,7 @@ class ReconcilerSimulationTest {
     String id = simulation.create(true, false);
     simulation.settleAndCheck();
     Query backup = simulation.store.rows.get(id);
-    simulation.alter(id, true, false, false);
+    simulation.alter(id, true, false, false, false);
     simulation.settleAndCheck();
 
     simulation.store.rows.put(id, backup);
@@ -169,9 +169,14 @@ class ReconcilerSimulationTest {
     List<Runnable> statements =
         List.of(
             () -> {},
-            () -> simulation.alter(id, true, true, false),
-            () -> simulation.alter(id, true, true, true),
-            () -> simulation.alter(id, false, false, false),
+            () -> simulation.alter(id, true, true, false, false),
+            () -> simulation.alter(id, true, true, false, true),
+            // A replay that works, one that fails in its warm-up, and one that fails after it.
+            () -> simulation.alter(id, true, true, true, false),
+            () -> simulation.alter(id, true, true, true, true),
+            () -> simulation.alter(id, true, false, false, false),
+            () -> simulation.alter(id, true, true, true, true),
+            () -> simulation.alter(id, false, false, false, false),
             () -> simulation.drop(id));
     List<Integer> revisions = new ArrayList<>();
     for (Runnable statement : statements) {
@@ -179,7 +184,7 @@ class ReconcilerSimulationTest {
       simulation.settleAndCheck();
       simulation.store.all().forEach(query -> revisions.add(query.revision().number()));
     }
-    assertThat(revisions).containsExactly(1, 2, 2, 3);
+    assertThat(revisions).containsExactly(1, 2, 2, 3, 3, 4, 4, 5);
     return simulation.chance.calls;
   }
 }

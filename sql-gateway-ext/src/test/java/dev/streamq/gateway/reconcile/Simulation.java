@@ -15,7 +15,7 @@ import java.util.Set;
 /** One history: statements, faults and reconciler steps in an order that the seed decides. */
 final class Simulation {
   private static final String INSTALLATION = "0000abcd";
-  private static final int CALM_ROUNDS = 40;
+  private static final int CALM_ROUNDS = 70;
 
   final Chance chance;
   final FakeStore store;
@@ -74,15 +74,13 @@ final class Simulation {
     return id;
   }
 
-  void alter(String id, boolean run, boolean newPlan, boolean broken) {
+  void alter(String id, boolean run, boolean newPlan, boolean replays, boolean broken) {
     Query found = store.rows.get(id);
     if (found != null && found.takesStatements()) {
       Query query = found.beforeReplay();
       int number = query.nextRevision();
       Lineage lineage =
-          newPlan
-              ? new Lineage(number, null, chance.oneIn(2), null)
-              : query.latestRevision().lineage();
+          newPlan ? new Lineage(number, null, replays, null) : query.latestRevision().lineage();
       store.rows.put(id, query.asking(revision(id, number, lineage, run, broken)));
     }
   }
@@ -120,7 +118,7 @@ final class Simulation {
     if (id == null || (roll < 2 && queries.size() < 3)) {
       create(!chance.oneIn(5), chance.oneIn(6));
     } else if (roll < 12) {
-      alter(id, !chance.oneIn(4), chance.oneIn(2), chance.oneIn(5));
+      alter(id, !chance.oneIn(4), chance.oneIn(2), chance.oneIn(2), chance.oneIn(5));
     } else if (roll < 13) {
       drop(id);
     } else if (roll < 15) {

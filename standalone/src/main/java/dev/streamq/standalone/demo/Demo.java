@@ -110,6 +110,9 @@ public final class Demo {
     heading(
         "5. DROP discards the checkpoint: the offsets, and the click in the open minute 12:03.");
     dropAndCreateAgain(session);
+    heading("6. A join in Flink SQL is changed while messages flow.");
+    new JoinChange(this, out, topics).tell(session);
+    heading("Done. Next: bin/streamq up, and bin/streamq sql beside it.");
   }
 
   private void lengthenWindows(GatewaySession session) throws InterruptedException {
@@ -118,14 +121,18 @@ public final class Demo {
             + QUERY
                 .substring(QUERY.indexOf("DO BEGIN"))
                 .replace("\"PT1M\", \"PT0S\"", "\"PT3M\", \"PT0S\"");
-    out.println("> EXPLAIN ALTER STREAMING QUERY count_clicks AS ... (as below)");
-    Map<String, @Nullable String> explanation = session.query("EXPLAIN " + alter).get(0);
-    out.println(explanation.get("verdict") + ": " + explanation.get("reason"));
-    show(session, alter);
+    explainAndRun(session, alter);
     click(3, 1);
     expect(session, 0, 5 + 7 + 2);
     out.println(
         "The first long window, from 12:00, is complete: it has all 14, though 12 were in windows that had closed.");
+  }
+
+  void explainAndRun(GatewaySession session, String alter) throws InterruptedException {
+    out.println("> EXPLAIN " + alter.lines().findFirst().orElseThrow() + " ... (as below)");
+    Map<String, @Nullable String> explanation = session.query("EXPLAIN " + alter).get(0);
+    out.println(explanation.get("verdict") + ": " + explanation.get("reason"));
+    show(session, alter);
   }
 
   private void dropAndCreateAgain(GatewaySession session) throws InterruptedException {
@@ -148,7 +155,6 @@ public final class Demo {
     click(4, 1);
     expect(session, 3, 1);
     out.println("12:03 counts only the click that came after the new CREATE.");
-    heading("Done. Next: bin/streamq up, and bin/streamq sql beside it.");
   }
 
   private void click(int minute, int count) {
@@ -186,7 +192,7 @@ public final class Demo {
     await(session, "SHOW STREAMING QUERIES", rows -> "0".equals(rows.get(0).get("lag")));
   }
 
-  private static List<Map<String, @Nullable String>> await(
+  static List<Map<String, @Nullable String>> await(
       GatewaySession session, String statement, Predicate<List<Map<String, @Nullable String>>> done)
       throws InterruptedException {
     long deadline = System.nanoTime() + PATIENCE.toNanos();
@@ -202,7 +208,7 @@ public final class Demo {
         "The query made no progress: " + session.query("SHOW STREAMING QUERIES"));
   }
 
-  private void show(GatewaySession session, String script) throws InterruptedException {
+  void show(GatewaySession session, String script) throws InterruptedException {
     for (ScriptStatement statement : Script.split(script)) {
       out.println("> " + statement.text().replace("\n", "\n  ") + ";");
       OutputFormat.TABLE.print(session, statement.text(), out);

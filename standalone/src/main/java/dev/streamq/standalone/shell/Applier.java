@@ -1,11 +1,18 @@
 package dev.streamq.standalone.shell;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.streamq.error.StreamQException;
 import dev.streamq.gateway.statement.deploy.Step;
+import dev.streamq.job.options.FlinkKeys;
 import dev.streamq.yql.ast.Quoting;
 import java.io.PrintWriter;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Takes the steps of a plan in order, and stops at the first that fails. */
 public final class Applier {
@@ -50,19 +57,39 @@ public final class Applier {
   private void take(Step step) throws InterruptedException {
     try (GatewaySession session = new GatewaySession(gateway)) {
       // An operator may have stopped the query since, and the step would start it.
-      if (step.revision() > 0
-          && !Integer.toString(step.revision())
-              .equals(
-                  session
-                      .query("SHOW CREATE STREAMING QUERY " + Quoting.name(step.name()))
-                      .get(0)
-                      .get("revision"))) {
+      if (step.revision() > 0 && revisionOf(step, session) != step.revision()) {
         throw new StreamQException(
             StreamQException.Code.CONFLICT, "Someone has changed the query since it was planned.");
       }
+      session.execute("SET '" + FlinkKeys.REPLAY_WAIT.key() + "' = '2 s'", page -> {});
+      List<Page> answers = new ArrayList<>();
       for (String statement : step.statements()) {
-        session.execute(statement, page -> {});
+        answers.clear();
+        session.execute(statement, answers::add);
+      }
+      if (step.kind().equals(Step.QUERY)
+          && step.action() != Step.Action.DROP
+          && !answers.isEmpty()) {
+        awaitReplay(step, session);
       }
     }
+  }
+
+  /** The statement has returned with the news that its change goes on. */
+  private void awaitReplay(Step step, GatewaySession session) throws InterruptedException {
+    Optional<Map<String, @Nullable String>> query = new ReplayBar(out).await(session, step.name());
+    if (query.isEmpty() || revisionOf(step, session) <= step.revision()) {
+      throw StreamQException.invalid(
+          query.map(row -> row.get("last_error")).orElse("The change was given up."));
+    }
+  }
+
+  private static int revisionOf(Step step, GatewaySession session) throws InterruptedException {
+    return Integer.parseInt(
+        requireNonNull(
+            session
+                .query("SHOW CREATE STREAMING QUERY " + Quoting.name(step.name()))
+                .get(0)
+                .get("revision")));
   }
 }

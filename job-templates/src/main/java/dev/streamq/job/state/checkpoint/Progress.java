@@ -1,5 +1,6 @@
 package dev.streamq.job.state.checkpoint;
 
+import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import dev.streamq.connector.config.TopicId;
@@ -33,9 +34,21 @@ public record Progress(
     Map<String, TimeMark> timeMarks,
     Set<String> statefulUids,
     boolean parked) {
-  /** How many offsets a replay has yet to read again. */
+  /**
+   * How many offsets a replay has yet to read again. Those that several reads have before them
+   * count once.
+   */
   public long replayLeft() {
-    return partitions().stream().mapToLong(split -> split.firstUnseen() - split.nextOffset()).sum();
+    return partitions().stream()
+        .collect(
+            toMap(
+                split -> List.of(split.partition(), split.topicId().topic()),
+                split -> split.firstUnseen() - split.nextOffset(),
+                Math::max))
+        .values()
+        .stream()
+        .mapToLong(Long::longValue)
+        .sum();
   }
 
   /** All skipped ranges, by the uid of the operator that holds them. */

@@ -8,6 +8,7 @@ import dev.streamq.connector.source.split.EnumeratorState;
 import dev.streamq.connector.source.split.EnumeratorStateSerializer;
 import dev.streamq.connector.source.split.PartitionSplit;
 import dev.streamq.connector.source.split.PartitionSplitSerializer;
+import dev.streamq.runtime.guard.TimeCut;
 import dev.streamq.runtime.guard.TimeMark;
 import dev.streamq.runtime.skip.SkipRecord;
 import dev.streamq.runtime.window.WindowMark;
@@ -98,7 +99,7 @@ final class SnapshotReader {
           windows.put(uid, WindowMark.of(marks));
         }
       } else {
-        List<Long> watermarks = list(operator, TimeMark.WATERMARK, LongSerializer.INSTANCE);
+        List<Long> watermarks = watermarksOf(operator);
         if (!watermarks.isEmpty()) {
           timeMarks.put(
               uid, TimeMark.of(watermarks, list(operator, TimeMark.CUT, LongSerializer.INSTANCE)));
@@ -119,6 +120,23 @@ final class SnapshotReader {
             .flatMap(operator -> operator.getOperatorUid().stream())
             .collect(toSet()),
         parked);
+  }
+
+  /**
+   * A window aggregation also stores its watermark itself. Only that one is known for a job of the
+   * first release, which may have believed a time in the future.
+   */
+  private static List<Long> watermarksOf(OperatorState operator) throws IOException {
+    List<Long> ours = list(operator, TimeMark.WATERMARK, LongSerializer.INSTANCE);
+    if (ours.stream().anyMatch(time -> time != TimeCut.NONE)
+        || !operator.getOperatorUid().orElse("").endsWith("window-aggregate")) {
+      return ours;
+    }
+    List<Long> own =
+        list(operator, "watermark", LongSerializer.INSTANCE).stream()
+            .map(time -> Math.min(time, System.currentTimeMillis()))
+            .toList();
+    return own.isEmpty() ? ours : own;
   }
 
   /** Searches the bytes of operator state, where a sink writes each string after its length. */

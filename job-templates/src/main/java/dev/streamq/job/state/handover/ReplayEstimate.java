@@ -8,6 +8,7 @@ import dev.streamq.connector.config.ReadSettings;
 import dev.streamq.yql.plan.QueryPlan;
 import dev.streamq.yql.plan.YqlPlan;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.TreeMap;
 import org.apache.kafka.common.TopicPartition;
@@ -23,7 +24,10 @@ public final class ReplayEstimate {
   private final Map<TopicPartition, Long> starts =
       new TreeMap<>(
           Comparator.comparing(TopicPartition::topic).thenComparingInt(TopicPartition::partition));
-  private long messages;
+  private final Map<TopicPartition, Long> counts = new HashMap<>();
+
+  /** Counts a message once for each read. */
+  private long work;
 
   public void add(ReadSettings started, Parking parking) {
     ((Position.Offsets) started.start())
@@ -32,22 +36,23 @@ public final class ReplayEstimate {
             (partition, start) -> {
               long count = parking.at().offsets().getOrDefault(partition, start) - start;
               if (count > 0) {
-                messages += count;
+                work += count;
+                counts.merge(partition, count, Math::max);
                 starts.merge(partition, start, Math::min);
               }
             });
   }
 
   public long messages() {
-    return messages;
+    return counts.values().stream().mapToLong(Long::longValue).sum();
   }
 
   String text(QueryPlan plan) {
-    String count = "About " + messages + " messages will be read again";
-    if (messages == 0) {
+    String count = "About " + messages() + " messages will be read again";
+    if (work == 0) {
       return count + ".";
     }
-    long seconds = 1 + messages / (plan.body() instanceof YqlPlan ? YQL_RATE : FLINK_SQL_RATE);
+    long seconds = 1 + work / (plan.body() instanceof YqlPlan ? YQL_RATE : FLINK_SQL_RATE);
     return count
         + ", from "
         + starts.entrySet().stream()

@@ -1,7 +1,6 @@
 package dev.streamq.job.state.replay;
 
 import dev.streamq.job.flinksql.FlinkSqlNode;
-import dev.streamq.job.flinksql.TableTime;
 import dev.streamq.yql.plan.FlinkSqlPlan;
 import dev.streamq.yql.plan.Operation;
 import dev.streamq.yql.plan.QueryPlan;
@@ -32,14 +31,16 @@ public final class Obstacles {
               "windows that use the time of arrival cannot be rebuilt, because the messages do not record that time")
           : Optional.empty();
     }
-    return in(FlinkSqlNode.allOf((FlinkSqlPlan) plan.body()));
+    return in(FlinkSqlNode.allOf((FlinkSqlPlan) plan.body()), plan);
   }
 
-  static Optional<String> in(Collection<FlinkSqlNode> nodes) {
-    return nodes.stream().flatMap(node -> of(node).stream()).findFirst();
+  /** For some nodes of a Flink SQL plan. */
+  static Optional<String> in(Collection<FlinkSqlNode> nodes, QueryPlan plan) {
+    ClockUse clock = new ClockUse(FlinkSqlNode.allOf((FlinkSqlPlan) plan.body()));
+    return nodes.stream().flatMap(node -> of(node, clock).stream()).findFirst();
   }
 
-  private static Optional<String> of(FlinkSqlNode node) {
+  private static Optional<String> of(FlinkSqlNode node, ClockUse clock) {
     if (node.isScan() && node.isForeign()) {
       return Optional.of(node.title() + " cannot give its rows again");
     }
@@ -50,7 +51,7 @@ public final class Obstacles {
       return Optional.of(
           node.title() + " has state that does not follow from the messages and their event times");
     }
-    return node.upstream().stream().anyMatch(Obstacles::readsClock)
+    return node.upstream().stream().anyMatch(clock::readsClock)
         ? Optional.of(
             node.title() + " depends on the clock, whose readings the messages do not record")
         : Optional.empty();
@@ -59,12 +60,6 @@ public final class Obstacles {
   private static boolean isKnown(FlinkSqlNode node) {
     return !node.isAsynchronous()
         && (node.lateness().isPresent() || BY_ROWS.matcher(node.type()).matches());
-  }
-
-  private static boolean readsClock(FlinkSqlNode node) {
-    return (node.type().equals("window-table-function") && node.lateness().isEmpty())
-        || TableTime.hasTimeOfDay(
-            node.isScan() ? node.json().at("/scanTableSource/abilities") : node.json());
   }
 
   /** A clause that says what is lost with the node, if no other could take its place. */

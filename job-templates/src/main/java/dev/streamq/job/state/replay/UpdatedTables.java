@@ -74,7 +74,7 @@ public final class UpdatedTables {
                     old ->
                         isRebuilt(old)
                             && keyOf(old).equals(keyOf(sink))
-                            && Obstacles.in(old.upstream()).isEmpty());
+                            && Obstacles.in(old.upstream(), requireNonNull(earlier)).isEmpty());
     if (known) {
       olds.forEach(old -> old.upstream().forEach(node -> copied.add(node.id())));
     }

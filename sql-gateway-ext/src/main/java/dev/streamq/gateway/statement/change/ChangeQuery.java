@@ -123,7 +123,14 @@ public final class ChangeQuery {
       Proposal proposal = proposeWithAdvice(statement, current);
       Query next = proposal == null ? null : proposal.next();
       if (proposal == null || next == null) {
-        return Result.OK;
+        // The same change may be under way already.
+        Query waited =
+            current
+                .filter(query -> proposal != null && query.replayingRevision() != null)
+                .orElse(null);
+        return waited == null
+            ? Result.OK
+            : awaitOutcome(waited, registry.outcomes().watch(waited.id()));
       }
       proposal.change().requireAccepted(proposal.force(), Advice.STATEMENT);
       if (next.latestRevision().run() || next.job() != null) {
