@@ -1,6 +1,5 @@
 package dev.streamq.gateway.console;
 
-
 import dev.streamq.error.Failures;
 import dev.streamq.error.StreamQException;
 import dev.streamq.gateway.query.Query;

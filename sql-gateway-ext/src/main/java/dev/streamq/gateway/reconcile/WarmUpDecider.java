@@ -11,6 +11,7 @@ import dev.streamq.gateway.query.Revision;
 import dev.streamq.gateway.query.WarmUp;
 import dev.streamq.job.cluster.JobView;
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 
 /** Chooses the next action for a query's warm-up. It is pure, like {@link Decider}. */
 final class WarmUpDecider {
@@ -51,9 +52,12 @@ final class WarmUpDecider {
     if (warmUp != null && !isWanted(query, warmUp)) {
       return Action.WarmUpEffect.END;
     }
-    if (query.warmingRevision() == null || seen.draining()) {
-      return NOTHING;
-    }
+    return query.warmingRevision() == null || seen.draining()
+        ? NOTHING
+        : betweenSteps(query, warmUp, seen);
+  }
+
+  private static Action betweenSteps(Query query, @Nullable WarmUp warmUp, Observation seen) {
     boolean beside = query.intent().upcoming() != null;
     if (beside && !query.shouldRun()) {
       return new Action.Save(query.edit(WarmUpDecider::cutOver));
@@ -110,13 +114,7 @@ final class WarmUpDecider {
       return state == JobView.State.ENDING ? SOON : Action.WarmUpEffect.CANCEL;
     }
     boolean beside = query.intent().upcoming() != null;
-    boolean wanted =
-        isWanted(query, warmUp)
-            && !seen.draining()
-            && beside != warmUp.last()
-            && job.restartRequests() == query.intent().restartRequests()
-            && !needsSlots(seen);
-    if (!wanted || job.isEnding() || hasArrived(job, step)) {
+    if (!mayGoOn(query, warmUp, job, seen) || job.isEnding() || hasArrived(job, step)) {
       return enter(query, warmUp, job.entering(Job.Phase.CANCELLING, seen.now()));
     }
     if (job.phase() == Job.Phase.SUBMITTING) {
@@ -132,6 +130,15 @@ final class WarmUpDecider {
                   : next -> next.warmUp = warmUp.rejected(timeouts.noSlots())));
     }
     return warmUp.last() && age.compareTo(SLOTS_BESIDE_JOB) < 0 ? SOON : LATER;
+  }
+
+  /** A step that began beside the job before cannot serve as the last. */
+  private static boolean mayGoOn(Query query, WarmUp warmUp, Job job, Observation seen) {
+    return isWanted(query, warmUp)
+        && !seen.draining()
+        && warmUp.last() == (query.intent().upcoming() == null)
+        && job.restartRequests() == query.intent().restartRequests()
+        && !needsSlots(seen);
   }
 
   private static boolean hasArrived(Job job, Step step) {

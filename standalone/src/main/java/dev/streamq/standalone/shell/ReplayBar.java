@@ -6,6 +6,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
 
 /** Waits for a query's pending revision, and shows how far its replay is. */
 final class ReplayBar {
@@ -16,7 +17,7 @@ final class ReplayBar {
   private static final Duration BETWEEN_LINES = Duration.ofSeconds(10);
 
   private final PrintWriter out;
-  private final boolean redraws = System.console() != null;
+  private final boolean redraws = CommandLine.Help.Ansi.AUTO.enabled();
   private final long began = System.nanoTime();
   private long total;
   private long shownAt;

@@ -111,10 +111,20 @@ public final class Changes {
     if (loss.isPresent()) {
       return Change.losing(loss.get(), next);
     }
+    boolean leavesState = hasState && hasMoreThanOffsets(requireNonNull(from));
+    return uncertain(next, started, leavesState, from, to);
+  }
+
+  /**
+   * The verdict where it depends on the last snapshot and the topics. {@code leavesState} says
+   * whether the query has more than offsets now.
+   */
+  private Change uncertain(
+      Lineage next, Started started, boolean leavesState, @Nullable QueryPlan from, QueryPlan to) {
     if (started.checkpointed()
         && next.readFrom() == null
         && canRebuild(to)
-        && (Replay.hasState(to) || (hasState && from != null && hasMoreThanOffsets(from)))) {
+        && (leavesState || Replay.hasState(to))) {
       return rebuilt(next, from, to);
     }
     return next.replays()

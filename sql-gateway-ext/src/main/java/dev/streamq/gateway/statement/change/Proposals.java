@@ -129,9 +129,17 @@ public final class Proposals {
       Map<String, String> inherited = old == null ? Map.of() : inheritedSettings(old, options);
       wanted = compile(body, options, inherited, old);
     }
-    if (isUnderWay(found, wanted) && !given.movesStart() && !given.keepsState()) {
-      return goingOn(found, wanted);
-    }
+    return isUnderWay(found, wanted) && !given.movesStart() && !given.keepsState()
+        ? goingOn(found, wanted)
+        : alter(current, old, wanted, given, body);
+  }
+
+  private Proposal alter(
+      Query current,
+      @Nullable CompiledQuery old,
+      CompiledQuery wanted,
+      GivenOptions given,
+      @Nullable Body body) {
     // Any ALTER tries a FAILED query again.
     if (old != null
         && wanted.makesSameJobAs(old)

@@ -125,10 +125,8 @@ final class QuerySteps {
       verdict = verdict(current, stated, create.body(), plan, session, remarks);
       boolean loses = verdict.equals(Verdict.NEEDS_FORCE.name());
       action = loses && !force ? Step.Action.REFUSE : Step.Action.CHANGE;
-    } else if (current.replayingRevision() != null) {
-      remarks.add("Its replay goes on.");
-    } else if (current.haltReason() == Halt.Reason.FAILED) {
-      remarks.add("It is FAILED, and is left so. " + current.trouble().lastError());
+    } else {
+      asItIs(current).ifPresent(remarks::add);
     }
     Optional<String> owner = old.options().appliedFrom();
     boolean adopts = !owner.equals(Optional.of(folder));
@@ -160,6 +158,14 @@ final class QuerySteps {
             current.latestRevision().number()),
         plan,
         options);
+  }
+
+  private static Optional<String> asItIs(Query query) {
+    if (query.replayingRevision() != null) {
+      return Optional.of("Its replay goes on.");
+    }
+    return Optional.of("It is FAILED, and is left so. " + query.trouble().lastError())
+        .filter(any -> query.haltReason() == Halt.Reason.FAILED);
   }
 
   private String verdict(
