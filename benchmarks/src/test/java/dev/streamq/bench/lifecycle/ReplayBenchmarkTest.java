@@ -38,6 +38,9 @@ import org.junit.jupiter.params.provider.CsvSource;
 class ReplayBenchmarkTest {
   private static final int PARTITIONS = 4;
 
+  /** Once each key has come, the rest of the history repeats this many. */
+  private static final int HOT_KEYS = 1000;
+
   /** Keys are random, so that RocksDB cannot compress them. */
   private static final int KEY_BYTES = 66;
 
@@ -113,7 +116,7 @@ class ReplayBenchmarkTest {
         kafka.producer(Map.of("linger.ms", "20", "batch.size", "500000"))) {
       byte[] key = new byte[KEY_BYTES];
       for (int i = 0; i < messages; i++) {
-        new SplittableRandom(i % keys).nextBytes(key);
+        new SplittableRandom(i < keys ? i : i % HOT_KEYS).nextBytes(key);
         producer.send(
             new ProducerRecord<>("history", i % PARTITIONS, null, Base64.getEncoder().encode(key)));
       }

@@ -98,7 +98,7 @@ class ReplayTest extends EngineTest {
             .replace("WHERE", "WHERE Unwrap(IF(ms != 80000, TRUE)) AND")
             .replace("END DO", copying);
     assertThat(sql.error("ALTER STREAMING QUERY $q AS " + stuck))
-        .contains("undone", "offset 79", "ON_ERROR");
+        .contains("given up", "offset 79", "ON_ERROR");
     assertThat(sql.show("$q"))
         .containsEntry("job_id", oldJob)
         .containsEntry("pending_revision", null);

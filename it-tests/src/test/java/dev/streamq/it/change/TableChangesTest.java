@@ -129,7 +129,7 @@ class TableChangesTest extends TotalsTest {
     String dead = topic("$dead", 1);
     sql.run(create(OFTEN + ", ON_ERROR = DEAD_LETTER, DEAD_LETTER_TOPIC = '$dead'", COUNT));
     send("x,1,10", "x,never,1", "x,2,many");
-    assertThat(sql.error(alter("ON_ERROR = FAIL", SUM))).contains("undone", "offset 2");
+    assertThat(sql.error(alter("ON_ERROR = FAIL", SUM))).contains("given up", "offset 2");
     assertThat(kafka.values(dead)).containsExactly("x,never,1");
     sql.run(alter(SUM));
     sql.run(alter(SUM.replace("SUM", "1 + MAX")));
@@ -181,6 +181,20 @@ class TableChangesTest extends TotalsTest {
     kafka.send(sql.expand("$names"), "y,0,9");
 
     awaitInOrder("x,0", "y,0", "x,37", "y,11");
+  }
+
+  @Test
+  void aTopicThatCameToMatchWhileTheQueryWasStoppedIsNotTakenForHistory() {
+    kafka.send(topic("$part1", 1), "x,1,1");
+    sql.run(
+        "CREATE TABLE parts (k STRING, ms BIGINT, v STRING) WITH ('connector' = 'topic', 'topic-pattern' = '$part[0-9]', 'format' = 'csv');"
+            + create(OFTEN + ", READ_FROM = EARLIEST", FIRSTS.replace("FROM a", "FROM parts")));
+    sql.awaitCheckpointed("$q");
+    stop();
+    kafka.send(topic("$part2", 1), "y,2,1", "z,3,2");
+    sql.run(alter("RUN = TRUE", FIRSTS.replace("FROM a", "FROM parts").replace("BY k", "BY v")));
+
+    awaitInOrder("x,1", "z,2");
   }
 
   @Test

@@ -56,7 +56,7 @@ class StockFlinkTest {
   }
 
   @Test
-  void flinkRunResumesByItselfAndRefusesASecondJob() {
+  void flinkRunResumesByItselfRefusesASecondJobAndReplaysAChange() throws IOException {
     String[] arguments = {
       "--file",
       Workspace.ROOT.resolve("examples/clicks-per-minute.sql").toString(),
@@ -81,6 +81,17 @@ class StockFlinkTest {
         () ->
             assertThat(KAFKA.values("clicks_per_minute"))
                 .containsExactly(count("12:00", 1), count("12:01", 2)));
+    cluster.flink().liveJobs("count_clicks").forEach(cluster.flink()::cancel);
+
+    String longer = Files.readString(Path.of(arguments[1])).replace("'1' MINUTE", "'5' MINUTE");
+    arguments[1] = Files.writeString(DIRECTORY.resolve("longer.sql"), longer).toString();
+    assertThat(cluster.run(arguments).awaitExit(0))
+        .containsSubsequence("builds the state from earlier messages", "has resumed");
+    KAFKA.send("clicks", click("12:05:10"));
+    eventually(
+        () ->
+            assertThat(KAFKA.values("clicks_per_minute"))
+                .containsExactly(count("12:00", 1), count("12:01", 2), count("12:00", 4)));
     cluster.flink().liveJobs("count_clicks").forEach(cluster.flink()::cancel);
   }
 
@@ -167,9 +178,21 @@ class StockFlinkTest {
       try (Sql sql = new Sql(address, "stock_")) {
         assertThat(sql.error(set("PARALLELISM = 3"))).contains("was undone", "no free slots");
         assertThat(sql.show("$q")).containsEntry("status", "RUNNING");
+        replaysWithoutFreeSlots(sql);
         sql.run("DROP STREAMING QUERY $q");
       }
     }
+  }
+
+  private static void replaysWithoutFreeSlots(Sql sql) {
+    String total =
+        "ALTER STREAMING QUERY $q SET (PARALLELISM = 2) AS INSERT INTO totals SELECT line, COUNT(*) FROM lines GROUP BY line";
+    sql.run(
+        "CREATE TOPIC $totals; CREATE TABLE lines (line STRING) WITH ('connector' = 'topic', 'topic' = '$in', 'format' = 'raw');"
+            + "CREATE TABLE totals (line STRING PRIMARY KEY NOT ENFORCED, n BIGINT) WITH ('connector' = 'upsert-kafka', 'topic' = '$totals', 'key.format' = 'raw', 'value.format' = 'csv')");
+    assertThat(sql.run("EXPLAIN " + total).get(0).get("reason")).contains("too few free slots");
+    sql.run(total);
+    eventually(() -> assertThat(KAFKA.values("stock_totals")).containsExactly("m,1"));
   }
 
   private static String click(String time) {

@@ -39,6 +39,18 @@ class DatabaseRowsTest extends TablesTest {
   }
 
   @Test
+  void aReplayBringsTheTableUpToDateAndLeavesOthersRowsAlone() {
+    defineTarget("k text PRIMARY KEY, n bigint", "k STRING PRIMARY KEY NOT ENFORCED, n BIGINT");
+    postgres.sql(sql.expand("INSERT INTO $target VALUES ('theirs', 7)"));
+    sql.run(create(OFTEN, "INSERT INTO target SELECT k, COUNT(*) FROM a GROUP BY k"));
+    sendAndAwait(in, "a,10,1", "test,1,1", "a,20,1");
+    sql.run(
+        "ALTER STREAMING QUERY $q AS INSERT INTO target SELECT k, SUM(ms) FROM a WHERE k <> 'test' GROUP BY k");
+
+    awaitRows("a,30", "theirs,7");
+  }
+
+  @Test
   void aRefusedTotalIsNamedByItsKeyAndOthersAreUpdatedAndDeleted() {
     defineTarget(
         "k varchar(3) PRIMARY KEY, n bigint", "k STRING PRIMARY KEY NOT ENFORCED, n BIGINT");

@@ -76,7 +76,7 @@ final class JobSettings {
       checkpoints(config, spec.options().checkpointInterval(), directory);
     }
     if (purpose.warmsUp()) {
-      warmUp(config, purpose);
+      warmUp(config);
     }
     if (restored != null) {
       config.set(StateRecoveryOptions.SAVEPOINT_PATH, restored.snapshot().metadata().toString());
@@ -97,13 +97,12 @@ final class JobSettings {
   }
 
   /**
-   * Only a checkpoint shows that a warm-up has arrived, and the output waits for that of the last.
+   * Only a checkpoint shows that a warm-up has arrived, so one must follow at once. On the way,
+   * frequent ones would keep RocksDB compacting.
    */
-  private static void warmUp(Configuration config, Purpose purpose) {
-    config.set(
-        CheckpointingOptions.CHECKPOINTING_INTERVAL,
-        Duration.ofMillis(purpose == Purpose.LAST_WARM_UP ? 100 : 1000));
-    config.removeConfig(CheckpointingOptions.CHECKPOINTING_INTERVAL_DURING_BACKLOG);
+  private static void warmUp(Configuration config) {
+    config.set(CheckpointingOptions.CHECKPOINTING_INTERVAL, Duration.ofMillis(100));
+    config.set(CheckpointingOptions.CHECKPOINTING_INTERVAL_DURING_BACKLOG, Duration.ofSeconds(5));
     config.set(CheckpointingOptions.MIN_PAUSE_BETWEEN_CHECKPOINTS, Duration.ZERO);
     config.set(CheckpointingOptions.PAUSE_SOURCES_UNTIL_FIRST_CHECKPOINT, false);
     // Whoever waits for it decides whether to try again.

@@ -81,6 +81,7 @@ public final class TopicEnumerator implements SplitEnumerator<PartitionSplit, En
     }
     Parking parking = settings.parking();
     if (parking != null) {
+      context.setIsProcessingBacklog(true);
       // The readers must not park before they have these, which discovery would find too late.
       parking
           .at()
@@ -201,8 +202,9 @@ public final class TopicEnumerator implements SplitEnumerator<PartitionSplit, En
 
   @Override
   public void handleSourceEvent(int reader, SourceEvent event) {
-    if (event instanceof Parked) {
-      parkedReaders.add(reader);
+    if (event instanceof Parked && parkedReaders.add(reader) && isParked()) {
+      // Flink then goes over to the shorter of its two checkpoint intervals.
+      context.setIsProcessingBacklog(false);
     }
     if (clock == null || !(event instanceof ClockReport report)) {
       return;
@@ -253,8 +255,11 @@ public final class TopicEnumerator implements SplitEnumerator<PartitionSplit, En
 
   @Override
   public EnumeratorState snapshotState(long checkpointId) {
-    return new EnumeratorState(
-        known, unassigned, parkedReaders.size() == context.currentParallelism());
+    return new EnumeratorState(known, unassigned, isParked());
+  }
+
+  private boolean isParked() {
+    return parkedReaders.size() == context.currentParallelism();
   }
 
   @Override

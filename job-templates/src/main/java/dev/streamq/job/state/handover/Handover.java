@@ -204,7 +204,7 @@ public final class Handover {
     if (needed && writesFrom.isPresent()) {
       return admin.resolve(List.of(topic), Position.timestamp(writesFrom.get())).offsets();
     }
-    if (!known.isEmpty()) {
+    if (!known.isEmpty() || hasComeToMatch(topic, read)) {
       return firstUnseen(EarlierReads.lowest(topic, known));
     }
     if (needed && plan.body() instanceof FlinkSqlPlan) {
@@ -256,6 +256,14 @@ public final class Handover {
         .orElse(topic.id());
   }
 
+  /** A topic that has come to match a pattern is read from its start, as a running job would. */
+  private boolean hasComeToMatch(TopicInfo topic, TopicRead read) {
+    return earlier != null
+        && earlier.progress().reads().keySet().stream()
+            .anyMatch(uid -> TopicRead.areSiblings(read.uid(), uid))
+        && !read.topics().contains(topic.name());
+  }
+
   private Optional<Need> needOf(TopicRead read) {
     return replay == null ? Optional.empty() : replay.needOf(read);
   }
@@ -271,11 +279,7 @@ public final class Handover {
 
   private Map<TopicPartition, EarlierPartition> unread(
       TopicAdmin admin, TopicInfo topic, TopicRead read, ReadSettings declared) {
-    // A topic that has come to match a pattern is read from its start, as a running job would.
-    if (earlier != null
-        && earlier.progress().reads().keySet().stream()
-            .anyMatch(uid -> TopicRead.areSiblings(read.uid(), uid))
-        && !read.topics().contains(topic.name())) {
+    if (hasComeToMatch(topic, read)) {
       return EarlierReads.lowest(topic, List.of());
     }
     Position start = lineage.readFrom() == null ? declared.start() : lineage.readFrom().position();

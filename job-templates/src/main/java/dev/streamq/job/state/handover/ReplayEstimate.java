@@ -16,7 +16,7 @@ import org.apache.kafka.common.TopicPartition;
 /** Says how much a replay reads. */
 public final class ReplayEstimate {
   /** Messages in a second, as one subtask with RocksDB manages them. Both are rough. */
-  private static final long YQL_RATE = 500_000;
+  private static final long YQL_RATE = 100_000;
 
   private static final long FLINK_SQL_RATE = 50_000;
   private static final int MAX_NAMED = 4;

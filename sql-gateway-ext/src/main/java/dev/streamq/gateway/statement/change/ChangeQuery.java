@@ -215,7 +215,9 @@ public final class ChangeQuery {
       throw StreamQException.invalid(
           (recorded.intent().settled() == null
                   ? "The query " + name + " could not start, so it was not created. "
-                  : "The change to " + name + " could not start, so it was undone. ")
+                  : "The change to "
+                      + name
+                      + (replays ? " was given up. " : " could not start, so it was undone. "))
               + rejection.get());
     }
     Optional<Query> now = registry.byId(recorded.id());
