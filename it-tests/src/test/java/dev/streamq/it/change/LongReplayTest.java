@@ -89,6 +89,11 @@ class LongReplayTest extends TotalsTest {
 
   @Test
   void aSecondBodyReplacesTheFirst() {
+    assertVerdict(alter(COUNT), "UNCHANGED", "is given up");
+    sql.run("SET 'streamq.replay-wait' = 'soon'");
+    assertThat(sql.error(alter(SUM))).contains("streamq.replay-wait");
+    assertThat(sql.show("$q")).containsEntry("pending_revision", "2");
+    sql.run("RESET 'streamq.replay-wait'");
     sql.run(alter(SUM.replace("SUM", "MAX")));
 
     awaitInOrder("x,1", "x,2", "x,20");
@@ -104,7 +109,7 @@ class LongReplayTest extends TotalsTest {
     stop();
     assertThat(engine.flink().liveJobs()).isEmpty();
     assertVerdict(alter(COUNT), "KEEP_STATE", "state are kept");
-    assertVerdict(set("RUN = TRUE"), "KEEP_STATE", "Nothing is written until");
+    assertVerdict(set("RUN = TRUE"), "REPLAY", "has yet to run", "Nothing is written until");
     release();
     kafka.send(in, "x,3,30");
     start();

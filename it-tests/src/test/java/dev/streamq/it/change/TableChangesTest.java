@@ -11,9 +11,12 @@ import dev.streamq.it.harness.Kafka;
 import dev.streamq.it.harness.Workspace;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.IntFunction;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Changes to Flink SQL bodies: what is kept, what is read again, and what is refused. */
 class TableChangesTest extends TotalsTest {
@@ -205,6 +208,24 @@ class TableChangesTest extends TotalsTest {
     sql.run(alter("OUTPUT_FROM = Timestamp('1970-01-01T00:00:12Z')", windows(1)));
 
     awaitInOrder("x,6", "x,2", "x,4");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void rowsBeforeAnOutputFromThatLiesAheadAreNotLate(boolean yql) {
+    IntFunction<String> body =
+        seconds ->
+            yql
+                ? "DO BEGIN INSERT INTO $out SELECT k || ',' || CAST(SUM(v) AS String) FROM `$in` WITH (FORMAT = csv, SCHEMA (k String, ms Int64, v Int32)) GROUP BY k, HOP(DateTime::FromMilliseconds(ms), 'PT%1$dS', 'PT%1$dS', 'PT0S') END DO"
+                    .formatted(seconds)
+                : windows(seconds);
+    sql.run(create(OFTEN + ", OUTPUT_FROM = Timestamp('1970-01-01T00:01:00Z')", body.apply(10)));
+    send("x,1000,1", "x,21000,2");
+    sql.run(alter(body.apply(20)));
+    send("x,31000,4", "x,41000,8", "x,51000,16", "x,61000,32");
+
+    awaitInOrder("x,24");
+    assertThat(events("LATE")).isEmpty();
   }
 
   @Test

@@ -141,7 +141,7 @@ class ArchitectureTest {
     onlyIn("org.apache.flink.runtime.checkpoint..", "SnapshotReader|Guard");
     onlyIn(
         "org.apache.flink.runtime.state..",
-        "SnapshotReader|KeyedStore|WindowOperator|LedgerOperator|StockJdbcSink|Guard|OperatorInternals|OpenSessions|ReleaseResult");
+        "SnapshotReader|KeyedStore|WindowOperator|LedgerOperator|StockJdbcSink|Guard|OperatorInternals|OpenSessions|CollectResult|ReleaseResult");
     onlyIn("org.apache.flink.runtime.metrics.groups..", "CommitterGauge|OperatorInternals");
     onlyIn(
         "org.apache.flink.table.runtime..",

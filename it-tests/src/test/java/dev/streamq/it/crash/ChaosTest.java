@@ -328,6 +328,33 @@ class ChaosTest {
     }
   }
 
+  private void checkWindows(List<String> events) {
+    eventually(
+        () ->
+            assertThat(Checker.exactlyOnce(Checker.windowCounts(events), kafka.values("out")))
+                .as("seed %d", SEED)
+                .isEmpty());
+    eventually(
+        () ->
+            assertThat(Checker.exactlyOnce(Checker.hopCounts(events), kafka.values("hops")))
+                .as("seed %d", SEED)
+                .isEmpty());
+    eventually(
+        () ->
+            assertThat(
+                    Checker.atLeastOnce(
+                        Checker.windowCounts(events), kafka.values("out_recounted")))
+                .as("seed %d", SEED)
+                .isEmpty());
+    tally.put(
+        "Flink SQL replays",
+        (int)
+            Stream.of("counted", "recounted", JoinWorkload.QUERY)
+                .flatMap(query -> system.run("SHOW STREAMING QUERY EVENTS " + query).stream())
+                .filter(event -> event.get("message").contains("is built again"))
+                .count());
+  }
+
   private void check(List<String> acknowledged) {
     assertThat(tally.getOrDefault("job listings checked", 0))
         .as("listings in which two jobs of one query would have shown")
@@ -359,33 +386,7 @@ class ChaosTest {
     tally.putAll(sifting.check());
     tally.putAll(joining.check());
     tally.putAll(reshaping.check(events));
-    eventually(
-        () ->
-            assertThat(Checker.exactlyOnce(Checker.windowCounts(events), kafka.values("out")))
-                .as("seed %d", SEED)
-                .isEmpty());
-    eventually(
-        () ->
-            assertThat(Checker.exactlyOnce(Checker.hopCounts(events), kafka.values("hops")))
-                .as("seed %d", SEED)
-                .isEmpty());
-    eventually(
-        () ->
-            assertThat(
-                    Checker.atLeastOnce(
-                        Checker.windowCounts(events), kafka.values("out_recounted")))
-                .as("seed %d", SEED)
-                .isEmpty());
-    tally.put(
-        "Flink SQL replays",
-        Stream.of("counted", "recounted", JoinWorkload.QUERY)
-            .mapToInt(
-                query ->
-                    (int)
-                        system.run("SHOW STREAMING QUERY EVENTS " + query).stream()
-                            .filter(event -> event.get("message").contains("is built again"))
-                            .count())
-            .sum());
+    checkWindows(events);
     assertThat(system.cluster.flink().liveJobs()).hasSize(QUERIES.size());
     QUERIES.forEach(query -> system.run("DROP STREAMING QUERY " + query));
 

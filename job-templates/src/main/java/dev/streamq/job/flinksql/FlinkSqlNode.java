@@ -274,6 +274,12 @@ public record FlinkSqlNode(int id, String type, JsonNode json, List<FlinkSqlNode
     return upstream().stream().flatMap(node -> node.read().stream().boxed()).toList();
   }
 
+  /** Whether its rows are only written, so that leaving some out changes no other result. */
+  public boolean isLastAmong(List<FlinkSqlNode> all) {
+    return all.stream()
+        .noneMatch(later -> (later.keepsRows() || later.isUpdating()) && later.isFedBy(this));
+  }
+
   public boolean isFedBy(FlinkSqlNode other) {
     return other.id != id && upstream().stream().anyMatch(node -> node.id == other.id);
   }

@@ -226,6 +226,7 @@ final class Guards {
                     inputs.size() == 2
                         ? planned.paddingWaits((FlinkSqlPlan) plan.body())
                         : List.of(),
+                    planned.isLastAmong(FlinkSqlNode.allOf((FlinkSqlPlan) plan.body())),
                     replay == null || operator.checksOnly() ? null : replay.cutOf(planned)))
         .orElse(null);
   }

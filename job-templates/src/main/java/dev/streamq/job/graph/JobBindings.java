@@ -83,7 +83,7 @@ final class JobBindings implements TopicBindings {
     this.purpose = purpose;
     this.restored = restored;
     this.results =
-        new ResultSinks(handover.replay(), restored == null ? Set.of() : restored.statefulUids());
+        new ResultSinks(handover.replay(), restored == null ? Set.of() : restored.unreleased());
     this.spec = spec;
     this.sources = sources;
     this.handover = handover;

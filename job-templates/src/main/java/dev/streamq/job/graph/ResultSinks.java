@@ -32,17 +32,20 @@ import org.jspecify.annotations.Nullable;
  */
 final class ResultSinks {
   private final @Nullable Replay replay;
-  private final Set<String> restoredUids;
+  private final Set<String> unreleased;
 
   /** In a warm-up, the rows of each sink by the id of its node. */
   private final Map<Integer, Rows> muted = new HashMap<>();
 
   private record Rows(DataStream<RowData> stream, ResultShape shape, int parallelism) {}
 
-  /** {@code replay} is null unless this is a warm-up. */
-  ResultSinks(@Nullable Replay replay, Set<String> restoredUids) {
+  /**
+   * {@code replay} is null unless this is a warm-up. {@code unreleased} is that of the restored
+   * snapshot.
+   */
+  ResultSinks(@Nullable Replay replay, Set<String> unreleased) {
     this.replay = replay;
-    this.restoredUids = restoredUids;
+    this.unreleased = unreleased;
   }
 
   DynamicTableSink bind(FlinkSqlNode node, DynamicTableSink declared) {
@@ -63,7 +66,7 @@ final class ResultSinks {
             return discard(stream);
           });
     }
-    return !restoredUids.contains(uidOf(node))
+    return !unreleased.contains(uidOf(node))
         ? declared
         : SinkProviders.replacing(
             declared,

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toCollection;
 
 import dev.streamq.error.StreamQException;
 import dev.streamq.job.flinksql.FlinkSqlNode;
+import dev.streamq.job.state.replay.UpdatedTables;
 import dev.streamq.runtime.skip.SkipRecord;
 import dev.streamq.yql.plan.FlinkSqlPlan;
 import dev.streamq.yql.plan.QueryPlan;
@@ -32,7 +33,10 @@ final class UnclaimedState {
     return "write:" + write.topics().get(0) + ":" + index + (source == null ? "" : ":" + source);
   }
 
-  /** Throws unless a change has removed each of these operators on purpose. */
+  /**
+   * Throws unless a change has removed each of these operators on purpose, or it has done its work
+   * after a replay.
+   */
   static void requireRemoved(Set<String> unclaimed, JobSpec spec) {
     List<QueryPlan> earlier = spec.earlierPlans().get();
     Set<String> removed =
@@ -41,6 +45,7 @@ final class UnclaimedState {
     List<String> unexplained =
         unclaimed.stream()
             .map(uid -> uid.startsWith(COMMITTER) ? uid.substring(COMMITTER.length()) : uid)
+            .filter(uid -> !uid.endsWith("_" + UpdatedTables.OPERATOR))
             .filter(
                 uid ->
                     removed.stream()

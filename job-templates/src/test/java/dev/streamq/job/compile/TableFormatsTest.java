@@ -262,4 +262,30 @@ class TableFormatsTest {
                   row));
     }
   }
+
+  @Test
+  void everyRowOfAMessageIsRead() throws Exception {
+    assertThat(firstColumn("csv", Map.of(), "a,1\r\n\r\n\"b\"\"\n,\",2\nc\"d,3\n"))
+        .containsExactly("a", "b\"\n,", "c\"d");
+    assertThat(
+            firstColumn(
+                "csv",
+                Map.of("allow-comments", "true", "field-delimiter", ";", "quote-character", "'"),
+                "# it's\n'a\n';1\nb;2"))
+        .containsExactly("a\n", "b");
+    assertThatThrownBy(() -> firstColumn("csv", Map.of(), "a,1\nb,bad"))
+        .hasMessageContaining("`n`");
+    String event = "{\"before\":null,\"after\":{\"k\":\"é%s\",\"n\":1},\"op\":\"c\"} ";
+    assertThat(firstColumn("debezium-json", Map.of(), event.formatted(1) + event.formatted(2)))
+        .containsExactly("é1", "é2");
+    assertThatThrownBy(() -> firstColumn("debezium-json", Map.of(), event.formatted(1) + "junk"))
+        .hasMessageContaining("junk");
+  }
+
+  private static List<String> firstColumn(
+      String format, Map<String, String> options, String message) throws Exception {
+    return read(format, options, "k STRING, n INT", message).stream()
+        .map(row -> row.getString(0).toString())
+        .toList();
+  }
 }

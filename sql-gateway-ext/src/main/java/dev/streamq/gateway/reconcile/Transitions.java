@@ -51,7 +51,7 @@ final class Transitions {
       Pattern.compile("\"[^\"]*\"|@?\\p{XDigit}*[0-9]\\p{XDigit}*");
 
   private static final String IF_STUCK =
-      " It has failed in this way three times in a row. Remove the cause and ALTER the query with SET (RUN = TRUE), or change its body.";
+      " It has failed in this way three times in a row. No single message can be named or skipped for this, whatever ON_ERROR says. Remove the cause and ALTER the query with SET (RUN = TRUE), or change its body.";
 
   private Transitions() {}
 

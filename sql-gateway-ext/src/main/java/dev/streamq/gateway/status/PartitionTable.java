@@ -44,6 +44,17 @@ record PartitionTable(
 
   /** Why offsets are missing, in words. */
   List<String> troubles() {
+    return Stream.concat(
+            brokerTroubles().stream(),
+            plan.reads().stream()
+                .filter(read -> topicsOf(read).findAny().isEmpty())
+                .map(
+                    read -> "No topic is known to match the 'topic-pattern' of one of its tables."))
+        .distinct()
+        .toList();
+  }
+
+  private List<String> brokerTroubles() {
     return plan.reads().stream()
         .flatMap(
             read -> survey.topicsOf(read).stream().map(topic -> survey.of(read.cluster(), topic)))

@@ -102,7 +102,7 @@ final class WatermarkDelays {
       }
       return lag > 0
           ? ", and its lag is " + lag + "."
-          : ". It has nothing to read, and its idle timeout is unset or has not passed.";
+          : ". It has nothing to read, and its idle timeout is turned off or has not passed.";
     }
   }
 }

@@ -190,6 +190,7 @@ abstract class RegistryTest {
         List.of(),
         Map.of(),
         Set.of(),
+        Set.of(),
         false);
   }
 

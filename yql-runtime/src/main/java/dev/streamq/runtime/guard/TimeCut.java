@@ -8,6 +8,8 @@ import java.util.List;
  *
  * @param watermark the operator gets no later one, so it keeps all results that the job before has
  *     not written
+ * @param closed the watermark that the operator must have when the warm-up ends, even if its input
+ *     is behind
  * @param written results up to this watermark were written by an earlier job; {@link #NONE} if none
  *     is known to be
  * @param padded for each input of an outer interval join, the time up to which an earlier job has
@@ -20,6 +22,7 @@ import java.util.List;
  */
 public record TimeCut(
     long watermark,
+    long closed,
     long written,
     List<Long> padded,
     long sessionGap,
@@ -29,14 +32,20 @@ public record TimeCut(
   public static final long NONE = Long.MIN_VALUE;
 
   /** For an operator that simply follows its input. */
-  public static final TimeCut FREE = new TimeCut(Long.MAX_VALUE, NONE, List.of(), 0, NONE, false);
+  public static final TimeCut FREE =
+      new TimeCut(Long.MAX_VALUE, NONE, NONE, List.of(), 0, NONE, false);
 
   public TimeCut {
     padded = List.copyOf(padded);
   }
 
   public static TimeCut at(long watermark) {
-    return new TimeCut(watermark, watermark, List.of(), 0, NONE, false);
+    return at(watermark, watermark);
+  }
+
+  /** Results between {@code closed} and {@code written} are left out when they become due. */
+  public static TimeCut at(long written, long closed) {
+    return new TimeCut(written, closed, written, List.of(), 0, NONE, false);
   }
 
   public boolean isFree() {
@@ -44,6 +53,6 @@ public record TimeCut(
   }
 
   public TimeCut arrivingAt(long time, boolean passes) {
-    return new TimeCut(watermark, written, padded, sessionGap, time, passes);
+    return new TimeCut(watermark, closed, written, padded, sessionGap, time, passes);
   }
 }

@@ -34,6 +34,8 @@ public final class TimeGuard extends Guard {
   private final int[] timeFields;
   private final Lateness lateness;
   private final Rejector rejector;
+  private final boolean isLast;
+  private transient boolean muted;
   private final List<Long> paddingWaits;
   private final @Nullable TimeCut cut;
   private transient @Nullable PaddingTimers padding;
@@ -56,6 +58,7 @@ public final class TimeGuard extends Guard {
   /**
    * @param paddingWaits for an outer interval join, as {@link PaddingTimers} takes them; otherwise
    *     empty
+   * @param isLast whether its results reach no further state
    * @param cut null unless this is a warm-up
    */
   public TimeGuard(
@@ -63,7 +66,9 @@ public final class TimeGuard extends Guard {
       Lateness lateness,
       Rejector rejector,
       List<Long> paddingWaits,
+      boolean isLast,
       @Nullable TimeCut cut) {
+    this.isLast = isLast;
     this.paddingWaits = List.copyOf(paddingWaits);
     this.cut = cut;
     this.inputs = List.copyOf(inputs);
@@ -188,6 +193,9 @@ public final class TimeGuard extends Guard {
 
   @Override
   void emit(StreamRecord<Object> record) {
+    if (muted) {
+      return;
+    }
     if (watched > 0 && lateness == Lateness.OUT_OF_ORDER) {
       cameOut = true;
     } else if (watched > 0 && hasSide(record, watched - 1)) {
@@ -276,7 +284,18 @@ public final class TimeGuard extends Guard {
     }
   }
 
+  /** Results that become due before the time that OUTPUT_FROM has named are left out. */
   private void advance(int input, long watermark) throws Exception {
+    long written = stored == null || !isLast ? TimeCut.NONE : stored.restored().written();
+    if (watermark() < written) {
+      muted = true;
+      advanceTo(input, Math.min(watermark, written));
+      muted = false;
+    }
+    advanceTo(input, watermark);
+  }
+
+  private void advanceTo(int input, long watermark) throws Exception {
     if (stored != null) {
       stored.advance(input, watermark);
     }

@@ -3,6 +3,8 @@ package dev.streamq.runtime.replay;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
+import java.util.List;
+import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.api.operators.TwoInputStreamOperator;
@@ -27,6 +29,11 @@ public final class CollectResult extends AbstractStreamOperator<RowData>
   public CollectResult(ResultShape shape, boolean remembersDeletes) {
     this.shape = shape;
     this.remembersDeletes = remembersDeletes;
+  }
+
+  @Override
+  public void initializeState(StateInitializationContext context) throws Exception {
+    ReleaseResult.unreleasedIn(context).update(List.of(1L));
   }
 
   @Override

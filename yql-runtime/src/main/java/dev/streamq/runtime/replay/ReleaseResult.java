@@ -4,7 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.util.Iterator;
+import java.util.List;
 import java.util.stream.Stream;
+import org.apache.flink.api.common.state.ListState;
+import org.apache.flink.api.common.state.ListStateDescriptor;
+import org.apache.flink.api.common.typeutils.base.LongSerializer;
+import org.apache.flink.runtime.state.StateInitializationContext;
+import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.runtime.state.VoidNamespace;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
@@ -24,6 +30,14 @@ public final class ReleaseResult extends AbstractStreamOperator<RowData>
   private static final long serialVersionUID = 1L;
   private static final int KEYS_AT_A_TIME = 2000;
 
+  /**
+   * The name of a list of longs in the operator's state, which is empty once all rows have been
+   * written.
+   */
+  public static final String UNRELEASED = "unreleased-1";
+
+  private transient @Nullable ListState<Long> unreleased;
+
   private final ResultShape shape;
   private transient @Nullable HeldRows held;
   private transient @Nullable Stream<RowData> keys;
@@ -33,6 +47,22 @@ public final class ReleaseResult extends AbstractStreamOperator<RowData>
 
   public ReleaseResult(ResultShape shape) {
     this.shape = shape;
+  }
+
+  static ListState<Long> unreleasedIn(StateInitializationContext context) throws Exception {
+    return context
+        .getOperatorStateStore()
+        .getListState(new ListStateDescriptor<>(UNRELEASED, LongSerializer.INSTANCE));
+  }
+
+  @Override
+  public void initializeState(StateInitializationContext context) throws Exception {
+    unreleased = unreleasedIn(context);
+  }
+
+  @Override
+  public void snapshotState(StateSnapshotContext context) throws Exception {
+    requireNonNull(unreleased).update(done ? List.of() : List.of(1L));
   }
 
   @Override

@@ -155,7 +155,7 @@ public final class WindowOperator extends AbstractStreamOperator<Row>
   @Override
   public void processWatermark(org.apache.flink.streaming.api.watermark.Watermark mark)
       throws Exception {
-    long written = warmsUp ? requireNonNull(cut).least() : 0;
+    long written = warmsUp ? Math.min(requireNonNull(cut).least(), cut.closed()) : 0;
     if (written == Cut.NEVER) {
       return;
     }

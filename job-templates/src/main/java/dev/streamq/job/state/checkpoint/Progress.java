@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  * @param reads by the uid of each read
  * @param statefulUids of the operators that have any state in it
  * @param timeMarks by the uid of each of Flink SQL's operators that keeps its watermark
+ * @param unreleased the uids of the operators that still hold current values from a replay
  * @param parked whether it is a warm-up's, and all of its reads had arrived
  * @param skips null if the job had no operator that records skipped rows
  */
@@ -33,6 +34,7 @@ public record Progress(
     List<WindowMark> windows,
     Map<String, TimeMark> timeMarks,
     Set<String> statefulUids,
+    Set<String> unreleased,
     boolean parked) {
   /**
    * How many offsets a replay has yet to read again. Those that several reads have before them

@@ -10,6 +10,7 @@ import dev.streamq.connector.source.split.PartitionSplit;
 import dev.streamq.connector.source.split.PartitionSplitSerializer;
 import dev.streamq.runtime.guard.TimeCut;
 import dev.streamq.runtime.guard.TimeMark;
+import dev.streamq.runtime.replay.ReleaseResult;
 import dev.streamq.runtime.skip.SkipRecord;
 import dev.streamq.runtime.window.WindowMark;
 import dev.streamq.yql.plan.TopicRead;
@@ -19,6 +20,7 @@ import java.io.DataInputStream;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -78,6 +80,7 @@ final class SnapshotReader {
     SkipRecord skips = null;
     Map<String, TimeMark> timeMarks = new TreeMap<>();
     boolean parked = true;
+    Set<String> unreleased = new HashSet<>();
     for (OperatorState operator : operators) {
       String uid = operator.getOperatorUid().orElse("");
       if (uid.startsWith(TopicRead.UID_PREFIX)) {
@@ -98,6 +101,8 @@ final class SnapshotReader {
         if (!marks.isEmpty()) {
           windows.put(uid, WindowMark.of(marks));
         }
+      } else if (!list(operator, ReleaseResult.UNRELEASED, LongSerializer.INSTANCE).isEmpty()) {
+        unreleased.add(uid);
       } else {
         List<Long> watermarks = watermarksOf(operator);
         if (!watermarks.isEmpty()) {
@@ -119,6 +124,7 @@ final class SnapshotReader {
                         || operator.getStates().stream().anyMatch(OperatorSubtaskState::hasState))
             .flatMap(operator -> operator.getOperatorUid().stream())
             .collect(toSet()),
+        unreleased,
         parked);
   }
 

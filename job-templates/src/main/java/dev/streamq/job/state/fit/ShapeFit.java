@@ -49,9 +49,9 @@ public final class ShapeFit {
       if ((node.keepsRows() || (node.isScan() && node.isForeign()))
           && (old == null || !oldShapes.shapeOf(old).equals(shapes.shapeOf(node)))) {
         throw refusal(
-            "the old body has nothing with the same keys, functions and column types as "
+            "the old body has nothing with the same keys, functions, lengths of time and column types as "
                 + node.title()
-                + ", "
+                + ", which Flink describes as "
                 + node.json().path("description").asText());
       }
     }

@@ -99,11 +99,18 @@ public final class Changes {
       return keptByShape(current, hasState, from, to);
     }
     if (!given.movesStart() && from != null && StateFit.fits(from, to)) {
-      return kept(
-          given.force() && current.whole() ? current.replaying(false) : current,
-          hasState,
-          from,
-          to);
+      Change kept =
+          kept(
+              given.force() && current.whole() ? current.replaying(false) : current,
+              hasState,
+              from,
+              to);
+      return kept.verdict() == Verdict.KEEP_STATE && current.needsWarmUp(started)
+          ? new Change(
+              Verdict.REPLAY,
+              "The replay that an earlier statement asked for has yet to run.",
+              kept.lineage())
+          : kept;
     }
 
     Lineage next = next(applied ? null : current, from, to, given, generation);
@@ -269,7 +276,14 @@ public final class Changes {
       return Optional.of(
           "without checkpoints the query keeps nothing, not even offsets, over a restart");
     }
-    String holders = String.join(", ", from.stateHolders());
+    String holders =
+        from.body() instanceof FlinkSqlPlan body
+            ? FlinkSqlNode.allOf(body).stream()
+                .filter(node -> node.keepsRows() || node.isForeign())
+                .map(FlinkSqlNode::title)
+                .distinct()
+                .collect(joining(", "))
+            : String.join(", ", from.stateHolders());
     if (next.readFrom() != null) {
       return holders.isEmpty()
           ? Optional.empty()
@@ -335,7 +349,7 @@ public final class Changes {
       return outputFrom != null
           ? "The results from "
               + Instant.ofEpochMilli(outputFrom)
-              + " on are written, each complete."
+              + " on are written, each complete, and no earlier ones."
           : "The state differs, and is built again."
               + replay
                   .earliestCut()

@@ -61,7 +61,13 @@ public final class Predecessor {
                               ? TimeCut.NONE
                               : timed.shape().writtenAt(mark.watermark()));
                   long end = written == TimeCut.NONE ? Cut.NEVER : written + 1;
-                  return new WindowMark(timed.role(), Cut.at(end, end));
+                  return new WindowMark(
+                      timed.role(),
+                      Cut.at(
+                          end,
+                          mark.watermark() == TimeCut.NONE
+                              ? Cut.NEVER
+                              : Math.min(end, mark.watermark() + 1)));
                 })
             .toList();
   }

@@ -101,7 +101,9 @@ public final class Replay {
       // A window's results have the time just before its end.
       boolean isWindow =
           timed.shape() instanceof TimeShape.Grid || timed.shape() instanceof TimeShape.Session;
-      return writesFrom().isPresent() ? TimeCut.FREE : TimeCut.at(outputFrom - (isWindow ? 2 : 1));
+      return writesFrom().isPresent()
+          ? TimeCut.FREE
+          : TimeCut.at(outputFrom - (isWindow ? 2 : 1), TimeCut.NONE);
     }
     return earlier == null ? TimeCut.FREE : TableCuts.after(timed, roles, matching, earlier);
   }
@@ -248,14 +250,30 @@ public final class Replay {
       remarks.add(
           "Of the sessions that are open, only the rows within one gap of the cut are sure to be written.");
     }
+    if (earlier != null && ownTimed().anyMatch(this::narrowsOuterJoin)) {
+      remarks.add(
+          "A row whose partner only the longer interval allowed may be written once more, without a partner.");
+    }
     return remarks;
   }
 
-  private boolean cutsSessionsShort(TableRoles.Timed timed) {
+  private boolean narrowsOuterJoin(TableRoles.Timed timed) {
+    return timed.shape() instanceof TimeShape.Interval now
+        && !now.waits().isEmpty()
+        && oldShapeOf(timed)
+            .filter(old -> old instanceof TimeShape.Interval && old.length() > now.length())
+            .isPresent();
+  }
+
+  private Optional<TimeShape> oldShapeOf(TableRoles.Timed timed) {
     return matching
         .matchOf(timed.role())
         .flatMap(requireNonNull(earlier)::timed)
-        .map(TableRoles.Timed::shape)
+        .map(TableRoles.Timed::shape);
+  }
+
+  private boolean cutsSessionsShort(TableRoles.Timed timed) {
+    return oldShapeOf(timed)
         .filter(
             old ->
                 old instanceof TimeShape.Session

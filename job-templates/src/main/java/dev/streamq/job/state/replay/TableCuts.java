@@ -39,7 +39,7 @@ final class TableCuts {
             .forEach(
                 read ->
                     byGroup.merge(
-                        requireNonNull(times.get(read)).group(), cut.watermark(), Math::max));
+                        requireNonNull(times.get(read)).group(), cut.closed(), Math::max));
       }
     }
     times.forEach(
@@ -55,8 +55,11 @@ final class TableCuts {
           ? TimeCut.at(TimeCut.NONE)
           : TimeCut.FREE;
     }
-    long end = matching.cutOf(timed.role()).least();
-    long written = end == Cut.NEVER ? TimeCut.NONE : end - 1;
+    Cut ends = matching.cutOf(timed.role());
+    long written = ends.least() == Cut.NEVER ? TimeCut.NONE : ends.least() - 1;
+    if (ends.closed() < ends.least()) {
+      return TimeCut.at(written, ends.closed() == Cut.NEVER ? TimeCut.NONE : ends.closed() - 1);
+    }
     TableRoles.Timed old = earlier.timed(match.get()).orElse(null);
     if (old == null || written == TimeCut.NONE) {
       return TimeCut.at(written);
@@ -66,12 +69,14 @@ final class TableCuts {
       return TimeCut.at(written);
     }
     // What is held back or left out would be missing from a later node's state.
-    boolean isLast = !roles.feedsState(timed.node());
+    boolean isLast = timed.node().isLastAmong(roles.nodes());
     if (timed.shape() instanceof TimeShape.Session now
         && old.shape() instanceof TimeShape.Session then) {
       long shorterBy = Math.max(0, then.length() - now.length());
+      long watermark = mark.watermark() - (isLast ? 0 : shorterBy);
       return new TimeCut(
-          mark.watermark() - (isLast ? 0 : shorterBy),
+          watermark,
+          watermark,
           TimeCut.NONE,
           List.of(),
           isLast && shorterBy > 0 ? then.length() : 0,
@@ -99,7 +104,7 @@ final class TableCuts {
       padded.add(until);
     }
     return new TimeCut(
-        watermark, TimeCut.NONE, isLast ? padded : List.of(), 0, TimeCut.NONE, false);
+        watermark, watermark, TimeCut.NONE, isLast ? padded : List.of(), 0, TimeCut.NONE, false);
   }
 
   /** Results that an earlier node still holds must not come too late for this one. */
@@ -112,7 +117,7 @@ final class TableCuts {
           && before.watermark() < cut.watermark()
           && !(roles.of(node).orElseThrow().shape() instanceof TimeShape.Grid grid
               && grid.writtenAt(cut.watermark()) <= before.watermark())) {
-        cut = TimeCut.at(before.watermark());
+        cut = TimeCut.at(before.watermark(), Math.min(before.watermark(), cut.closed()));
       }
     }
     return cut;
@@ -127,7 +132,14 @@ final class TableCuts {
             .toList();
     TimeCut own =
         node.lateness().equals(Optional.of(Lateness.COUNTED_LATER))
-            ? TimeCut.at(later.get(0).watermark())
+            ? new TimeCut(
+                later.get(0).watermark(),
+                TimeCut.NONE,
+                TimeCut.NONE,
+                List.of(),
+                0,
+                TimeCut.NONE,
+                false)
             : cuts.getOrDefault(node.id(), TimeCut.FREE);
     return own.arrivingAt(
         node.reads().stream().mapToLong(this::arrivalOf).max().orElse(Parking.NO_CUT),

@@ -61,10 +61,6 @@ final class TableRoles {
     return timed().stream().filter(other -> other.role().uid().equals(role.uid())).findFirst();
   }
 
-  boolean feedsState(FlinkSqlNode node) {
-    return nodes.stream().anyMatch(other -> other.keepsRows() && other.isFedBy(node));
-  }
-
   WindowRole roleOf(FlinkSqlNode node, String kind, long length) {
     Set<String> topics = new TreeSet<>();
     Map<String, WindowRole.Clock> clocks = new TreeMap<>();

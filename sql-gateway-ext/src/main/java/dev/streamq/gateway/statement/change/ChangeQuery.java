@@ -17,6 +17,7 @@ import dev.streamq.yql.ast.QueryStatement;
 import dev.streamq.yql.ast.Quoting;
 import dev.streamq.yql.parser.Mentions;
 import dev.streamq.yql.plan.PlanText;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -56,7 +57,18 @@ public final class ChangeQuery {
                   "The statement does nothing, because of its IF EXISTS or IF NOT EXISTS.",
                   null)));
     }
-    Change change = proposal.change();
+    boolean replaces =
+        proposal.next() != null
+            && registry
+                .byName(nameIn(statement))
+                .map(Query::replayingRevision)
+                .filter(
+                    replaying -> replaying.generation() != proposal.change().lineage().generation())
+                .isPresent();
+    Change change =
+        proposal
+            .change()
+            .remarking(replaces ? List.of("The replay that is under way is given up.") : List.of());
     String reason =
         proposal.force() && change.losesState()
             ? change.reason() + " This statement forces it."
@@ -118,6 +130,7 @@ public final class ChangeQuery {
 
   /** {@code statement} is a CREATE or an ALTER. */
   public Result run(QueryStatement statement) throws InterruptedException {
+    Duration replayWait = session.get().replayWait();
     while (true) {
       Optional<Query> current = awaitTurn(nameIn(statement));
       Proposal proposal = proposeWithAdvice(statement, current);
@@ -130,7 +143,7 @@ public final class ChangeQuery {
                 .orElse(null);
         return waited == null
             ? Result.OK
-            : awaitOutcome(waited, registry.outcomes().watch(waited.id()));
+            : awaitOutcome(waited, registry.outcomes().watch(waited.id()), replayWait);
       }
       proposal.change().requireAccepted(proposal.force(), Advice.STATEMENT);
       if (next.latestRevision().run() || next.job() != null) {
@@ -141,7 +154,7 @@ public final class ChangeQuery {
       if (registry.revise(
           current.orElse(null), next, proposal.definition(), proposal.change().outcome())) {
         services.leadership().wake(next.id());
-        Result result = awaitOutcome(next, watch);
+        Result result = awaitOutcome(next, watch, replayWait);
         services.leadership().lookAgain(next.id());
         return result;
       }
@@ -187,7 +200,8 @@ public final class ChangeQuery {
     return current;
   }
 
-  private Result awaitOutcome(Query recorded, Outcomes.Watch watch) throws InterruptedException {
+  private Result awaitOutcome(Query recorded, Outcomes.Watch watch, Duration replayWait)
+      throws InterruptedException {
     int number = recorded.latestRevision().number();
     boolean replays = recorded.replayingRevision() != null;
     Predicate<Query> applied =
@@ -203,7 +217,7 @@ public final class ChangeQuery {
                                 || !query.isKept()
                                 || query.latestRevision().number() < number)
                     .orElse(true),
-        replays ? session.get().replayWait() : Services.MAX_WAIT);
+        replays ? replayWait : Services.MAX_WAIT);
     String name = Quoting.name(recorded.name());
     Optional<String> rejection = watch.rejection(number);
     if (rejection.isPresent()) {

@@ -20,6 +20,7 @@ import dev.streamq.job.state.handover.Change;
 import dev.streamq.job.state.handover.Changes;
 import dev.streamq.job.state.handover.Verdict;
 import dev.streamq.job.state.replay.Predecessor;
+import dev.streamq.job.state.replay.UpdatedTables;
 import dev.streamq.runtime.table.TableDecimals;
 import dev.streamq.yql.ast.Body;
 import dev.streamq.yql.plan.QueryPlan;
@@ -35,6 +36,8 @@ import org.jspecify.annotations.Nullable;
 /** Compiles and checks a CREATE or ALTER against the query as it is. It changes nothing. */
 public final class Proposals {
   private static final Duration CHECKPOINT_TIMEOUT = Duration.ofSeconds(5);
+
+  private static final int CHECKPOINTS_FOR_CURRENT_VALUES = 10;
 
   private final Services services;
   private final Supplier<FlinkSqlSession> session;
@@ -284,6 +287,9 @@ public final class Proposals {
             current.nextRevision(),
             services.jobs().checkpoints(current.id()).newestGeneration() + 1);
     Revision checked = checkedRevision(number, current.revision().lineage(), wanted, askBrokers);
+    if (old != null && !wanted.hasPlanOf(old) && !given.force()) {
+      awaitCurrentValues(current, old.plan());
+    }
     Change change = assess(current, basis, given, number);
     if (old != null && old.body().equals(wanted.body()) && !wanted.hasPlanOf(old)) {
       change =
@@ -301,6 +307,23 @@ public final class Proposals {
         wanted.definition(services.clock().instant()),
         change.remarking(whenItReplays(current, next, wanted)),
         given.force());
+  }
+
+  /** Another plan could not go on writing what the last replay has left to write. */
+  private void awaitCurrentValues(Query query, QueryPlan plan) {
+    Lineage lineage = query.revision().lineage();
+    if (!lineage.replays()
+        || lineage.needsWarmUp(query.execution().started())
+        || new UpdatedTables(plan, null).results().isEmpty()) {
+      return;
+    }
+    for (int attempt = 1; !freshSnapshot(query).unreleased().isEmpty(); attempt++) {
+      if (attempt == CHECKPOINTS_FOR_CURRENT_VALUES) {
+        throw new StreamQException(
+            StreamQException.Code.CONFLICT,
+            "The query has yet to write the current values of all keys after its last change. Let it run, and then try again.");
+      }
+    }
   }
 
   private List<String> whenItReplays(Query current, Query next, CompiledQuery wanted) {

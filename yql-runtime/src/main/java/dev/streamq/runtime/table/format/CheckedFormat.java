@@ -38,14 +38,16 @@ final class CheckedFormat implements ProjectableDecodingFormat<DeserializationSc
       DataTypes.FIELD("streamq$digits", DataTypes.DECIMAL(1, 0));
 
   private final DecodingFormat<DeserializationSchema<RowData>> stock;
-  private final boolean isCsv;
+  private final MessageParts parts;
   private final boolean nullIfUnfit;
   private List<String> metadataKeys = List.of();
 
   CheckedFormat(
-      DecodingFormat<DeserializationSchema<RowData>> stock, boolean isCsv, boolean nullIfUnfit) {
+      DecodingFormat<DeserializationSchema<RowData>> stock,
+      MessageParts parts,
+      boolean nullIfUnfit) {
     this.stock = stock;
-    this.isCsv = isCsv;
+    this.parts = parts;
     this.nullIfUnfit = nullIfUnfit;
   }
 
@@ -57,7 +59,7 @@ final class CheckedFormat implements ProjectableDecodingFormat<DeserializationSc
             DataType.getFields(DataTypes.of(TextRows.asText(physical.getLogicalType()))));
     List<int[]> columns = new ArrayList<>(List.of(projection));
     DataType wanted = Projection.of(projection).project(physical);
-    if (!isCsv
+    if (parts instanceof MessageParts.Json
         && LogicalTypeChecks.hasNested(
             wanted.getLogicalType(), part -> part.is(LogicalTypeRoot.DECIMAL))) {
       columns.add(new int[] {asked.size()});
@@ -80,7 +82,7 @@ final class CheckedFormat implements ProjectableDecodingFormat<DeserializationSc
             : stock.createRuntimeDecoder(context, Projection.of(paths).project(all)),
         (RowType) wanted.getLogicalType(),
         metadata,
-        isCsv,
+        parts,
         nullIfUnfit,
         context.createTypeInformation(DataTypes.ROW(produced)));
   }
@@ -107,7 +109,7 @@ final class CheckedFormat implements ProjectableDecodingFormat<DeserializationSc
     private final DeserializationSchema<RowData> text;
     private final RowType type;
     private final List<RowData.FieldGetter> metadata;
-    private final boolean isCsv;
+    private final MessageParts parts;
     private final boolean nullIfUnfit;
     private final TypeInformation<RowData> producedType;
     private transient @Nullable Function<RowData, GenericRowData> conversion;
@@ -116,13 +118,13 @@ final class CheckedFormat implements ProjectableDecodingFormat<DeserializationSc
         DeserializationSchema<RowData> text,
         RowType type,
         List<RowData.FieldGetter> metadata,
-        boolean isCsv,
+        MessageParts parts,
         boolean nullIfUnfit,
         TypeInformation<RowData> producedType) {
       this.text = text;
       this.type = type;
       this.metadata = metadata;
-      this.isCsv = isCsv;
+      this.parts = parts;
       this.nullIfUnfit = nullIfUnfit;
       this.producedType = producedType;
     }
@@ -130,27 +132,43 @@ final class CheckedFormat implements ProjectableDecodingFormat<DeserializationSc
     @Override
     public void open(DeserializationSchema.InitializationContext context) throws Exception {
       text.open(context);
-      conversion = new TextRows(nullIfUnfit, isCsv).rows(type, "");
+      conversion = new TextRows(nullIfUnfit, parts instanceof MessageParts.Csv).rows(type, "");
     }
 
+    /** For a key, which is a single row. */
     @Override
-    public RowData deserialize(byte[] message) throws IOException {
-      RowData row = text.deserialize(MessageText.asUtf8(message));
-      if (row == null) {
-        throw new BadValueException("It is no line of CSV with the table's columns");
+    public @Nullable RowData deserialize(byte[] message) throws IOException {
+      List<RowData> rows = new ArrayList<>(1);
+      deserialize(message, new ListCollector<>(rows));
+      if (rows.size() > 1) {
+        throw new BadValueException("Its key holds several rows");
       }
-      return converted(row);
+      return rows.isEmpty() ? null : rows.get(0);
     }
 
     @Override
     public void deserialize(byte[] message, Collector<RowData> out) throws IOException {
-      if (isCsv) {
-        out.collect(deserialize(message));
-        return;
-      }
       List<RowData> rows = new ArrayList<>(2);
-      text.deserialize(MessageText.asUtf8(message), new ListCollector<>(rows));
+      List<byte[]> pieces = parts.of(MessageText.asUtf8(message));
+      if (pieces.isEmpty() && parts instanceof MessageParts.Csv csv && !csv.hasComments()) {
+        throw new BadValueException("It holds no line of CSV");
+      }
+      for (byte[] piece : pieces) {
+        if (parts instanceof MessageParts.Csv) {
+          rows.add(line(piece));
+        } else {
+          text.deserialize(piece, new ListCollector<>(rows));
+        }
+      }
       rows.forEach(row -> out.collect(converted(row)));
+    }
+
+    private RowData line(byte[] line) throws IOException {
+      RowData row = text.deserialize(line);
+      if (row == null) {
+        throw new BadValueException("It is no line of CSV with the table's columns");
+      }
+      return row;
     }
 
     private RowData converted(RowData row) {

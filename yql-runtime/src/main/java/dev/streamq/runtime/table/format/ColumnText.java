@@ -102,6 +102,9 @@ final class ColumnText {
       remedy = "Input is never rounded: declare more digits, and round with CAST";
     } else if (isNumber && type.is(LogicalTypeFamily.TIMESTAMP)) {
       remedy = "A number does not say its unit: declare BIGINT, and use TO_TIMESTAMP_LTZ";
+    } else if (type.is(LogicalTypeFamily.DATETIME)) {
+      remedy =
+          "It must be a real date or time in ISO 8601, as in 2026-01-31T12:00:00. For another form, declare STRING";
     }
     // A summary of a timestamp would also say whether it is the table's time attribute.
     String name = type.copy(true).asSummaryString().replace(" *ROWTIME*", "");

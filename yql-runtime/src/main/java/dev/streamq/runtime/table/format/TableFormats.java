@@ -65,7 +65,10 @@ public final class TableFormats implements FormatHook {
         FactoryUtil.discoverFactory(
             table.getClassLoader(), DeserializationFormatFactory.class, format.identifier());
     return Optional.of(
-        new CheckedFormat(stock.createDecodingFormat(table, options), isCsv, lenient));
+        new CheckedFormat(
+            stock.createDecodingFormat(table, options),
+            isCsv ? MessageParts.Csv.of(format) : new MessageParts.Json(),
+            lenient));
   }
 
   @Override
@@ -93,7 +96,7 @@ public final class TableFormats implements FormatHook {
                 options.getOrDefault("map-null-key.literal", "null"))));
   }
 
-  private static boolean isOn(FormatHook.Choice format, String option) {
+  static boolean isOn(FormatHook.Choice format, String option) {
     return Boolean.parseBoolean(format.options().getOrDefault(option, "").strip());
   }
 
