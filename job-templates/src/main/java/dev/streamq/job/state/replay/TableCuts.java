@@ -72,21 +72,26 @@ final class TableCuts {
     boolean isLast = timed.node().isLastAmong(roles.nodes());
     if (timed.shape() instanceof TimeShape.Session now
         && old.shape() instanceof TimeShape.Session then) {
-      long shorterBy = Math.max(0, then.length() - now.length());
-      long watermark = mark.watermark() - (isLast ? 0 : shorterBy);
-      return new TimeCut(
-          watermark,
-          watermark,
-          TimeCut.NONE,
-          List.of(),
-          isLast && shorterBy > 0 ? then.length() : 0,
-          TimeCut.NONE,
-          false);
+      return session(now, then, mark, isLast);
     }
     return timed.shape() instanceof TimeShape.Interval now
             && old.shape() instanceof TimeShape.Interval then
         ? join(now, then, mark, isLast)
         : TimeCut.at(written);
+  }
+
+  private static TimeCut session(
+      TimeShape.Session now, TimeShape.Session then, TimeMark mark, boolean isLast) {
+    long shorterBy = Math.max(0, then.length() - now.length());
+    long watermark = mark.watermark() - (isLast ? 0 : shorterBy);
+    return new TimeCut(
+        watermark,
+        watermark,
+        TimeCut.NONE,
+        List.of(),
+        isLast && shorterBy > 0 ? then.length() : 0,
+        TimeCut.NONE,
+        false);
   }
 
   /** Each row without a partner is written once, by whichever join waits less long for it. */
