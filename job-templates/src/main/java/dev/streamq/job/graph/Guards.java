@@ -175,6 +175,7 @@ final class Guards {
         graph.addEdge(rejections, ledger.getId(), 0);
       }
     }
+    tracing.clearGraphsCache();
   }
 
   private static List<GuardedInput> inputsOf(Operator operator, OriginTracing tracing) {

@@ -9,6 +9,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.apache.commons.lang3.reflect.FieldUtils;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.streaming.api.graph.StreamEdge;
 import org.apache.flink.streaming.api.graph.StreamGraph;
@@ -126,5 +127,17 @@ final class OriginTracing {
   /** Flink numbers the inputs from 1, unless there is only one. */
   private static int inputOf(StreamEdge edge) {
     return Math.max(0, edge.getTypeNumber() - 1);
+  }
+
+  /**
+   * Call this last. Asking whether operators are chained makes the graph cache them, in a field
+   * that a JobManager reads without the job's classes.
+   */
+  void clearGraphsCache() {
+    try {
+      ((Map<?, ?>) FieldUtils.readDeclaredField(graph, "nodeToHeadOperatorCache", true)).clear();
+    } catch (IllegalAccessException e) {
+      throw new IllegalStateException(e);
+    }
   }
 }

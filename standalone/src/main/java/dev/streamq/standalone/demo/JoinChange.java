@@ -1,6 +1,7 @@
 package dev.streamq.standalone.demo;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.streamq.error.SourcePosition;
 import dev.streamq.error.StreamQException;
@@ -100,8 +101,8 @@ final class JoinChange {
             rows.stream()
                 .map(
                     row ->
-                        Stream.of(String.valueOf(row.get("Data")).split(","))
-                            .mapToInt(Integer::parseInt)
+                        Stream.of("id", "bound")
+                            .mapToInt(column -> Integer.parseInt(requireNonNull(row.get(column))))
                             .toArray())
                 .toList();
     List<int[]> paid =
