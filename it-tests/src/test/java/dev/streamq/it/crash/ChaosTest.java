@@ -148,6 +148,8 @@ class ChaosTest {
           sifting.overtake();
         }
       }
+      // The faults may have cut off all such statements before they were recorded.
+      system.run(joining.change());
     } finally {
       sifting.endLoad();
       joining.endLoad();
@@ -297,8 +299,8 @@ class ChaosTest {
                   + (1 + random.nextInt(2))
                   + ") AS "
                   + COUNT.replace('\n', ' ')
-              : "CREATE TABLE raw_in (v STRING) WITH ('connector' = 'topic', 'topic' = 'in', 'format' = 'raw');\n"
-                  + "CREATE TABLE raw_out (v STRING) WITH ('connector' = 'kafka', 'topic' = 'out_"
+              : "CREATE TABLE IF NOT EXISTS raw_in (v STRING) WITH ('connector' = 'topic', 'topic' = 'in', 'format' = 'raw');\n"
+                  + "CREATE TABLE IF NOT EXISTS raw_out (v STRING) WITH ('connector' = 'kafka', 'topic' = 'out_"
                   + query
                   + "', 'format' = 'raw');\n"
                   + alter

@@ -68,8 +68,7 @@ final class JoinWorkload {
   /** A change that needs a replay, and gives the same results. */
   String change() {
     version++;
-    return TABLES
-        + "ALTER STREAMING QUERY "
+    return "ALTER STREAMING QUERY "
         + QUERY
         + " SET (RUN = TRUE) AS "
         + BODY.formatted(1 + version % 2, version);
