@@ -31,11 +31,13 @@ import org.junit.jupiter.params.provider.MethodSource;
  * goes by the clock.
  */
 @Tag("postgres")
+@Tag("replays")
 class NexmarkTest extends EngineTest {
   private static final String TIME =
       ", ms BIGINT, ts AS TO_TIMESTAMP_LTZ(ms, 3), arrival AS PROCTIME(), WATERMARK FOR ts AS ts - INTERVAL '4' SECOND";
   private static final int BY_THE_CLOCK = 12;
   private static final int TO_FILES = 10;
+  private static final Set<Integer> IN_SHORT_RUN = Set.of(5, 7, 9, BY_THE_CLOCK);
 
   static Stream<Arguments> queries() throws IOException {
     List<ScriptStatement> all =
@@ -43,6 +45,7 @@ class NexmarkTest extends EngineTest {
             Files.readString(Workspace.ROOT.resolve("it-tests/src/test/resources/nexmark.sql")));
     assertThat(all).hasSize(23);
     return IntStream.range(0, all.size())
+        .filter(number -> Workspace.LONG_RUN || IN_SHORT_RUN.contains(number))
         .mapToObj(number -> arguments(number, all.get(number).text()));
   }
 

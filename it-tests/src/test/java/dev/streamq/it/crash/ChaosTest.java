@@ -77,6 +77,7 @@ class ChaosTest {
   private final Map<String, Integer> tally = new ConcurrentSkipListMap<>();
   private final Queue<String> doubles = new ConcurrentLinkedQueue<>();
   private int replays;
+  private int rounds;
   private Deployment system;
   private Kafka kafka;
   private BadRecordWorkload sifting;
@@ -174,7 +175,7 @@ class ChaosTest {
   }
 
   private void strikeDuringAnAlter(Fault fault) throws InterruptedException {
-    List<String> alters = List.of(randomAlter(), replayOfFlinkSql(), reshape());
+    List<String> alters = Stream.concat(Stream.of(randomAlter()), replaysOf(rounds++)).toList();
     System.out.println(
         LocalTime.now()
             + " "
@@ -205,6 +206,20 @@ class ChaosTest {
             (rows, failure) ->
                 tally.merge(
                     failure == null ? "ALTERs done" : "ALTERs failed or cut off", 1, Integer::sum));
+  }
+
+  /**
+   * A replay submits several jobs, each with its own jar. So the short run has one in every other
+   * round only.
+   */
+  private Stream<String> replaysOf(int round) {
+    if (FAULTS > 0) {
+      return Stream.of(replayOfFlinkSql(), reshape());
+    }
+    if (round % 2 == 0) {
+      return Stream.empty();
+    }
+    return Stream.of(round % 4 == 1 ? reshape() : replayOfFlinkSql());
   }
 
   /** The windows are rebuilt under either guarantee, and so are the join and the total. */

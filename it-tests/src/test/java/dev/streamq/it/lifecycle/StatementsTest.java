@@ -36,7 +36,9 @@ class StatementsTest extends EngineTest {
             "last_checkpoint_at",
             "restarts",
             "last_error",
-            "note");
+            "note",
+            "pending_revision",
+            "replay_remaining");
     assertThat(sql.run("show streaming queries like 'o_h%'"))
         .extracting("name", "status")
         .containsExactly(tuple("other", "CREATED"));
