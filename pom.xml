@@ -153,6 +153,38 @@
                 <shadedPattern>streamq.shaded.com.fasterxml</shadedPattern>
               </relocation>
               <relocation>
+                <pattern>com.google.protobuf</pattern>
+                <shadedPattern>streamq.shaded.com.google.protobuf</shadedPattern>
+              </relocation>
+              <relocation>
+                <pattern>com.squareup</pattern>
+                <shadedPattern>streamq.shaded.com.squareup</shadedPattern>
+              </relocation>
+              <relocation>
+                <pattern>kotlin</pattern>
+                <shadedPattern>streamq.shaded.kotlin</shadedPattern>
+              </relocation>
+              <relocation>
+                <pattern>okio</pattern>
+                <shadedPattern>streamq.shaded.okio</shadedPattern>
+              </relocation>
+              <relocation>
+                <pattern>org.apache.avro</pattern>
+                <shadedPattern>streamq.shaded.org.apache.avro</shadedPattern>
+              </relocation>
+              <relocation>
+                <pattern>org.apache.flink.formats.avro</pattern>
+                <shadedPattern>streamq.shaded.org.apache.flink.formats.avro</shadedPattern>
+              </relocation>
+              <relocation>
+                <pattern>org.intellij</pattern>
+                <shadedPattern>streamq.shaded.org.intellij</shadedPattern>
+              </relocation>
+              <relocation>
+                <pattern>org.jetbrains</pattern>
+                <shadedPattern>streamq.shaded.org.jetbrains</shadedPattern>
+              </relocation>
+              <relocation>
                 <pattern>com.google.re2j</pattern>
                 <shadedPattern>streamq.shaded.com.google.re2j</shadedPattern>
               </relocation>
@@ -234,6 +266,13 @@
                 <excludes>
                   <exclude>META-INF/services/**</exclude>
                   <exclude>org/apache/flink/streaming/util/**</exclude>
+                </excludes>
+              </filter>
+              <filter>
+                <!-- So does 'format' = 'avro'. -->
+                <artifact>org.apache.flink:flink-avro</artifact>
+                <excludes>
+                  <exclude>META-INF/services/**</exclude>
                 </excludes>
               </filter>
             </filters>

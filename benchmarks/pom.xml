@@ -124,5 +124,36 @@
         <streamq.excluded>nothing</streamq.excluded>
       </properties>
     </profile>
+    <profile>
+      <!-- Flink's own format, for its side of the Avro workloads. -->
+      <id>registry</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>avro-confluent</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>copy</goal>
+                </goals>
+                <configuration>
+                  <outputDirectory>${project.build.directory}/bench</outputDirectory>
+                  <artifactItems>
+                    <artifactItem>
+                      <groupId>org.apache.flink</groupId>
+                      <artifactId>flink-sql-avro-confluent-registry</artifactId>
+                      <version>${flink.version}</version>
+                      <destFileName>avro-confluent.jar</destFileName>
+                    </artifactItem>
+                  </artifactItems>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
   </profiles>
 </project>

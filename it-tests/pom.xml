@@ -61,6 +61,43 @@
       <version>1.4.1</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.debezium</groupId>
+      <artifactId>debezium-embedded</artifactId>
+      <version>3.4.3.Final</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>org.apache.commons</groupId>
+          <artifactId>commons-lang3</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.debezium</groupId>
+      <artifactId>debezium-connector-postgres</artifactId>
+      <version>3.4.3.Final</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>com.google.protobuf</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.apicurio</groupId>
+      <artifactId>apicurio-registry-utils-converter</artifactId>
+      <version>2.3.1.Final</version>
+      <scope>test</scope>
+      <!-- Only for the class that turns Kafka Connect's records into Avro. -->
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
   </dependencies>
 
   <properties>
@@ -69,6 +106,7 @@
     <!-- The tests that need other programs. A profile lets them in by naming a tag that no test has. -->
     <streamq.excluded.postgres>postgres</streamq.excluded.postgres>
     <streamq.excluded.browser>browser</streamq.excluded.browser>
+    <streamq.excluded.registry>registry</streamq.excluded.registry>
     <streamq.long>false</streamq.long>
     <!-- The tests mostly wait, so two JVMs, each with its own clusters, share even two cores well. -->
     <streamq.forks>2</streamq.forks>
@@ -113,7 +151,7 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <forkCount>${streamq.forks}</forkCount>
-          <excludedGroups>${streamq.excluded} | ${streamq.excluded.postgres} | ${streamq.excluded.browser}</excludedGroups>
+          <excludedGroups>${streamq.excluded} | ${streamq.excluded.postgres} | ${streamq.excluded.browser} | ${streamq.excluded.registry}</excludedGroups>
           <systemPropertyVariables>
             <streamq.root>${maven.multiModuleProjectDirectory}</streamq.root>
             <streamq.long>${streamq.long}</streamq.long>
@@ -147,6 +185,41 @@
       <properties>
         <streamq.excluded.browser>nothing</streamq.excluded.browser>
       </properties>
+    </profile>
+    <profile>
+      <!-- Adds the tests on a real schema registry, which it downloads. -->
+      <id>registry</id>
+      <properties>
+        <streamq.excluded.registry>nothing</streamq.excluded.registry>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>schema-registry</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>unpack</goal>
+                </goals>
+                <configuration>
+                  <outputDirectory>${project.build.directory}/schema-registry</outputDirectory>
+                  <artifactItems>
+                    <artifactItem>
+                      <groupId>io.apicurio</groupId>
+                      <artifactId>apicurio-registry-app</artifactId>
+                      <version>2.3.1.Final</version>
+                      <type>tar.gz</type>
+                      <classifier>all</classifier>
+                    </artifactItem>
+                  </artifactItems>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
     <profile>
       <id>chaos</id>

@@ -27,7 +27,7 @@ path: (TOPIC COLON)? (VARIABLE | (name DOT)? (name DOT)? name | name DOT VARIABL
 alias: AS name | WORD | QUOTED_NAME;
 hints: WITH (OPEN hint (COMMA hint)* COMMA? CLOSE | hint);
 hint
-    : SCHEMA EQUALS? (OPEN column (COMMA column)* COMMA? CLOSE | compositeType)         # schemaHint
+    : (SCHEMA | KEY_SCHEMA) EQUALS? (OPEN column (COMMA column)* COMMA? CLOSE | compositeType) # schemaHint
     | WATERMARK (EQUALS | AS) expr                                                      # watermarkHint
     | (name | STRING) (EQUALS expr)?                                                    # otherHint
     ;

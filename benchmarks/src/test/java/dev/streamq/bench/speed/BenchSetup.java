@@ -2,6 +2,7 @@ package dev.streamq.bench.speed;
 
 import static java.util.stream.Collectors.toSet;
 
+import dev.streamq.it.harness.Apicurio;
 import dev.streamq.it.harness.BrokerProcess;
 import dev.streamq.it.harness.Kafka;
 import dev.streamq.it.harness.Workspace;
@@ -120,7 +121,7 @@ final class BenchSetup implements AutoCloseable {
   private Assignment assign(Workload workload, Contender contender, String input) {
     String output = OF_TRIALS + ++trials;
     kafka.create(output, OUTPUT_PARTITIONS);
-    return new Assignment(workload, contender, kafka.address(), input, output);
+    return new Assignment(workload, contender, kafka.address(), Apicurio.URL, input, output);
   }
 
   @Override

@@ -2,7 +2,11 @@ package dev.streamq.bench.speed;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.streamq.it.harness.Apicurio;
 import dev.streamq.it.harness.Kafka;
+import dev.streamq.it.harness.Workspace;
+import dev.streamq.runtime.format.registry.Framing;
+import java.io.ByteArrayOutputStream;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.Collections;
@@ -10,6 +14,13 @@ import java.util.List;
 import java.util.Properties;
 import java.util.Random;
 import java.util.SplittableRandom;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.apache.avro.Schema;
+import org.apache.avro.SchemaBuilder;
+import org.apache.avro.generic.GenericData;
+import org.apache.avro.generic.GenericDatumWriter;
+import org.apache.avro.io.EncoderFactory;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
@@ -28,6 +39,17 @@ record Dataset(int messages, int auctions, int partitions, boolean keyed, Style 
   static final long START = Instant.parse("2026-01-01T00:00:00Z").toEpochMilli();
 
   private static final long SEED = 1;
+  private static final Schema AVRO =
+      SchemaBuilder.record("Bid")
+          .fields()
+          .requiredLong("id")
+          .requiredLong("auction")
+          .requiredLong("bidder")
+          .requiredLong("price")
+          .requiredString("channel")
+          .requiredString("url")
+          .requiredLong("dateTime")
+          .endRecord();
   private static final int DISORDER_MILLIS = 1000;
   private static final List<String> CHANNELS = List.of("Google", "Facebook", "Baidu", "Apple");
   private static final List<String> FOREIGN_CHANNELS =
@@ -40,7 +62,8 @@ record Dataset(int messages, int auctions, int partitions, boolean keyed, Style 
     NON_ASCII,
     SHUFFLED_KEYS,
     LZ4,
-    HOT_KEY
+    HOT_KEY,
+    AVRO
   }
 
   String topic() {
@@ -85,15 +108,41 @@ record Dataset(int messages, int auctions, int partitions, boolean keyed, Style 
     return ("{" + String.join(",", members) + "}").getBytes(UTF_8);
   }
 
+  private static byte[] avro(Bid bid, int schemaId) {
+    GenericData.Record row = new GenericData.Record(AVRO);
+    List<Object> values =
+        List.of(
+            bid.id(),
+            bid.auction(),
+            bid.bidder(),
+            bid.price(),
+            bid.channel(),
+            bid.url(),
+            bid.time());
+    IntStream.range(0, values.size()).forEach(i -> row.put(i, values.get(i)));
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    return Workspace.unchecked(
+        () -> {
+          new GenericDatumWriter<>(AVRO)
+              .write(row, EncoderFactory.get().directBinaryEncoder(bytes, null));
+          return Framing.framed(schemaId, bytes.toByteArray());
+        });
+  }
+
   ProducerRecord<byte[], byte[]> message(String topic, long id) {
+    return message(topic, id, this::json);
+  }
+
+  private ProducerRecord<byte[], byte[]> message(
+      String topic, long id, Function<Bid, byte[]> value) {
     Bid bid = bid(id);
     return keyed
         ? new ProducerRecord<>(
             topic,
             (int) (bid.auction() % partitions),
             Long.toString(bid.auction()).getBytes(UTF_8),
-            json(bid))
-        : new ProducerRecord<>(topic, (int) (id % partitions), null, json(bid));
+            value.apply(bid))
+        : new ProducerRecord<>(topic, (int) (id % partitions), null, value.apply(bid));
   }
 
   void load(Kafka kafka) {
@@ -104,8 +153,13 @@ record Dataset(int messages, int auctions, int partitions, boolean keyed, Style 
     try (KafkaProducer<byte[], byte[]> producer =
         new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer())) {
       String topic = topic();
+      int schemaId =
+          style == Style.AVRO
+              ? Apicurio.shared().register(topic + "-value", "AVRO", AVRO.toString())
+              : 0;
       for (int id = 0; id < messages; id++) {
-        producer.send(message(topic, id));
+        producer.send(
+            message(topic, id, bid -> style == Style.AVRO ? avro(bid, schemaId) : json(bid)));
       }
     }
   }

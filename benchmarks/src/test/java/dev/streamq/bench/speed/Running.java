@@ -48,6 +48,8 @@ final class Running implements AutoCloseable {
             "up",
             "--kafka",
             job.kafka(),
+            "--schema-registry",
+            job.schemaRegistry(),
             "--port",
             Integer.toString(port),
             "--flink-port",
@@ -70,6 +72,13 @@ final class Running implements AutoCloseable {
           Workspace.ROOT.resolve("benchmarks/target/bench/rocksdbjni.jar")
               + File.pathSeparator
               + classpath.replaceAll("[^:]*frocksdbjni[^:]*:", "");
+    }
+    if (job.readsAvro()) {
+      // First, since it has its own copy of Flink's Avro classes.
+      classpath =
+          Workspace.ROOT.resolve("benchmarks/target/bench/avro-confluent.jar")
+              + File.pathSeparator
+              + classpath;
     }
     List<String> arguments =
         new ArrayList<>(

@@ -44,10 +44,13 @@ final class Scripts {
   private static String yql(Assignment job) {
     String bids =
         """
-        `%s` WITH (FORMAT = json_each_row, SCHEMA (
+        `%s` WITH (FORMAT = %s, SCHEMA (
           id Int64, auction Int64, bidder Int64, price Int64, channel String, url String, dateTime %s))
         """
-            .formatted(job.input(), hasIsoTimes(job) ? "Timestamp" : "Int64");
+            .formatted(
+                job.input(),
+                job.readsAvro() ? "avro" : "json_each_row",
+                hasIsoTimes(job) ? "Timestamp" : "Int64");
     return switch (job.workload().shape()) {
       case COPY -> "SELECT * FROM `" + job.input() + "`";
       case FILTER -> "SELECT id, auction, price FROM " + bids + " WHERE auction % 100 = 0";
@@ -134,10 +137,15 @@ final class Scripts {
       String options,
       Map<String, String> tuning) {
     StringBuilder with = new StringBuilder("'topic' = '" + topic + "', ");
-    with.append(
-        job.workload().shape() == Shape.COPY
-            ? "'format' = 'raw'"
-            : "'format' = 'json', 'json.timestamp-format.standard' = 'ISO-8601'");
+    if (job.readsAvro() && topic.equals(job.input())) {
+      with.append(
+          "'format' = 'avro-confluent', 'avro-confluent.url' = '" + job.schemaRegistry() + "'");
+    } else {
+      with.append(
+          job.workload().shape() == Shape.COPY
+              ? "'format' = 'raw'"
+              : "'format' = 'json', 'json.timestamp-format.standard' = 'ISO-8601'");
+    }
     with.append(
         job.contender() == Contender.STREAMQ_SQL
             ? ", 'connector' = 'topic'"

@@ -74,6 +74,14 @@ final class Workloads {
             styled(messages, Style.SHUFFLED_KEYS),
             Setting.USUAL,
             THREE),
+        Workload.of(
+            "filter_avro", Shape.FILTER, styled(messages, Style.AVRO), Setting.USUAL, THREE),
+        Workload.of(
+            "hop_avro",
+            Shape.HOP,
+            new Dataset(messages, KEYS, PARTITIONS, true, Style.AVRO),
+            Setting.USUAL,
+            THREE),
         Workload.of("filter_lz4", Shape.FILTER, styled(messages, Style.LZ4), Setting.USUAL, THREE),
         Workload.of(
             "reshape_non_ascii",

@@ -91,24 +91,33 @@ public final class TopicLimits {
         : null;
   }
 
-  /** As the other form, and the message's timestamp is checked too. */
   @Nullable String refusal(ProducerRecord<byte[], byte[]> message) {
     List<TopicMessage.MessageHeader> headers = new ArrayList<>(0);
     message
         .headers()
         .forEach(
             header -> headers.add(new TopicMessage.MessageHeader(header.key(), header.value())));
-    String refusal = refusal(message.key(), message.value(), headers);
-    if (refusal != null
-        || message.timestamp() == null
-        || timeRefusal(message.timestamp()) == null) {
+    return refusal(message.key(), message.value(), headers, message.timestamp());
+  }
+
+  /** As the form without it, and the timestamp is checked too, if there is one. */
+  public @Nullable String refusal(
+      byte @Nullable [] key,
+      byte @Nullable [] value,
+      List<TopicMessage.MessageHeader> headers,
+      @Nullable Long timestamp) {
+    String refusal = refusal(key, value, headers);
+    if (refusal != null || timestamp == null || timeRefusal(timestamp) == null) {
       return refusal;
     }
     refresh();
-    return timeRefusal(message.timestamp());
+    return timeRefusal(timestamp);
   }
 
   private @Nullable String timeRefusal(long timestamp) {
+    if (timestamp < 0) {
+      return "its timestamp " + Instant.ofEpochMilli(timestamp) + " is before 1970";
+    }
     long ahead = timestamp - System.currentTimeMillis();
     if (ahead <= maxAheadMillis && -ahead <= maxBehindMillis) {
       return null;

@@ -18,7 +18,15 @@ public interface FormatHook {
    * A table's choice of format, with the format's options under their own names, such as {@code
    * ignore-parse-errors}.
    */
-  record Choice(String identifier, Map<String, String> options) {}
+  record Choice(String identifier, Map<String, String> options, boolean isKey) {}
+
+  /**
+   * Whether it reads and writes that format, and checks its options, without one of Flink's on the
+   * class path.
+   */
+  default boolean provides(String identifier) {
+    return false;
+  }
 
   /** Empty to leave the format to Flink. */
   default Optional<DecodingFormat<DeserializationSchema<RowData>>> decoding(
@@ -27,7 +35,8 @@ public interface FormatHook {
   }
 
   /**
-   * Empty to leave the format to Flink. Keys always are, since other bytes would be another key.
+   * Empty to leave the format to Flink. It is asked about keys only for a format that it provides,
+   * since other bytes would be another key.
    */
   default Optional<EncodingFormat<SerializationSchema<RowData>>> encoding(
       Choice format, DynamicTableFactory.Context table) {

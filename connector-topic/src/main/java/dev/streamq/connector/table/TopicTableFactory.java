@@ -1,6 +1,8 @@
 package dev.streamq.connector.table;
 
 import dev.streamq.connector.config.ClientProperties;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.apache.flink.api.common.serialization.DeserializationSchema;
@@ -85,13 +87,12 @@ public final class TopicTableFactory implements DynamicTableSourceFactory, Dynam
     ReadableConfig options = helper.getOptions();
     ConfigOption<String> formatOption = valueFormatOption(options);
     DecodingFormat<DeserializationSchema<RowData>> valueFormat =
-        helper.discoverDecodingFormat(DeserializationFormatFactory.class, formatOption);
+        decoding(helper, table, formatOption);
     DecodingFormat<DeserializationSchema<RowData>> keyFormat =
-        helper
-            .discoverOptionalDecodingFormat(
-                DeserializationFormatFactory.class, TopicOptions.KEY_FORMAT)
-            .orElse(null);
-    helper.validateExcept(TopicOptions.PROPERTIES_PREFIX);
+        options.getOptional(TopicOptions.KEY_FORMAT).isEmpty()
+            ? null
+            : decoding(helper, table, TopicOptions.KEY_FORMAT);
+    validate(helper, formatOption);
     requirePlainKeyFormat(keyFormat);
 
     MessageLayout layout = MessageLayout.of(table, options, valueFormat.getChangelogMode());
@@ -102,18 +103,16 @@ public final class TopicTableFactory implements DynamicTableSourceFactory, Dynam
       tombstones = RowDecoder.Tombstones.NULL_ROW;
     }
     FormatHook.Choice value = choice(table, formatOption);
-    var ownValueFormat = formats.decoding(value, table);
+
     return new TopicTableSource(
         table.getObjectIdentifier().getObjectName(),
         TopicOptions.readSettings(options, properties(table)),
         new RowDecoding(
             layout,
-            keyFormat == null
-                ? null
-                : formats.decoding(choice(table, TopicOptions.KEY_FORMAT), table).orElse(keyFormat),
-            ownValueFormat.orElse(valueFormat),
+            keyFormat,
+            valueFormat,
             tombstones,
-            ownValueFormat.isPresent()
+            formats.decoding(value, table).isPresent()
                 && Boolean.parseBoolean(
                     value.options().getOrDefault("ignore-parse-errors", "").strip()),
             table.getConfiguration().get(TopicOptions.TIMESTAMP_IS_NOT_NULL)),
@@ -126,13 +125,12 @@ public final class TopicTableFactory implements DynamicTableSourceFactory, Dynam
     FactoryUtil.TableFactoryHelper helper = FactoryUtil.createTableFactoryHelper(this, table);
     ReadableConfig options = helper.getOptions();
     EncodingFormat<SerializationSchema<RowData>> valueFormat =
-        helper.discoverEncodingFormat(SerializationFormatFactory.class, valueFormatOption(options));
+        encoding(helper, table, valueFormatOption(options));
     EncodingFormat<SerializationSchema<RowData>> keyFormat =
-        helper
-            .discoverOptionalEncodingFormat(
-                SerializationFormatFactory.class, TopicOptions.KEY_FORMAT)
-            .orElse(null);
-    helper.validateExcept(TopicOptions.PROPERTIES_PREFIX);
+        options.getOptional(TopicOptions.KEY_FORMAT).isEmpty()
+            ? null
+            : encoding(helper, table, TopicOptions.KEY_FORMAT);
+    validate(helper, valueFormatOption(options));
     requirePlainKeyFormat(keyFormat);
 
     Map<String, String> properties = properties(table);
@@ -144,11 +142,47 @@ public final class TopicTableFactory implements DynamicTableSourceFactory, Dynam
             properties,
             layout,
             keyFormat,
-            formats.encoding(choice(table, valueFormatOption(options)), table).orElse(valueFormat),
+            valueFormat,
             TopicOptions.writing(options, layout.upsert(), table.getClassLoader()),
             options.get(TopicOptions.DROP_NULL_HEADERS),
             TopicOptions.transactionalIdPrefix(options),
             options.get(FactoryUtil.SINK_PARALLELISM)));
+  }
+
+  private DecodingFormat<DeserializationSchema<RowData>> decoding(
+      FactoryUtil.TableFactoryHelper helper,
+      DynamicTableFactory.Context table,
+      ConfigOption<String> option) {
+    FormatHook.Choice format = choice(table, option);
+    if (formats.provides(format.identifier())) {
+      return formats.decoding(format, table).orElseThrow();
+    }
+    var stock = helper.discoverDecodingFormat(DeserializationFormatFactory.class, option);
+    return formats.decoding(format, table).orElse(stock);
+  }
+
+  private EncodingFormat<SerializationSchema<RowData>> encoding(
+      FactoryUtil.TableFactoryHelper helper,
+      DynamicTableFactory.Context table,
+      ConfigOption<String> option) {
+    FormatHook.Choice format = choice(table, option);
+    if (formats.provides(format.identifier())) {
+      return formats.encoding(format, table).orElseThrow();
+    }
+    var stock = helper.discoverEncodingFormat(SerializationFormatFactory.class, option);
+    return format.isKey() ? stock : formats.encoding(format, table).orElse(stock);
+  }
+
+  private void validate(FactoryUtil.TableFactoryHelper helper, ConfigOption<String> valueFormat) {
+    List<String> checkedElsewhere = new ArrayList<>(List.of(TopicOptions.PROPERTIES_PREFIX));
+    for (ConfigOption<String> option : List.of(valueFormat, TopicOptions.KEY_FORMAT)) {
+      helper
+          .getOptions()
+          .getOptional(option)
+          .filter(formats::provides)
+          .ifPresent(format -> checkedElsewhere.add(FactoryUtil.getFormatPrefix(option, format)));
+    }
+    helper.validateExcept(checkedElsewhere.toArray(String[]::new));
   }
 
   private static FormatHook.Choice choice(
@@ -157,7 +191,8 @@ public final class TopicTableFactory implements DynamicTableSourceFactory, Dynam
     String identifier = all.get(option);
     return new FormatHook.Choice(
         identifier,
-        new DelegatingConfiguration(all, FactoryUtil.getFormatPrefix(option, identifier)).toMap());
+        new DelegatingConfiguration(all, FactoryUtil.getFormatPrefix(option, identifier)).toMap(),
+        option.equals(TopicOptions.KEY_FORMAT));
   }
 
   private static ConfigOption<String> valueFormatOption(ReadableConfig options) {

@@ -52,8 +52,9 @@ class RepeatsTest extends EngineTest {
     assertThat(jobId()).isEqualTo(job);
 
     String first = sql.run("SHOW CREATE STREAMING QUERY $q REVISION 1").get(0).get("statement");
-    assertThat(sql.error(first.replaceFirst("CREATE", "CREATE OR REPLACE")))
-        .contains("would lose state");
+    // The state began anew with FORCE, and the topics hold all that has come since.
+    assertThat(sql.run(first.replaceFirst("CREATE", "EXPLAIN CREATE OR REPLACE")).get(0))
+        .containsEntry("verdict", "REPLAY");
   }
 
   @Test

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import dev.streamq.it.harness.Kafka;
+import dev.streamq.it.harness.Workspace;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.Comparator;
@@ -16,8 +17,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiFunction;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
@@ -28,6 +31,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  * For each shape of query: up to the cut, what the old body gives, and after it what the new body
  * would give had it run from the start.
  */
+@Tag("replays")
 class ShapesTest extends ChangeWhileWriting {
   private static final String TOTALS =
       "INSERT INTO b SELECT :body, k, MIN(ms), COUNT(*), SUM(v) FROM TABLE(%s) GROUP BY k, window_start, window_end";
@@ -181,7 +185,7 @@ class ShapesTest extends ChangeWhileWriting {
   }
 
   static Stream<Arguments> windows() {
-    return Stream.of(
+    return sample(
         arguments(tumble(20_000), tumble(2000)),
         arguments(tumble(2000), tumble(20_000)),
         arguments(hop(5000, 20_000), hop(1000, 4000)),
@@ -210,8 +214,15 @@ class ShapesTest extends ChangeWhileWriting {
         NEW, after.results().apply(left, right).stream().filter(result -> result.time() > cut));
   }
 
+  /** Each change takes ten seconds, so only the long run has them all. */
+  private static Stream<Arguments> sample(Arguments... changes) {
+    return IntStream.range(0, changes.length)
+        .filter(i -> Workspace.LONG_RUN || i % 3 == 0)
+        .mapToObj(i -> changes[i]);
+  }
+
   static Stream<Arguments> rowsInOrderOfTime() {
-    return Stream.of(
+    return sample(
         arguments(session(400), session(900)),
         arguments(temporalJoin(0), temporalJoin(20)),
         arguments(firsts(99), firsts(100)),

@@ -9,10 +9,10 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.streamq.it.harness.EngineTest;
+import dev.streamq.it.harness.Examples;
 import dev.streamq.it.harness.Kafka;
 import dev.streamq.it.harness.Workspace;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -34,7 +34,9 @@ class CasesTest extends EngineTest {
   }
 
   static Stream<String> examples() {
-    return Stream.of(EXAMPLES.toFile().list()).sorted();
+    return Stream.concat(
+        Stream.of("cdc.sql"),
+        Stream.of(EXAMPLES.toFile().list()).sorted().map(file -> "yql/" + file));
   }
 
   @ParameterizedTest
@@ -103,19 +105,9 @@ class CasesTest extends EngineTest {
     return node.isNumber() ? node.decimalValue().stripTrailingZeros() : node;
   }
 
-  /** An example ends with a PREVIEW, and then with its rows as comments. */
   @ParameterizedTest
   @MethodSource("examples")
   void anExampleShowsWhatItSays(String file) throws IOException {
-    String script = Files.readString(EXAMPLES.resolve(file));
-    String end = script.substring(script.lastIndexOf("PREVIEW"));
-    List<String> shown = end.lines().skip(1).map(line -> line.substring("-- ".length())).toList();
-    sql.runAsWritten(script);
-    eventually(
-        () ->
-            assertThat(sql.runAsWritten(end))
-                .extracting("Data")
-                .isNotEmpty()
-                .containsExactlyElementsOf(shown));
+    Examples.check(sql, file);
   }
 }

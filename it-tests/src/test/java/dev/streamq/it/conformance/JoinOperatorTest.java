@@ -16,6 +16,7 @@ import dev.streamq.runtime.step.Task;
 import dev.streamq.runtime.step.join.JoinOperator;
 import dev.streamq.yql.ast.Body;
 import dev.streamq.yql.ast.QueryStatement;
+import dev.streamq.yql.compiler.TopicSchemas;
 import dev.streamq.yql.compiler.YqlLowering;
 import dev.streamq.yql.parser.Script;
 import dev.streamq.yql.plan.Operation;
@@ -209,7 +210,8 @@ class JoinOperatorTest {
                     + clause
                     + " END DO");
     QueryPlan plan =
-        new YqlLowering(new SessionTables(session), Map.of()).lower((Body.Yql) create.body());
+        new YqlLowering(new SessionTables(session), TopicSchemas.NONE, Map.of())
+            .lower((Body.Yql) create.body());
     Task task =
         Task.of(plan, Instant.now(), operation -> operation).stream()
             .filter(node -> node.operation() instanceof Operation.Join)

@@ -180,6 +180,7 @@ class BadRowsTest extends TablesTest {
     sql.run(
         "CREATE TABLE numbers (n BIGINT) WITH ('connector' = 'datagen', 'fields.n.kind' = 'sequence', 'fields.n.start' = '0', 'fields.n.end' = '1')");
     sql.run(create(DEAD_LETTERS, "INSERT INTO b SELECT 'a', 10 / n FROM numbers"));
+    sql.awaitStatus("$q", "COMPLETED");
     awaitOutput("a,10");
     eventually(
         () ->

@@ -1,5 +1,6 @@
 package dev.streamq.it.harness;
 
+import dev.streamq.job.kafka.RegistryOptions;
 import dev.streamq.standalone.embedded.DataDirectory;
 import dev.streamq.standalone.embedded.Servers;
 import dev.streamq.standalone.embedded.StackSettings;
@@ -32,7 +33,10 @@ public final class Engine implements AutoCloseable {
     Configuration config =
         Configuration.fromMap(
             Map.of(
-                "web.tmpdir", Workspace.newDirectory("web-" + directory.getFileName()).toString()));
+                RegistryOptions.DEFAULT.key(),
+                Apicurio.URL,
+                "web.tmpdir",
+                Workspace.newDirectory("web-" + directory.getFileName()).toString()));
     servers =
         Workspace.unchecked(
             () ->

@@ -91,7 +91,11 @@ public final class Postgres {
         "start",
         "--wait",
         "-o",
-        "-h " + Ports.HOST + " -p " + port + " -c unix_socket_directories= -c fsync=off");
+        "-h "
+            + Ports.HOST
+            + " -p "
+            + port
+            + " -c unix_socket_directories= -c fsync=off -c wal_level=logical");
   }
 
   public void stop() {
@@ -121,6 +125,10 @@ public final class Postgres {
           }
           return rows;
         });
+  }
+
+  public int port() {
+    return port;
   }
 
   public String url() {

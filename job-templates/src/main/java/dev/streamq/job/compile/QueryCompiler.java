@@ -1,12 +1,10 @@
 package dev.streamq.job.compile;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.streamq.connector.admin.BrokerException;
 import dev.streamq.connector.admin.TopicAdmin;
-import dev.streamq.connector.config.ClientProperties;
 import dev.streamq.connector.config.TopicPatterns;
 import dev.streamq.connector.sink.TopicLimits;
 import dev.streamq.error.StreamQException;
@@ -83,13 +81,18 @@ public final class QueryCompiler {
     if (!parameters.isEmpty() && body instanceof Body.FlinkSql) {
       throw StreamQException.invalid("Only a YQL body takes parameters. Remove --param.");
     }
-    return session.afterSetup(
-        options.setup(),
-        sources,
-        scope ->
-            body instanceof Body.Yql yql
-                ? new YqlLowering(catalog(earlier, scope), parameters).lower(yql)
-                : compileFlinkSql(earlier, (Body.FlinkSql) body, options, scope));
+    QueryPlan plan =
+        session.afterSetup(
+            options.setup(),
+            sources,
+            scope ->
+                body instanceof Body.Yql yql
+                    ? new YqlLowering(
+                            catalog(earlier, scope), new RegistrySchemas(sources), parameters)
+                        .lower(yql)
+                    : compileFlinkSql(earlier, (Body.FlinkSql) body, options, scope));
+    new OutputSubjects(plan, sources).checkTables();
+    return plan;
   }
 
   /**
@@ -154,7 +157,10 @@ public final class QueryCompiler {
         sources,
         scope ->
             work.apply(
-                new YqlLowering(new PlanTables(stored, (YqlPlan) stored.body(), scope), Map.of())));
+                new YqlLowering(
+                    new PlanTables(stored, (YqlPlan) stored.body(), scope),
+                    new PlanSchemas((YqlPlan) stored.body()),
+                    Map.of())));
   }
 
   /**
@@ -187,15 +193,12 @@ public final class QueryCompiler {
         .anyMatch(
             read ->
                 TopicPatterns.cover(read.topics(), deadLetters.topics().get(0))
-                    && addressOf(read.cluster()).equals(addressOf(deadLetters.cluster())))) {
+                    && sources
+                        .address(read.cluster())
+                        .equals(sources.address(deadLetters.cluster())))) {
       throw StreamQException.invalid(
           "The query reads its own DEAD_LETTER_TOPIC, so a bad message would go round for ever. Name another topic.");
     }
-  }
-
-  private String addressOf(KafkaCluster cluster) {
-    return requireNonNull(
-        sources.clientProperties(cluster).get(ClientProperties.BOOTSTRAP_SERVERS));
   }
 
   public StartOffsets startOffsets() {

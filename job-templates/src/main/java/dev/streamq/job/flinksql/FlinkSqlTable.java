@@ -79,11 +79,13 @@ public record FlinkSqlTable(StoredTable stored, List<String> columns, boolean is
     if (type.isTextual() || type.has("logicalType")) {
       return type.isTextual() ? type.asText() : typeOf(type.path("logicalType"));
     }
-    return switch (type.path("type").asText()) {
-      case "TIMESTAMP_WITHOUT_TIME_ZONE" -> "TIMESTAMP(" + type.path("precision").asInt() + ")";
-      case "TIMESTAMP_WITH_LOCAL_TIME_ZONE" ->
-          "TIMESTAMP_LTZ(" + type.path("precision").asInt() + ")";
-      default -> "BYTES";
-    };
+    String name =
+        switch (type.path("type").asText()) {
+          case "TIMESTAMP_WITHOUT_TIME_ZONE" -> "TIMESTAMP(" + type.path("precision").asInt() + ")";
+          case "TIMESTAMP_WITH_LOCAL_TIME_ZONE" ->
+              "TIMESTAMP_LTZ(" + type.path("precision").asInt() + ")";
+          default -> "BYTES";
+        };
+    return type.path("nullable").asBoolean(true) ? name : name + " NOT NULL";
   }
 }

@@ -1,9 +1,12 @@
 package dev.streamq.job.flinksql;
 
 import dev.streamq.connector.table.ReadHook;
+import dev.streamq.connector.table.TopicOptions;
 import dev.streamq.connector.table.TopicTableFactory;
 import dev.streamq.job.kafka.DataSources;
 import dev.streamq.runtime.table.KafkaTable;
+import dev.streamq.runtime.table.StockSinks;
+import dev.streamq.runtime.table.Tables;
 import dev.streamq.runtime.table.format.TableFormats;
 import java.util.Map;
 import java.util.Optional;
@@ -26,23 +29,48 @@ public abstract class TablesModule
     implements Module, DynamicTableSourceFactory, DynamicTableSinkFactory {
   public static final String NAME = "streamq";
 
-  /** For Flink's own statements in a session, which use the connector that a table names. */
+  /**
+   * For Flink's own statements in a session, which use the connector that a table names. Ours
+   * stands in for it where it would lack the format.
+   */
   public static TablesModule forSession(DataSources sources) {
     return new TablesModule() {
       @Override
       public DynamicTableSource createDynamicTableSource(DynamicTableFactory.Context context) {
-        return source(ownFactory(context), context, resolved(context));
+        Map<String, String> options = resolved(context);
+        return withOwnFormat(options)
+            .map(
+                kafka ->
+                    source(own(), context, kafka.forReading(TopicOptions.kafkaProperties(options))))
+            .orElseGet(() -> source(ownFactory(context), context, options));
       }
 
       @Override
       public DynamicTableSink createDynamicTableSink(DynamicTableFactory.Context context) {
-        return sink(ownFactory(context), context, resolved(context));
+        Map<String, String> options = resolved(context);
+        return withOwnFormat(options).isEmpty()
+            ? sink(ownFactory(context), context, options)
+            : StockSinks.of(
+                Tables.stored(
+                    context.getObjectIdentifier(),
+                    context.getCatalogTable().getResolvedSchema(),
+                    options),
+                (factory, given) -> sink(factory, context, given),
+                context.getClassLoader());
+      }
+
+      private Optional<KafkaTable> withOwnFormat(Map<String, String> options) {
+        return KafkaTable.of(options).filter(KafkaTable::isStock).filter(KafkaTable::hasOwnFormat);
+      }
+
+      private TopicTableFactory own() {
+        return new TopicTableFactory(ReadHook.NONE, TableFormats.INSTANCE);
       }
 
       private @Nullable TopicTableFactory ownFactory(DynamicTableFactory.Context context) {
         return TopicTableFactory.IDENTIFIER.equals(
                 context.getCatalogTable().getOptions().get(FactoryUtil.CONNECTOR.key()))
-            ? new TopicTableFactory(ReadHook.NONE, TableFormats.INSTANCE)
+            ? own()
             : null;
       }
 

@@ -1,5 +1,6 @@
 package dev.streamq.job.graph;
 
+import dev.streamq.yql.plan.Hops;
 import dev.streamq.yql.plan.Operation;
 import dev.streamq.yql.plan.ReadGroups;
 import dev.streamq.yql.plan.YqlPlan;
@@ -19,8 +20,16 @@ final class Clocks {
     for (YqlPlan.Node node : nodes) {
       if (node.operation() instanceof Operation.Window window) {
         // A granularity that divides the hop moves no window's closing.
-        long rounding = window.hop() % window.granularity() == 0 ? 0 : window.granularity();
-        for (long step : List.of(window.hop(), window.delay(), rounding)) {
+        long rounding =
+            window.zone() == null && window.hop() % window.granularity() == 0
+                ? 0
+                : window.granularity();
+        for (long step :
+            List.of(
+                window.hop(),
+                window.delay(),
+                rounding,
+                window.zone() == null ? 0 : Hops.ZONE_STEP)) {
           tick = tick.gcd(BigInteger.valueOf(step));
         }
       }

@@ -20,6 +20,7 @@ import dev.streamq.job.state.checkpoint.Progress;
 import dev.streamq.job.state.handover.Handover;
 import dev.streamq.job.state.handover.ReplayEstimate;
 import dev.streamq.job.state.replay.Replay;
+import dev.streamq.runtime.format.registry.RegistryAccess;
 import dev.streamq.runtime.guard.TableRows;
 import dev.streamq.runtime.skip.DeadLetters;
 import dev.streamq.runtime.skip.Input;
@@ -125,6 +126,10 @@ final class JobBindings implements TopicBindings {
   @Override
   public Secrets secrets() {
     return sources.secrets();
+  }
+
+  @Nullable RegistryAccess registry(KafkaCluster cluster, boolean needed) {
+    return needed ? RegistryAccess.required(sources.registry(cluster)) : null;
   }
 
   Handover handover() {

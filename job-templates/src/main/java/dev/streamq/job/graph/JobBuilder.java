@@ -2,6 +2,7 @@ package dev.streamq.job.graph;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.streamq.connector.source.TopicSource;
 import dev.streamq.error.StreamQException;
 import dev.streamq.job.flinksql.FlinkSqlOperators;
 import dev.streamq.job.flinksql.SessionJars;
@@ -38,7 +39,7 @@ import org.apache.flink.runtime.jobgraph.SavepointRestoreSettings;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.graph.StreamGraph;
-import org.apache.flink.streaming.api.transformations.WithBoundedness;
+import org.apache.flink.streaming.api.transformations.SourceTransformation;
 
 /** Builds the jobs of queries that keep their checkpoints under one directory. */
 public final class JobBuilder {
@@ -289,12 +290,17 @@ public final class JobBuilder {
     }
   }
 
+  /**
+   * Whether the job may end by itself. Another connector's source can end although it calls itself
+   * unbounded, as a sequence of {@code datagen} does.
+   */
   private static boolean isBounded(List<Transformation<?>> sinks) {
     return sinks.stream()
         .flatMap(sink -> sink.getTransitivePredecessors().stream())
         .noneMatch(
             step ->
-                step instanceof WithBoundedness source
-                    && source.getBoundedness() != Boundedness.BOUNDED);
+                step instanceof SourceTransformation<?, ?, ?> read
+                    && read.getSource() instanceof TopicSource<?>
+                    && read.getBoundedness() != Boundedness.BOUNDED);
   }
 }

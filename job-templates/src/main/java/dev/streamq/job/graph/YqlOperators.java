@@ -252,7 +252,11 @@ final class YqlOperators {
             bindings.bindRead(
                 index,
                 table == null ? ReadSettings.of(read.topics(), properties) : table.declared()),
-            new MessageRows(tasks.get(node), spec.plan().firstInputOf(index), table));
+            new MessageRows(
+                tasks.get(node),
+                spec.plan().firstInputOf(index),
+                table,
+                bindings.registry(read.cluster(), scan.decoding().needsRegistry())));
     if (scan.time() != null) {
       source =
           source.withEventTime(
@@ -278,7 +282,10 @@ final class YqlOperators {
         new Stage(
             tasks.get(node),
             false,
-            new Stage.Target(topic, bindings.clientProperties(write.cluster())));
+            new Stage.Target(
+                topic,
+                bindings.clientProperties(write.cluster()),
+                bindings.registry(write.cluster(), operation.schemas().findAny().isPresent())));
     return run(input(node).then(message))
         .sinkTo(bindings.sink(new RowMessages(), operation.write()))
         .name(topic)

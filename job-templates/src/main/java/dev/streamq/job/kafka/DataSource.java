@@ -19,7 +19,11 @@ import java.util.stream.Stream;
 
 /** A named Kafka cluster. */
 public record DataSource(
-    String name, String location, Map<String, String> properties, KafkaSecurity security) {
+    String name,
+    String location,
+    Map<String, String> properties,
+    KafkaSecurity security,
+    RegistryOptions registry) {
   public static final String TYPE = "Kafka";
 
   private static final Pattern ADDRESS = Pattern.compile("(?:\\w+://)?[^\\s,/]+:[0-9]{1,5}");
@@ -27,10 +31,11 @@ public record DataSource(
   public DataSource {
     properties = Map.copyOf(properties);
     requireNonNull(security, "security");
+    requireNonNull(registry, "registry");
   }
 
   public DataSource(String name, String location, Map<String, String> properties) {
-    this(name, location, properties, KafkaSecurity.NONE);
+    this(name, location, properties, KafkaSecurity.NONE, RegistryOptions.NONE);
   }
 
   public static DataSource create(SourceStatement.Create statement) {
@@ -49,7 +54,8 @@ public record DataSource(
     String newLocation = location;
     Map<String, String> newProperties = new HashMap<>(properties);
     for (Option option : options) {
-      if (KafkaSecurity.KEYS.contains(option.key())) {
+      if (KafkaSecurity.KEYS.contains(option.key())
+          || RegistryOptions.KEYS.contains(option.key())) {
         continue;
       }
       switch (option.key()) {
@@ -60,7 +66,9 @@ public record DataSource(
         default -> newProperties.put(propertyName(option), option.text());
       }
     }
-    DataSource changed = new DataSource(name, newLocation, newProperties, security.with(options));
+    DataSource changed =
+        new DataSource(
+            name, newLocation, newProperties, security.with(options), registry.with(options));
     ClientProperties.checkForReading(changed.plainProperties());
     ClientProperties.checkForWriting(changed.plainProperties());
     return changed;
@@ -72,7 +80,9 @@ public record DataSource(
         new ArrayList<>(
             List.of(
                 "SOURCE_TYPE = " + Quoting.string(TYPE), "LOCATION = " + Quoting.string(location)));
-    security.options().forEach((key, value) -> options.add(key + " = " + Quoting.string(value)));
+    Stream.of(security.options(), registry.options())
+        .forEach(
+            part -> part.forEach((key, value) -> options.add(key + " = " + Quoting.string(value))));
     new TreeMap<>(properties)
         .forEach(
             (key, value) ->
@@ -103,6 +113,8 @@ public record DataSource(
       throw option.unknown(
           "SOURCE_TYPE, LOCATION, "
               + String.join(", ", KafkaSecurity.KEYS)
+              + ", "
+              + String.join(", ", RegistryOptions.KEYS)
               + " and 'properties.<Kafka client property>'");
     }
     Secrets.requireNoneIn(Map.of(option.name(), option.text()));

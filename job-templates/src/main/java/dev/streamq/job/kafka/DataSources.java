@@ -1,10 +1,13 @@
 package dev.streamq.job.kafka;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.streamq.connector.admin.TopicAdmin;
 import dev.streamq.connector.config.ClientProperties;
 import dev.streamq.connector.table.TopicOptions;
 import dev.streamq.error.StreamQException;
 import dev.streamq.job.options.Secrets;
+import dev.streamq.runtime.format.registry.RegistryAccess;
 import dev.streamq.yql.ast.Quoting;
 import dev.streamq.yql.plan.KafkaCluster;
 import java.util.HashMap;
@@ -16,19 +19,23 @@ import org.jspecify.annotations.Nullable;
 /** Looks up the clusters that plans name. */
 public final class DataSources {
   private final @Nullable String defaultAddress;
+  private final @Nullable RegistryAccess defaultRegistry;
   private final Function<String, Optional<DataSource>> byName;
 
   private final Secrets secrets;
 
   public DataSources(
       @Nullable String defaultAddress, Function<String, Optional<DataSource>> byName) {
-    this(defaultAddress, byName, Secrets.NONE);
+    this(defaultAddress, null, byName, Secrets.NONE);
   }
 
   public DataSources(
       @Nullable String defaultAddress,
+      @Nullable String defaultRegistry,
       Function<String, Optional<DataSource>> byName,
       Secrets secrets) {
+    this.defaultRegistry =
+        defaultRegistry == null ? null : new RegistryAccess(defaultRegistry, Map.of());
     this.defaultAddress = defaultAddress;
     this.byName = byName;
     this.secrets = secrets;
@@ -50,6 +57,7 @@ public final class DataSources {
   public DataSources with(DataSource changed) {
     return new DataSources(
         defaultAddress,
+        defaultRegistry == null ? null : defaultRegistry.url(),
         name -> name.equals(changed.name()) ? Optional.of(changed) : byName.apply(name),
         secrets);
   }
@@ -73,6 +81,19 @@ public final class DataSources {
               + "'.");
     }
     return ClientProperties.withBundledClasses(secrets.reveal(properties));
+  }
+
+  /** How to reach the cluster's schema registry now; null if it has none. */
+  public @Nullable RegistryAccess registry(KafkaCluster cluster) {
+    String name = cluster.dataSource();
+    return name == null
+        ? defaultRegistry
+        : byName.apply(name).orElseThrow(() -> notFound(name)).registry().access(secrets);
+  }
+
+  /** The brokers through which a client first reaches the cluster. */
+  public String address(KafkaCluster cluster) {
+    return requireNonNull(clientProperties(cluster).get(ClientProperties.BOOTSTRAP_SERVERS));
   }
 
   public TopicAdmin admin(KafkaCluster cluster) {

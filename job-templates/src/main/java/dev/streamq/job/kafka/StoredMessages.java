@@ -1,12 +1,16 @@
 package dev.streamq.job.kafka;
 
 import dev.streamq.connector.admin.TopicAdmin;
+import dev.streamq.connector.admin.TopicInfo;
 import dev.streamq.connector.config.ClientProperties;
 import dev.streamq.connector.config.Position;
 import dev.streamq.error.StreamQException;
+import dev.streamq.runtime.format.registry.RegistryAccess;
 import dev.streamq.runtime.preview.LocalRun;
+import dev.streamq.yql.plan.KafkaCluster;
 import dev.streamq.yql.plan.TopicRead;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -14,10 +18,12 @@ import java.util.Properties;
 import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.function.ToLongFunction;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads the committed messages that topics hold now, partition by partition, with no group and no
@@ -25,6 +31,9 @@ import org.apache.kafka.common.TopicPartition;
  */
 public record StoredMessages(DataSources sources) implements LocalRun.Messages {
   private static final Duration POLL = Duration.ofMillis(100);
+
+  /** The last offsets of a partition may be a transaction's marker, or tombstones. */
+  private static final int LEAST_SHARE = 10;
 
   @Override
   public void read(
@@ -36,12 +45,53 @@ public record StoredMessages(DataSources sources) implements LocalRun.Messages {
     try (TopicAdmin admin = sources.admin(read.cluster())) {
       ends.putAll(admin.resolve(admin.describe(read.topics()), Position.latest()).offsets());
     }
-    Properties config = ClientProperties.consumer(sources.clientProperties(read.cluster()));
-    config.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "earliest");
-    config.put(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, "10");
-    try (KafkaConsumer<byte[], byte[]> consumer = new KafkaConsumer<>(config)) {
+    try (KafkaConsumer<byte[], byte[]> consumer = consumer(read.cluster())) {
       ends.forEach((partition, end) -> readPartition(consumer, partition, end, wanted, messages));
     }
+  }
+
+  @Override
+  public @Nullable RegistryAccess registry(TopicRead read) {
+    return sources.registry(read.cluster());
+  }
+
+  /** How many messages a topic holds at most, and its newest, oldest first. */
+  public record Sample(long size, List<ConsumerRecord<byte[], byte[]>> newest) {}
+
+  /** Takes up to {@code most} messages, from the ends of several partitions. */
+  public Sample sample(KafkaCluster cluster, String topic, int most) {
+    Map<TopicPartition, Long> starts;
+    Map<TopicPartition, Long> ends;
+    try (TopicAdmin admin = sources.admin(cluster)) {
+      List<TopicInfo> topics = admin.describe(List.of(topic));
+      starts = admin.resolve(topics, Position.earliest()).offsets();
+      ends = admin.resolve(topics, Position.latest()).offsets();
+    }
+    ToLongFunction<TopicPartition> size =
+        partition -> ends.getOrDefault(partition, 0L) - starts.getOrDefault(partition, 0L);
+    List<TopicPartition> filled =
+        ends.keySet().stream()
+            .filter(partition -> size.applyAsLong(partition) > 0)
+            .limit(most / LEAST_SHARE)
+            .toList();
+    List<ConsumerRecord<byte[], byte[]>> newest = new ArrayList<>();
+    try (KafkaConsumer<byte[], byte[]> consumer = consumer(cluster)) {
+      for (TopicPartition partition : filled) {
+        long end = ends.getOrDefault(partition, 0L);
+        consumer.assign(List.of(partition));
+        consumer.seek(partition, end - Math.min(size.applyAsLong(partition), most / filled.size()));
+        readPartition(consumer, partition, end, () -> true, newest::add);
+      }
+    }
+    newest.sort(Comparator.comparingLong(ConsumerRecord::timestamp));
+    return new Sample(ends.keySet().stream().mapToLong(size).sum(), newest);
+  }
+
+  private KafkaConsumer<byte[], byte[]> consumer(KafkaCluster cluster) {
+    Properties config = ClientProperties.consumer(sources.clientProperties(cluster));
+    config.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "earliest");
+    config.put(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, "10");
+    return new KafkaConsumer<>(config);
   }
 
   private static void readPartition(

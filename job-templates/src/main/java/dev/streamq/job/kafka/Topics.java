@@ -9,7 +9,9 @@ import dev.streamq.yql.ast.Option;
 import dev.streamq.yql.ast.TopicName;
 import dev.streamq.yql.plan.KafkaCluster;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
@@ -87,6 +89,32 @@ public final class Topics {
     }
   }
 
+  public boolean exists(TopicName topic) {
+    try (TopicAdmin admin = sources.admin(KafkaCluster.of(topic.source()))) {
+      return names(admin).contains(topic.name());
+    }
+  }
+
+  /**
+   * Whether the cluster is the topic's own, under whatever name or address. One that does not
+   * answer is taken to be another.
+   */
+  public boolean isOn(TopicName topic, KafkaCluster cluster) {
+    KafkaCluster own = KafkaCluster.of(topic.source());
+    try {
+      return sources.address(own).equals(sources.address(cluster))
+          || idOf(own).equals(idOf(cluster));
+    } catch (BrokerException e) {
+      return false;
+    }
+  }
+
+  private String idOf(KafkaCluster cluster) {
+    try (TopicAdmin admin = sources.admin(cluster)) {
+      return admin.call("", client -> client.describeCluster().clusterId());
+    }
+  }
+
   public List<TopicInfo> list(@Nullable String source) {
     try (TopicAdmin admin = sources.admin(KafkaCluster.of(source))) {
       return admin.describe(new TreeSet<>(names(admin)));
@@ -143,17 +171,40 @@ public final class Topics {
 
   private static NewTopic definition(String name, List<Option> options) {
     int partitions = 1;
-    Duration retention = Duration.ofDays(1);
+    Optional<Short> copies = Optional.empty();
+    Map<String, String> settings = new HashMap<>();
     for (Option option : options) {
-      switch (option.key()) {
-        case "MIN_ACTIVE_PARTITIONS" -> partitions = option.count(MAX_PARTITIONS);
-        case "RETENTION_PERIOD" ->
-            retention = option.duration(Duration.ofMillis(1), Duration.ofDays(36_500));
-        default -> throw option.unknown("min_active_partitions and retention_period");
+      if (option.key().equals("MIN_ACTIVE_PARTITIONS")) {
+        partitions = option.count(MAX_PARTITIONS);
+      } else if (option.key().equals("REPLICATION_FACTOR")) {
+        copies = Optional.of((short) option.count(Short.MAX_VALUE));
+      } else {
+        Map.Entry<String, String> setting = setting(option);
+        if (settings.put(setting.getKey(), setting.getValue()) != null) {
+          throw option.refused("Another option sets " + setting.getKey() + " too. Remove one.");
+        }
       }
     }
-    return new NewTopic(name, Optional.of(partitions), Optional.empty())
-        .configs(Map.of(TopicConfig.RETENTION_MS_CONFIG, Long.toString(retention.toMillis())));
+    settings.putIfAbsent(
+        TopicConfig.RETENTION_MS_CONFIG, Long.toString(Duration.ofDays(1).toMillis()));
+    return new NewTopic(name, Optional.of(partitions), copies).configs(settings);
+  }
+
+  /** The broker checks the setting's name and value. */
+  private static Map.Entry<String, String> setting(Option option) {
+    if (option.key().equals("RETENTION_PERIOD")) {
+      return Map.entry(
+          TopicConfig.RETENTION_MS_CONFIG,
+          Long.toString(option.duration(Duration.ofMillis(1), Duration.ofDays(36_500)).toMillis()));
+    }
+    if (option.key().equals("CLEANUP_POLICY")) {
+      return Map.entry(TopicConfig.CLEANUP_POLICY_CONFIG, option.text().toLowerCase(Locale.ROOT));
+    }
+    if (!option.key().contains(".")) {
+      throw option.unknown(
+          "min_active_partitions, retention_period, replication_factor, cleanup_policy and 'topic.<Kafka topic setting>'");
+    }
+    return Map.entry(option.key().replaceFirst("^topic\\.", ""), option.text());
   }
 
   /**

@@ -15,11 +15,12 @@ record RunArguments(
     @Nullable String template,
     Map<String, String> parameters,
     String stateDirectory,
-    @Nullable String kafka) {
+    @Nullable String kafka,
+    @Nullable String schemaRegistry) {
   private static final String USAGE =
-      "Usage: flink run streamq-job.jar (--file query.sql | --template NAME) [--param KEY=VALUE]... --state-dir URI [--kafka HOST:PORT]";
+      "Usage: flink run streamq-job.jar (--file query.sql | --template NAME) [--param KEY=VALUE]... --state-dir URI [--kafka HOST:PORT] [--schema-registry URL]";
   private static final Set<String> FLAGS =
-      Set.of("--file", "--template", "--param", "--state-dir", "--kafka");
+      Set.of("--file", "--template", "--param", "--state-dir", "--kafka", "--schema-registry");
 
   static RunArguments parse(String... arguments) {
     Map<String, String> values = new HashMap<>();
@@ -52,7 +53,8 @@ record RunArguments(
         values.get("--template"),
         parameters,
         stateDirectory,
-        values.get("--kafka"));
+        values.get("--kafka"),
+        values.get("--schema-registry"));
   }
 
   private static void addParameter(String given, Map<String, String> parameters) {

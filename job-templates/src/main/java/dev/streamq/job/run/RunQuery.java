@@ -6,10 +6,12 @@ import dev.streamq.connector.table.TopicOptions;
 import dev.streamq.error.Failures;
 import dev.streamq.error.StreamQException;
 import dev.streamq.job.cluster.RestCluster;
+import dev.streamq.job.compile.OutputSubjects;
 import dev.streamq.job.compile.QueryCompiler;
 import dev.streamq.job.flinksql.FlinkSqlSession;
 import dev.streamq.job.graph.JobBuilder;
 import dev.streamq.job.kafka.DataSources;
+import dev.streamq.job.kafka.RegistryOptions;
 import dev.streamq.job.kafka.Topics;
 import dev.streamq.job.options.GivenOptions;
 import dev.streamq.job.options.Secrets;
@@ -24,6 +26,7 @@ import java.net.URI;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.PipelineOptions;
 import org.apache.flink.core.fs.Path;
@@ -72,6 +75,9 @@ public final class RunQuery {
     DataSources sources =
         new DataSources(
             arguments.kafka() == null ? flink.get(TopicOptions.DEFAULT_CLUSTER) : arguments.kafka(),
+            arguments.schemaRegistry() == null
+                ? flink.get(RegistryOptions.DEFAULT)
+                : arguments.schemaRegistry(),
             name -> Optional.ofNullable(script.dataSources().get(name)),
             new Secrets(flink.get(Secrets.DIRECTORY)));
     Path stateDirectory = Directories.qualified(arguments.stateDirectory());
@@ -91,12 +97,14 @@ public final class RunQuery {
         body instanceof Body.FlinkSql
             ? store.load().map(Manifest::startedPlan).map(QueryPlan::fromJson).orElse(null)
             : null;
-    QueryPlan plan =
-        Mentions.placing(
-            body,
-            () ->
-                compiler.compileAfter(
-                    earlier, body, given.lasting(), session, arguments.parameters()));
+    Supplier<QueryPlan> compiled =
+        () ->
+            Mentions.placing(
+                body,
+                () ->
+                    compiler.compileAfter(
+                        earlier, body, given.lasting(), session, arguments.parameters()));
+    QueryPlan plan = compiled.get();
     if (given.keepsState()) {
       throw StreamQException.invalid("KEEP_STATE is for ALTER in the gateway. Remove it.");
     }
@@ -113,7 +121,10 @@ public final class RunQuery {
         });
     try (RestCluster cluster = new RestCluster(flink)) {
       new QueryStarter(cluster, jobs, store, sources, System.out)
-          .start(script.query(), given, plan);
+          .start(
+              script.query(),
+              given,
+              new OutputSubjects(plan, sources).register() ? compiled.get() : plan);
     }
   }
 

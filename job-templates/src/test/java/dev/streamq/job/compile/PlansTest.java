@@ -93,7 +93,7 @@ class PlansTest {
           INSERT INTO o SELECT k FROM $e FLATTEN BY l GROUP BY k, HOP(^l, 'PT1S', 'PT1S', 'PT0S') => not from a FLATTEN
           $w = SELECT k, MAX(ts) AS ts FROM $e GROUP BY k, HOP1; INSERT INTO o SELECT k FROM $w GROUP BY k, HOP(^ts, 'PT1S', 'PT1S', 'PT0S') => HOP_END(), unchanged
           INSERT INTO o SELECT k FROM $e GROUP BY k, HOP1; INSERT INTO p SELECT k FROM $e GROUP BY k, HOP(^other, 'PT1S', 'PT1S', 'PT0S') => a read has only one
-          INSERT INTO o SELECT * FROM t WITH (^FORMAT = avro)                     => FORMAT must be raw or json_each_row
+          INSERT INTO o SELECT * FROM t WITH (^FORMAT = xml)                      => FORMAT must be raw or json_each_row
           INSERT INTO o SELECT * FROM ^t WITH (FORMAT = csv)                      => needs its columns
           INSERT INTO o SELECT * FROM t WITH (^SCHEMA = (a Int32))                => needs a FORMAT
           INSERT INTO o SELECT * FROM t WITH (FORMAT = raw, ^SCHEMA (a Int32))    => has one column

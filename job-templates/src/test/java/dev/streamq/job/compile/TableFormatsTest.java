@@ -70,7 +70,7 @@ class TableFormatsTest {
       String format, Map<String, String> options, String columns, String message) throws Exception {
     var schema =
         TableFormats.INSTANCE
-            .decoding(new FormatHook.Choice(format, options), TABLE)
+            .decoding(new FormatHook.Choice(format, options, false), TABLE)
             .orElseThrow()
             .createRuntimeDecoder(ScanRuntimeProviderContext.INSTANCE, row(columns));
     schema = InstantiationUtil.clone(schema);
@@ -92,7 +92,7 @@ class TableFormatsTest {
 
   private static EncodingFormat<SerializationSchema<RowData>> ourJson(Map<String, String> options) {
     return TableFormats.INSTANCE
-        .encoding(new FormatHook.Choice("json", options), TABLE)
+        .encoding(new FormatHook.Choice("json", options, false), TABLE)
         .orElseThrow();
   }
 
@@ -287,5 +287,46 @@ class TableFormatsTest {
     return read(format, options, "k STRING, n INT", message).stream()
         .map(row -> row.getString(0).toString())
         .toList();
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '~',
+      textBlock =
+          """
+      stop STRING, seats INT     | {"Stop":"quay","SEATS":4}          | {"stop":"quay","seats":4}
+      seats INT                  | {"Seats":"many","seats":1}         | {"seats":1}
+      bus ROW<line_no INT>       | {"bus":{"lineNo":7}}               | {"bus":{"line_no":7}}
+      seats INT, due DATE        | {"seats":"","due":""}              | {"seats":null,"due":null}
+      seats INT, weight DOUBLE   | {"seats":1,"weight":NaN,"x":[NaN]} | {"seats":1,"weight":"NaN"}
+      """)
+  void ordinaryJsonIsReadAsInYql(String columns, String message, String row) throws Exception {
+    String change = "{\"op\":\"c\",\"after\":" + message + "}";
+    for (String form :
+        List.of("%s", "{\"schema\":{\"type\":\"struct\"},\"payload\":%s}", "\0\0\0\0\7%s")) {
+      List<RowData> rows =
+          new ArrayList<>(read("json", Map.of(), columns, form.formatted(message)));
+      rows.addAll(read("debezium-json", Map.of(), columns, form.formatted(change)));
+      rows.addAll(
+          read("debezium-json", Map.of("schema-include", "true"), columns, form.formatted(change)));
+      assertThat(rows)
+          .hasSize(3)
+          .allSatisfy(read -> assertThat(write(ourJson(Map.of()), columns, read)).isEqualTo(row));
+    }
+  }
+
+  @Test
+  void spacesAfterSeparatorsAreNotData() throws Exception {
+    assertThat(
+            read("csv", Map.of(), "id INT, stop STRING, seats INT", "1, quay, 4")
+                .get(0)
+                .getString(1))
+        .hasToString("quay");
+    assertThat(
+            read("csv", Map.of(), "id INT, stop STRING, seats INT", "1, quay,4")
+                .get(0)
+                .getString(1))
+        .hasToString(" quay");
   }
 }

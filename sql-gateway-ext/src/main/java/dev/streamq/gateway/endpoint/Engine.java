@@ -20,6 +20,7 @@ import dev.streamq.gateway.status.monitor.Monitor;
 import dev.streamq.job.cluster.RestCluster;
 import dev.streamq.job.graph.JobBuilder;
 import dev.streamq.job.kafka.DataSources;
+import dev.streamq.job.kafka.RegistryOptions;
 import dev.streamq.job.options.Secrets;
 import dev.streamq.job.state.checkpoint.Directories;
 import java.lang.management.ManagementFactory;
@@ -72,7 +73,11 @@ final class Engine implements AutoCloseable {
       throw e;
     }
     DataSources sources =
-        new DataSources(flink.get(TopicOptions.DEFAULT_CLUSTER), registry::dataSource, secrets);
+        new DataSources(
+            flink.get(TopicOptions.DEFAULT_CLUSTER),
+            flink.get(RegistryOptions.DEFAULT),
+            registry::dataSource,
+            secrets);
     Function<Runnable, QueryResources> fencedResources =
         fence -> new FlinkQueryResources(registry, jobs, sources, cluster, fence);
     Leadership leadership = new Leadership(registry, lease, cluster, fencedResources, timeouts);

@@ -35,7 +35,7 @@ import org.jspecify.annotations.Nullable;
 public final class Registry implements QueryStore, AutoCloseable {
 
   private static final int CONNECTIONS = 4;
-  private static final int SOURCE_VERSION = 2;
+  private static final int SOURCE_VERSION = 3;
   private static final String QUERIES =
       "SELECT q.id, q.name, q.version, q.revision, q.record FROM queries q ";
 
@@ -369,7 +369,10 @@ public final class Registry implements QueryStore, AutoCloseable {
                 row.getString(2),
                 DataSource.class,
                 SOURCE_VERSION,
-                "the data source " + Quoting.name(row.getString(1))),
+                "the data source " + Quoting.name(row.getString(1)),
+                // Before version 3 there were no schema registries.
+                (source, version) ->
+                    source.withObjectProperty("registry").withObjectProperty("options")),
         parameters);
   }
 

@@ -1,6 +1,7 @@
 package dev.streamq.gateway.statement;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElseGet;
 import static java.util.stream.Collectors.toSet;
 
 import dev.streamq.connector.admin.BrokerException;
@@ -12,6 +13,7 @@ import dev.streamq.gateway.status.PartitionStatus;
 import dev.streamq.gateway.status.QueryReport;
 import dev.streamq.gateway.status.Status;
 import dev.streamq.job.compile.MissingTopics;
+import dev.streamq.job.compile.RegistrySchemas;
 import dev.streamq.job.compile.SessionTables;
 import dev.streamq.job.flinksql.FlinkSqlSession;
 import dev.streamq.job.kafka.StoredMessages;
@@ -50,7 +52,11 @@ final class PreviewStatement {
 
   Result run(Body.Yql body) throws InterruptedException {
     YqlLowering.Preview preview =
-        new YqlLowering(new QueriesView(new SessionTables(session)), Map.of()).preview(body);
+        new YqlLowering(
+                new QueriesView(new SessionTables(session)),
+                new RegistrySchemas(services.sources()),
+                Map.of())
+            .preview(body);
     QueriesView.requireNotJoined(preview.plan());
 
     letWritersCatchUp(
@@ -106,11 +112,32 @@ final class PreviewStatement {
       return value;
     }
     if (kind.isContainer()) {
-      return Texts.string(new JsonWriter(type, false).write(value));
+      return Texts.string(new JsonWriter(type, false).write(readable(value, type)));
     }
     return kind == Kind.UINT64
         ? new BigDecimal(Scalars.text(value, kind))
         : Scalars.text(value, kind);
+  }
+
+  /**
+   * Bytes that are not UTF-8 are shown as replacement characters, as they are in a column of their
+   * own.
+   */
+  private static @Nullable Object readable(@Nullable Object value, Type type) {
+    if (value instanceof Object[] items) {
+      Type item = type.kind() == Kind.DICT ? Type.tuple(type.items()) : null;
+      return IntStream.range(0, items.length)
+          .mapToObj(
+              i ->
+                  readable(
+                      items[i],
+                      requireNonNullElseGet(
+                          item, () -> type.item(type.kind() == Kind.LIST ? 0 : i))))
+          .toArray();
+    }
+    return value instanceof byte[] text && type.kind().isString()
+        ? Texts.bytes(Texts.string(text))
+        : value;
   }
 
   /**

@@ -1,9 +1,12 @@
 package dev.streamq.gateway.status;
 
 import dev.streamq.gateway.status.flink.LiveJob;
+import dev.streamq.gateway.status.flink.TaskMetrics;
 import dev.streamq.job.state.checkpoint.Snapshot;
+import dev.streamq.yql.plan.QueryPlan;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -70,6 +73,18 @@ final class JobNotes {
                 "The task '"
                     + shortened(task.name())
                     + "' is busy all the time with its own operators: the query needs more PARALLELISM to go faster.");
+  }
+
+  static List<String> unmatched(LiveJob live, QueryPlan plan) {
+    return plan.reads().stream()
+        .filter(read -> live.unmatched().contains(TaskMetrics.vertexOf(read.uid())))
+        .map(
+            read ->
+                "None of the declared columns has matched a key in any message of "
+                    + String.join(", ", read.topics())
+                    + " since the job started, so every column is NULL. DESCRIBE TOPIC shows which keys the messages have.")
+        .distinct()
+        .toList();
   }
 
   private static String shortened(String name) {

@@ -152,7 +152,8 @@ public final class StatusReader implements AutoCloseable {
     LiveJob seen =
         status == Status.RUNNING
             ? job
-            : new LiveJob(null, List.of(), List.of(), List.of(), Map.of(), job.checkpoints());
+            : new LiveJob(
+                null, List.of(), List.of(), List.of(), Map.of(), job.checkpoints(), Set.of());
     Skips skips = stored.skips;
     List<String> notes = new ArrayList<>(stored.notes);
     if (progress != null && progress.replayLeft() > 0) {
@@ -204,6 +205,7 @@ public final class StatusReader implements AutoCloseable {
         || partitions.stream().anyMatch(row -> !Objects.equals(row.lag(), 0L))) {
       JobNotes.pressure(seen).ifPresent(notes::add);
     }
+    notes.addAll(JobNotes.unmatched(seen, plan));
     List<WindowInput> windows = WindowInput.of(plan);
     Optional<String> quiet =
         quietInputs.note(job.id(), windows, partitions, stored.options.idleAdvance(), now);

@@ -45,7 +45,8 @@ class NotesTest {
 
   private static Optional<String> checkpoints(
       int runningSince, int now, CheckpointView... attempts) {
-    LiveJob live = new LiveJob(null, List.of(), List.of(), List.of(), Map.of(), List.of(attempts));
+    LiveJob live =
+        new LiveJob(null, List.of(), List.of(), List.of(), Map.of(), List.of(attempts), Set.of());
     return JobNotes.checkpoints(
         live,
         SEVENTH,

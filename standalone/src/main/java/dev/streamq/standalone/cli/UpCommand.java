@@ -2,7 +2,9 @@ package dev.streamq.standalone.cli;
 
 import dev.streamq.error.StreamQException;
 import dev.streamq.gateway.endpoint.EndpointOptions;
+import dev.streamq.job.kafka.RegistryOptions;
 import dev.streamq.job.options.Secrets;
+import dev.streamq.runtime.format.registry.RegistryAccess;
 import dev.streamq.standalone.embedded.DataDirectory;
 import dev.streamq.standalone.embedded.Servers;
 import dev.streamq.standalone.embedded.StackSettings;
@@ -12,6 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
@@ -67,6 +70,12 @@ final class UpCommand implements Callable<Integer> {
       paramLabel = "HOST:PORT",
       description = "Use this Kafka cluster instead of an embedded broker.")
   @Nullable String kafka;
+
+  @CommandLine.Option(
+      names = "--schema-registry",
+      paramLabel = "URL",
+      description = "The schema registry of that Kafka cluster, or of the embedded broker.")
+  @Nullable String schemaRegistry;
 
   @CommandLine.Option(
       names = "--flink",
@@ -160,6 +169,9 @@ final class UpCommand implements Callable<Integer> {
         .ifPresent(file -> endpoint.set(EndpointOptions.TOKEN_FILE, file.toString()));
     Optional.ofNullable(stateDirectory)
         .ifPresent(uri -> endpoint.set(EndpointOptions.STATE_DIR, uri));
+    Optional.ofNullable(schemaRegistry)
+        .ifPresent(
+            url -> config.set(RegistryOptions.DEFAULT, new RegistryAccess(url, Map.of()).url()));
     Optional.ofNullable(secrets)
         .ifPresent(directory -> config.set(Secrets.DIRECTORY, directory.toString()));
     return config;

@@ -13,12 +13,18 @@ public sealed interface TopicStatement extends Statement {
   /** {@code DROP TOPIC}. */
   record Drop(TopicName topic, boolean ifExists) implements TopicStatement {}
 
+  /** {@code DESCRIBE TOPIC}. */
+  record Describe(TopicName topic) implements TopicStatement {}
+
   /** {@code SHOW TOPICS}. */
   record Show(@Nullable String source) implements TopicStatement {}
 
   /** {@code INSERT INTO TOPIC}. An empty message is a tombstone. */
   record Insert(TopicName topic, List<Optional<byte[]>> messages) implements TopicStatement {}
 
-  /** {@code PREVIEW}, or a SELECT from a system view, which needs no such word. */
+  /**
+   * {@code PREVIEW}, or a SELECT from a system view or from a topic with a WITH, which needs no
+   * such word.
+   */
   record Preview(Body.Yql body) implements TopicStatement {}
 }

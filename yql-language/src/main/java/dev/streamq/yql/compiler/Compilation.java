@@ -3,6 +3,7 @@ package dev.streamq.yql.compiler;
 import dev.streamq.error.SourcePosition;
 import dev.streamq.error.StreamQException;
 import dev.streamq.yql.ast.Expr;
+import dev.streamq.yql.ast.Option;
 import dev.streamq.yql.ast.Selection;
 import dev.streamq.yql.plan.Expression;
 import dev.streamq.yql.plan.Operation;
@@ -10,11 +11,13 @@ import dev.streamq.yql.value.BadValueException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /** What all parts of one body's compilation share. */
 final class Compilation {
   private final Catalog catalog;
+  private final TopicSchemas schemas;
   private final Pragmas pragmas;
   private final boolean preview;
   private final Budget budget = new Budget();
@@ -24,7 +27,8 @@ final class Compilation {
   private final List<YqlLowering.Name> names = new ArrayList<>();
   private boolean usesCatalog;
 
-  Compilation(Catalog catalog, Pragmas pragmas, boolean preview) {
+  Compilation(Catalog catalog, TopicSchemas schemas, Pragmas pragmas, boolean preview) {
+    this.schemas = schemas;
     this.catalog = catalog;
     this.pragmas = pragmas;
     this.preview = preview;
@@ -82,6 +86,16 @@ final class Compilation {
               + ": "
               + e.getMessage()
               + ".");
+    }
+  }
+
+  /** Asks the schema registries on behalf of a format, and reports their refusal at its option. */
+  <T> T schemas(Option format, Function<TopicSchemas, T> question) {
+    try {
+      return question.apply(schemas);
+    } catch (BadValueException e) {
+      throw format.refused(
+          "Cannot use " + format.key() + " = " + format.text() + ": " + e.getMessage() + ".");
     }
   }
 

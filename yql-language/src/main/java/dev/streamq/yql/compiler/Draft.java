@@ -6,6 +6,7 @@ import dev.streamq.yql.plan.Operation;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,12 +41,20 @@ final class Draft {
 
   long idleTimeoutMillis = 5000;
 
+  /** A scan's TIME_ZONE. */
+  @Nullable String zone;
+
   Draft(Operation operation, List<Draft> inputs, int width) {
     this.operation = operation;
     this.inputs = inputs;
     this.width = width;
     this.depth = 1 + inputs.stream().mapToInt(input -> input.depth).max().orElse(0);
     this.paths = Math.max(1, inputs.stream().mapToInt(input -> input.paths).sum());
+  }
+
+  /** The scans from which its rows come. */
+  Stream<Draft> reads() {
+    return read == null ? inputs.stream().flatMap(Draft::reads) : Stream.of(this);
   }
 
   /** Whether any of its rows come from a topic. */

@@ -162,7 +162,7 @@ final class Grouping {
       case COUNT_IF -> site.expect(1, 1).as(0, Type.BOOL);
       case SUM, AVG ->
           site.expect(1, 1)
-              .such(0, type -> type.kind().isNumber() || type.equals(Type.INTERVAL), "a number");
+              .such(0, type -> type.kind().isNumber() || type.kind().isInterval(), "a number");
       case MIN, MAX -> site.expect(1, 1).such(0, Type::isOrdered, comparable);
       case SOME -> site.expect(1, 1).value(0);
       case MIN_BY, MAX_BY ->
@@ -179,7 +179,7 @@ final class Grouping {
     return switch (method) {
       case COUNT, COUNT_IF -> Type.UINT64;
       case SUM -> input.kind().isInteger() ? wide : DecimalArithmetic.sumType(input);
-      case AVG -> input.equals(Type.INTERVAL) || input.kind() == Kind.DECIMAL ? input : Type.DOUBLE;
+      case AVG -> input.kind().isInterval() || input.kind() == Kind.DECIMAL ? input : Type.DOUBLE;
       case MIN, MAX, SOME -> input;
       case MIN_BY, MAX_BY -> input.item(0);
       case AGGREGATE_LIST -> Type.list(input);

@@ -1,5 +1,7 @@
 package dev.streamq.yql.compiler;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.streamq.error.SourcePosition;
 import dev.streamq.error.StreamQException;
 import dev.streamq.error.Suggestions;
@@ -9,8 +11,6 @@ import dev.streamq.yql.ast.Option;
 import dev.streamq.yql.ast.Quoting;
 import dev.streamq.yql.ast.TopicName;
 import dev.streamq.yql.function.Coercions;
-import dev.streamq.yql.function.library.YsonFunctions;
-import dev.streamq.yql.function.operator.Containers;
 import dev.streamq.yql.plan.Expression;
 import dev.streamq.yql.plan.Guarantee;
 import dev.streamq.yql.plan.KafkaCluster;
@@ -23,12 +23,11 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Lowers the INSERTs and UPSERTs of a body. */
 final class Inserts {
-  private static final String KEY = "__key";
-  private static final String HEADERS = "__headers";
 
   private final Compilation compilation;
   private final List<TopicWrite> writes = new ArrayList<>();
@@ -128,63 +127,20 @@ final class Inserts {
   }
 
   private Draft toTopic(Body.Insert insert, TopicName topic, Relation rows) {
-    SourcePosition position = insert.rows().position();
-    List<Relation.Field> columns =
-        rows.fields().stream()
-            .filter(field -> !field.name().equals(KEY) && !field.name().equals(HEADERS))
-            .toList();
-    Operation write =
-        new Operation.WriteTopic(
-            writes.size(),
-            value(columns, position),
-            part(rows, KEY, Type.STRING, position),
-            part(rows, HEADERS, Type.dict(Type.STRING, Type.STRING), position));
+    TopicOutput parts = new TopicOutput(compilation, insert, topic, rows);
+    Operation write = parts.write(writes.size());
     writes.add(
         new TopicWrite(
-            KafkaCluster.of(topic.source()), List.of(topic.name()), guarantee(insert.options())));
-    return compilation.add(write, List.of(rows.node()), 0, position);
-  }
-
-  private static Expression value(List<Relation.Field> columns, SourcePosition position) {
-    if (columns.size() > 1) {
-      return YsonFunctions.toJson(
-          Containers.struct(Relation.names(columns), Relation.values(columns)));
-    }
-    if (columns.isEmpty() || !columns.get(0).value().type().kind().isText()) {
-      throw StreamQException.invalid(
-          position,
-          "A message is one column of type String, Utf8 or Json, or several columns, which become a JSON object. This SELECT has "
-              + (columns.isEmpty() ? "none." : "one of type " + types(columns).get(0) + ".")
-              + " Use CAST(value AS String), or Yson::SerializeJson(Yson::From(TableRow())).");
-    }
-    return columns.get(0).value();
-  }
-
-  private static @Nullable Expression part(
-      Relation rows, String name, Type wanted, SourcePosition position) {
-    return rows.fields().stream()
-        .filter(field -> field.name().equals(name))
-        .map(
-            field ->
-                Coercions.implicit(field.value(), wanted)
-                    .orElseThrow(
-                        () ->
-                            StreamQException.invalid(
-                                position,
-                                name
-                                    + " must be a "
-                                    + wanted
-                                    + ", not "
-                                    + field.value().type()
-                                    + ". Convert it with CAST.")))
-        .findFirst()
-        .orElse(null);
+            KafkaCluster.of(topic.source()),
+            List.of(topic.name()),
+            guarantee(insert.options(), TopicOutput.OPTIONS)));
+    return compilation.add(write, List.of(rows.node()), 0, insert.rows().position());
   }
 
   private Draft toTable(Body.Insert insert, Catalog.Table table, Relation rows) {
     SourcePosition position = insert.target().position();
     Catalog.Topics topics = table.topics();
-    Guarantee guarantee = guarantee(insert.options());
+    Guarantee guarantee = guarantee(insert.options(), List.of());
     if (topics == null && upserted.put(table.stored().path(), position) != null) {
       throw StreamQException.invalid(
           position,
@@ -273,13 +229,15 @@ final class Inserts {
     return given;
   }
 
-  private static @Nullable Guarantee guarantee(List<Option> options) {
+  private static @Nullable Guarantee guarantee(List<Option> options, List<String> others) {
     Guarantee guarantee = null;
     for (Option option : options) {
-      if (!option.key().equals(Guarantee.OPTION)) {
-        throw option.unknown(Guarantee.OPTION);
+      if (option.key().equals(Guarantee.OPTION)) {
+        guarantee = Guarantee.of(option);
+      } else if (!others.contains(option.key())) {
+        throw option.unknown(
+            Stream.concat(Stream.of(Guarantee.OPTION), others.stream()).collect(joining(", ")));
       }
-      guarantee = Guarantee.of(option);
     }
     return guarantee;
   }

@@ -112,14 +112,7 @@ final class Selects {
     Expr having = select.having();
     Expression condition = having == null ? null : expressions.condition(having, scope, "HAVING");
     List<Aggregate> aggregates = grouping.finish();
-    Operation window =
-        new Operation.Window(
-            grouping.keys(),
-            aggregates,
-            shape.hop(),
-            shape.length(),
-            shape.delay(),
-            shape.granularity());
+    Operation window = shape.with(grouping.keys(), aggregates);
     node =
         compilation.add(
             window, List.of(node), grouping.keys().size() + 2 + aggregates.size(), call.position());

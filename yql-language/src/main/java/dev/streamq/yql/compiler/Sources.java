@@ -14,6 +14,7 @@ import dev.streamq.yql.value.BadValueException;
 import dev.streamq.yql.value.Type;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Lowers what stands after FROM or JOIN. */
@@ -70,7 +71,7 @@ final class Sources {
           new KafkaCluster(topic.source(), compilation.pragmas().readProperties());
       rows =
           scan(
-              hints.decoding(path.position(), compilation.isPreview()),
+              new Decodings(compilation, hints, topic).decoding(),
               new Draft.Read(cluster, List.of(topic.name())),
               path);
     } else if (table.topics() == null) {
@@ -85,9 +86,10 @@ final class Sources {
     } else {
       Draft.Read read =
           new Draft.Read(table.topics().readCluster(), table.topics().write().topics());
-      rows =
-          scan(
-              new Operation.Decoding(table.columns(), null, table.stored(), "", false), read, path);
+      rows = scan(Operation.Decoding.of(table.columns(), table.stored()), read, path);
+    }
+    if (rows.node().read != null) {
+      rows.node().zone = hints.zone();
     }
     return rows.ownedBy(name.get(name.size() - 1));
   }
@@ -106,7 +108,7 @@ final class Sources {
   }
 
   private Relation scan(Operation.Decoding decoding, Draft.Read read, Selection.Path path) {
-    Type schema = decoding.schema();
+    Type schema = decoding.columns();
     Draft node =
         compilation.add(
             new Operation.Scan(decoding, null, 0),
@@ -116,8 +118,12 @@ final class Sources {
     node.read = read;
     List<Relation.Field> fields =
         new ArrayList<>(Relation.of(node, schema.names(), schema.items()).fields());
-    RowFunctions.systemColumns()
-        .forEach((name, value) -> fields.add(new Relation.Field(null, name, value, true)));
+    Map<String, Expression> hidden = RowFunctions.systemColumns();
+    List<Relation.Field> undeclared =
+        fields.subList(decoding.schema().items().size(), fields.size());
+    undeclared.forEach(field -> hidden.put(field.name(), field.value()));
+    undeclared.clear();
+    hidden.forEach((name, value) -> fields.add(new Relation.Field(null, name, value, true)));
     return new Relation(node, fields);
   }
 
@@ -138,7 +144,7 @@ final class Sources {
             compilation
                 .expressions()
                 .lower(watermark, new Scope(definitions, rows.fields(), null)));
-    if (!time.type().kind().isInstant()) {
+    if (!time.type().kind().isTime()) {
       throw StreamQException.invalid(
           position,
           "A WATERMARK is a Timestamp minus an interval, such as __ydb_write_time - Interval(\"PT5S\").");

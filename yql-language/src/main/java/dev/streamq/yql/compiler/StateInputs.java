@@ -4,7 +4,9 @@ import dev.streamq.yql.plan.Operation;
 import dev.streamq.yql.plan.PlanVisitor;
 import dev.streamq.yql.plan.StoredTable;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The parts of an operation on which the state of a later window depends. Names, addresses and
@@ -16,11 +18,14 @@ final class StateInputs implements PlanVisitor<List<Object>> {
   public List<Object> scan(Operation.Scan scan) {
     Operation.Decoding decoding = scan.decoding();
     StoredTable table = decoding.table();
-    return List.of(
-        decoding.schema(),
-        String.valueOf(table == null ? decoding.format() : table.path()),
-        decoding.delimiter(),
-        Stream.ofNullable(scan.time()).toList());
+    return with(
+        List.of(
+            decoding.schema(),
+            String.valueOf(table == null ? decoding.format() : table.path()),
+            decoding.delimiter(),
+            Stream.ofNullable(scan.time()).toList()),
+        decoding.times(),
+        decoding.key() == null ? null : decoding.key().schema());
   }
 
   @Override
@@ -67,7 +72,8 @@ final class StateInputs implements PlanVisitor<List<Object>> {
 
   @Override
   public List<Object> window(Operation.Window window) {
-    return List.of(window.keys(), window.aggregates(), window.hop(), window.length());
+    return with(
+        List.of(window.keys(), window.aggregates(), window.hop(), window.length()), window.zone());
   }
 
   @Override
@@ -78,5 +84,10 @@ final class StateInputs implements PlanVisitor<List<Object>> {
   @Override
   public List<Object> writeTable(Operation.WriteTable write) {
     return List.of();
+  }
+
+  /** A part that is null is left out, so that the plans which lack it keep their uids. */
+  private static List<Object> with(List<Object> parts, @Nullable Object... more) {
+    return Stream.concat(parts.stream(), Stream.of(more).filter(Objects::nonNull)).toList();
   }
 }

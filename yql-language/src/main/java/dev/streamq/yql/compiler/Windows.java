@@ -1,13 +1,16 @@
 package dev.streamq.yql.compiler;
 
+import dev.streamq.error.SourcePosition;
 import dev.streamq.error.StreamQException;
 import dev.streamq.yql.ast.Expr;
 import dev.streamq.yql.function.CallSite;
+import dev.streamq.yql.plan.Hops;
 import dev.streamq.yql.plan.Operation;
 import dev.streamq.yql.value.Times;
 import dev.streamq.yql.value.Type;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -30,7 +33,7 @@ final class Windows {
             .expressions()
             .site(hop ? "HOP" : "HoppingWindow", call.arguments(), scope, call.position());
     site.expect(hop ? 4 : 3, hop ? 4 : 3);
-    if (!site.typeOf(0).kind().isInstant()) {
+    if (!site.typeOf(0).kind().isTime()) {
       throw site.refuse(
           0,
           "A window's time must be a Timestamp, not "
@@ -47,9 +50,10 @@ final class Windows {
     }
     List<Draft.Watermark> watermarks =
         compilation.times().carry(input, site.value(0), !hop, call.argument(0).position());
+    String zone = step > Hops.LONGEST_IN_UTC ? zoneOf(input, call.position()) : null;
     if (hop) {
       return new Operation.Window(
-          List.of(), List.of(), step, length, multipleOfHop(site, 3, step, "delay"), 1);
+          List.of(), List.of(), step, length, multipleOfHop(site, 3, step, "delay"), 1, zone);
     }
     return new Operation.Window(
         List.of(),
@@ -57,7 +61,20 @@ final class Windows {
         step,
         length,
         watermarks.stream().mapToLong(Draft.Watermark::lag).max().orElse(0),
-        watermarks.stream().mapToLong(Draft.Watermark::granularity).max().orElse(1));
+        watermarks.stream().mapToLong(Draft.Watermark::granularity).max().orElse(1),
+        zone);
+  }
+
+  /** The TIME_ZONE of the reads that feed the window. */
+  private static @Nullable String zoneOf(Draft input, SourcePosition position) {
+    List<Optional<String>> zones =
+        input.reads().map(read -> Optional.ofNullable(read.zone)).distinct().toList();
+    if (zones.size() > 1) {
+      throw StreamQException.invalid(
+          position,
+          "The reads that feed this window differ in their TIME_ZONE. Give them all the same.");
+    }
+    return zones.isEmpty() ? null : zones.get(0).orElse(null);
   }
 
   private static long multipleOfHop(CallSite site, int index, long step, String what) {

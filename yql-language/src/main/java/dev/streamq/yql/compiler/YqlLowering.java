@@ -37,12 +37,14 @@ public final class YqlLowering {
   public record Name(List<String> parts, Selection.Path written, @Nullable StoredTable table) {}
 
   private final Catalog catalog;
+  private final TopicSchemas schemas;
   private final Map<String, String> parameters;
 
   /**
    * {@code parameters} are the values of what the body DECLAREs, by name without the dollar sign.
    */
-  public YqlLowering(Catalog catalog, Map<String, String> parameters) {
+  public YqlLowering(Catalog catalog, TopicSchemas schemas, Map<String, String> parameters) {
+    this.schemas = schemas;
     this.catalog = catalog;
     this.parameters = parameters;
   }
@@ -62,7 +64,7 @@ public final class YqlLowering {
   }
 
   private Compilation newCompilation(Body.Yql body) {
-    return new Compilation(catalog, Pragmas.of(body.pragmas()), false);
+    return new Compilation(catalog, schemas, Pragmas.of(body.pragmas()), false);
   }
 
   public Preview preview(Body.Yql body) {
@@ -93,7 +95,7 @@ public final class YqlLowering {
   }
 
   private Preview lowerPreview(Body.Yql body) {
-    Compilation compilation = new Compilation(catalog, Pragmas.of(body.pragmas()), true);
+    Compilation compilation = new Compilation(catalog, schemas, Pragmas.of(body.pragmas()), true);
     List<Body.Step> steps = body.steps();
     if (steps.stream()
                 .filter(step -> step instanceof Body.Show || step instanceof Body.Insert)

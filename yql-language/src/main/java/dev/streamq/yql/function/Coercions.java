@@ -122,8 +122,8 @@ public final class Coercions {
           ? withDecimal(left, right)
           : Type.of(commonNumber(one, other));
     }
-    if (one.isInstant() && other.isInstant()) {
-      return Type.of(wider(one, other));
+    if ((one.isTime() && other.isTime()) || (one.isInterval() && other.isInterval())) {
+      return Type.of(commonTime(one, other));
     }
     if (one.isText() && other.isText()) {
       return one.isDocument() && other.isDocument() ? Type.JSON : Type.STRING;
@@ -133,6 +133,23 @@ public final class Coercions {
 
   public static Kind wider(Kind one, Kind other) {
     return one.compareTo(other) > 0 ? one : other;
+  }
+
+  /** For two different kinds. The zone is kept only if both have one. */
+  private static Kind commonTime(Kind one, Kind other) {
+    if (one.isInterval() || (one.isZoned() && other.isZoned())) {
+      return wider(one, other);
+    }
+    // Midnight in a zone is not a whole day in UTC.
+    long unit = one.isZoned() || other.isZoned() ? 1 : Math.min(one.unit(), other.unit());
+    return Stream.of(Kind.values())
+        .filter(
+            kind ->
+                kind.isInstant()
+                    && kind.unit() == unit
+                    && kind.isWide() == (one.isWide() || other.isWide()))
+        .findFirst()
+        .orElseThrow();
   }
 
   private static Type withDecimal(Type left, Type right) {
@@ -179,6 +196,7 @@ public final class Coercions {
         || (to.isDocument() && from.isDocument())
         || (to.isFloating() && from.isNumber())
         || (to == Kind.UTF8 && from.isDocument())
+        || (to == Kind.TIMESTAMP && from.isTime())
         || wanted.equals(common(wanted, given));
   }
 
@@ -216,7 +234,8 @@ public final class Coercions {
     return given.equals(wanted)
         || (to == Kind.STRING && from.isText())
         || (to == Kind.JSON && from == Kind.YSON)
-        || (to == Kind.TIMESTAMP && from.isInstant())
+        || (from.isInstant()
+            && (to == Kind.TIMESTAMP64 || (to == Kind.TIMESTAMP && !from.isWide())))
         || (to == Kind.INT64 && from.isInteger() && from != Kind.UINT64);
   }
 

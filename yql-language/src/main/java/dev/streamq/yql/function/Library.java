@@ -1,6 +1,7 @@
 package dev.streamq.yql.function;
 
 import dev.streamq.error.StreamQException;
+import dev.streamq.yql.function.library.CalendarFunctions;
 import dev.streamq.yql.function.library.Encodings;
 import dev.streamq.yql.function.library.JsonQueries;
 import dev.streamq.yql.function.library.ListFunctions;
@@ -40,6 +41,7 @@ public final class Library {
     Patterns.define(this);
     MathFunctions.define(this);
     TimeFunctions.define(this);
+    CalendarFunctions.define(this);
     TimeFormat.define(this);
     YsonFunctions.define(this);
     JsonQueries.define(this);

@@ -117,6 +117,11 @@ final class AstBuilder extends StreamQParserBaseVisitor<Statement> {
   }
 
   @Override
+  public Statement visitDescribeTopic(StreamQParser.DescribeTopicContext tree) {
+    return new TopicStatement.Describe(topic(tree.topic()));
+  }
+
+  @Override
   public Statement visitShowTopics(StreamQParser.ShowTopicsContext tree) {
     return new TopicStatement.Show(tree.name() == null ? null : Names.of(tree.name()));
   }

@@ -52,12 +52,17 @@ final class Routing {
           && !AFTER_TABLE_NAME.contains(words.get(3))
           && !words.get(3).startsWith("/*+");
     }
+    if (startsWith(words, List.of("DESCRIBE", "TOPIC"))) {
+      // Without a name after it, "topic" is the name of a table.
+      return words.size() > 2 && !words.get(2).equals(".");
+    }
     return OWN_STARTS.stream().anyMatch(start -> startsWith(words, start));
   }
 
   /** Whether two tokens in a row make the SELECT that holds them StreamQ's own. */
-  static boolean readsView(Token first, Token second) {
-    return Tokens.is(first, "FROM") && second.getText().equals(Quoting.name(Script.QUERIES_VIEW));
+  static boolean isOwnSelect(Token first, Token second) {
+    return (Tokens.is(first, "FROM") && second.getText().equals(Quoting.name(Script.QUERIES_VIEW)))
+        || (Tokens.is(first, "WITH") && Tokens.is(second, "("));
   }
 
   private static boolean startsWith(List<String> words, List<String> start) {

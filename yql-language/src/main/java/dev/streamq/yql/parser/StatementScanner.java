@@ -79,21 +79,21 @@ final class StatementScanner {
     if (start.isEmpty() || !Tokens.is(start.get(0), "SELECT")) {
       return Routing.isOwn(start);
     }
-    boolean readsView = false;
+    boolean isOwn = false;
     lexer.mode(StreamQLexer.FLINK);
     Token previous = lexer.nextToken();
     int braces = 0;
-    while (!readsView
+    while (!isOwn
         && previous.getType() != Token.EOF
         && (previous.getType() != StreamQLexer.SEMICOLON || braces > 0)) {
       Token token = lexer.nextToken();
       braces += Tokens.is(token, "{") ? 1 : 0;
       braces -= Tokens.is(token, "}") ? 1 : 0;
-      readsView = Routing.readsView(previous, token);
+      isOwn = Routing.isOwnSelect(previous, token);
       previous = token;
     }
     rewindTo(start.get(0));
-    return readsView;
+    return isOwn;
   }
 
   /** The first tokens of the next statement, at whose start the lexer is left. */

@@ -68,7 +68,8 @@ final class TypeBuilder {
                     "The type "
                         + Names.of(tree)
                         + " is not supported. Use Bool, Int8 to Int64, Uint8 to Uint64, Float, Double, Decimal(p, s), String, Utf8,"
-                        + " Json, Uuid, Date, Datetime, Timestamp, Interval, List<...>, Dict<...>, Struct<...> or Tuple<...>."));
+                        + " Json, Uuid, Date, Datetime, Timestamp, Interval,"
+                        + " Date32, Datetime64, Timestamp64, Interval64, TzDate, TzDatetime, TzTimestamp, List<...>, Dict<...>, Struct<...> or Tuple<...>."));
   }
 
   static Type composite(StreamQParser.CompositeTypeContext tree) {

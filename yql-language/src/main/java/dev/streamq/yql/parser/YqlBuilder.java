@@ -165,12 +165,17 @@ final class YqlBuilder {
         throw StreamQException.invalid(position, name + " is given twice. Remove one.");
       }
       if (hint instanceof StreamQParser.SchemaHintContext given) {
-        schema =
+        Expr.TypeName type =
             new Expr.TypeName(
                 given.compositeType() == null
                     ? TypeBuilder.schema(given.column())
                     : TypeBuilder.composite(given.compositeType()),
                 position);
+        if (given.SCHEMA() == null) {
+          others.add(new Selection.Hint(name, type, position));
+        } else {
+          schema = type;
+        }
       } else if (hint instanceof StreamQParser.WatermarkHintContext given) {
         watermark = expressions.visit(given.expr());
       } else {

@@ -90,7 +90,9 @@ public final class CanonicalForm {
           .with("format", decoding.format())
           .with("table", decoding.table())
           .with("delimiter", decoding.delimiter())
-          .with("skipsUndecodable", decoding.skipsUndecodable());
+          .with("skipsUndecodable", decoding.skipsUndecodable())
+          .with("times", decoding.times())
+          .with("key", decoding.key());
     }
     if (value instanceof Operation.Lookup lookup) {
       return new Part(null)
@@ -196,7 +198,8 @@ public final class CanonicalForm {
           .with("hop", window.hop())
           .with("length", window.length())
           .with("delay", window.delay())
-          .with("granularity", window.granularity());
+          .with("granularity", window.granularity())
+          .with("zone", window.zone());
     }
 
     @Override

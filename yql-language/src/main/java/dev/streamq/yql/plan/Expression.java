@@ -67,7 +67,7 @@ public sealed interface Expression {
       if (text == null) {
         return null;
       }
-      if (kind.isText() || kind == Kind.UUID) {
+      if (kind.isText() || kind == Kind.UUID || kind.isZoned()) {
         return Texts.fromRaw(text);
       }
       if (kind == Kind.DECIMAL) {

@@ -3,7 +3,10 @@ package dev.streamq.yql.plan;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import dev.streamq.yql.value.Type;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What one node of a YQL plan does with the rows of its inputs. */
@@ -40,14 +43,55 @@ public sealed interface Operation {
   /**
    * Either {@code format} is given, or the {@code table} whose own format applies.
    *
-   * @param schema a Struct of the declared columns
+   * @param schema a Struct of the declared columns. A key may be of any type
+   * @param times the options that say how times are written; null if there are none
+   * @param subject null unless a schema registry has one for the topic
+   * @param key null if the key is left as bytes
    */
   record Decoding(
       Type schema,
       @Nullable MessageFormat format,
       @Nullable StoredTable table,
       String delimiter,
-      boolean skipsUndecodable) {}
+      boolean skipsUndecodable,
+      @Nullable Map<String, String> times,
+      @Nullable InputSchemas subject,
+      @Nullable Decoding key) {
+    public static final String KEY = "__key";
+    public static final String OPERATION = "__op";
+    public static final String BEFORE = "__before";
+
+    public static Decoding of(Type schema, MessageFormat format) {
+      return new Decoding(schema, format, null, ",", false, null, null, null);
+    }
+
+    public static Decoding of(Type schema, StoredTable table) {
+      return new Decoding(schema, null, table, "", false, null, null, null);
+    }
+
+    public boolean needsRegistry() {
+      return (format != null && format.registered() != null)
+          || (key != null && key.needsRegistry());
+    }
+
+    /**
+     * A Struct of all that a row holds: the declared columns, then those of a change, then a
+     * decoded key.
+     */
+    public Type columns() {
+      List<String> names = new ArrayList<>(schema.names());
+      List<Type> types = new ArrayList<>(schema.items());
+      if (format != null && format.isChange()) {
+        names.addAll(List.of(OPERATION, BEFORE));
+        types.addAll(List.of(Type.UTF8, schema.withOptional(true)));
+      }
+      if (key != null) {
+        names.add(KEY);
+        types.add(key.schema().withOptional(true));
+      }
+      return Type.struct(names, types);
+    }
+  }
 
   /** All rows of a database table. Outside a join it occurs only in previews. */
   record TableRows(StoredTable table) implements Operation {
@@ -138,6 +182,7 @@ public sealed interface Operation {
    * and end, and the aggregates. Times are in milliseconds.
    *
    * @param granularity the watermark, less the delay, is rounded down to a multiple of this
+   * @param zone the time zone on whose clock the hops are counted; null for UTC
    */
   record Window(
       List<Expression> keys,
@@ -145,11 +190,16 @@ public sealed interface Operation {
       long hop,
       long length,
       long delay,
-      long granularity)
+      long granularity,
+      @Nullable String zone)
       implements Operation {
     @Override
     public <R> R accept(PlanVisitor<R> visitor) {
       return visitor.window(this);
+    }
+
+    public Window with(List<Expression> otherKeys, List<Aggregate> otherAggregates) {
+      return new Window(otherKeys, otherAggregates, hop, length, delay, granularity, zone);
     }
 
     /** The column of the first aggregate. */
@@ -160,14 +210,26 @@ public sealed interface Operation {
 
   /**
    * Writes a message for each row. If {@code key} or {@code headers} is null, that part is copied
-   * from the message that the row was read from.
+   * from the message that the row was read from. A key or value is bytes, unless it has a schema.
+   *
+   * @param timestamp null for the time of writing
    */
   record WriteTopic(
-      int write, Expression value, @Nullable Expression key, @Nullable Expression headers)
+      int write,
+      Expression value,
+      @Nullable Expression key,
+      @Nullable Expression headers,
+      @Nullable Expression timestamp,
+      @Nullable OutputSchema valueSchema,
+      @Nullable OutputSchema keySchema)
       implements Operation {
     @Override
     public <R> R accept(PlanVisitor<R> visitor) {
       return visitor.writeTopic(this);
+    }
+
+    public Stream<OutputSchema> schemas() {
+      return Stream.concat(Stream.ofNullable(valueSchema), Stream.ofNullable(keySchema));
     }
   }
 

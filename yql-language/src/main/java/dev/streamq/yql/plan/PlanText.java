@@ -87,6 +87,7 @@ public final class PlanText {
           + Duration.ofMillis(window.length())
           + " every "
           + Duration.ofMillis(window.hop())
+          + (window.zone() == null ? "" : " in " + window.zone())
           + ", delayed by "
           + Duration.ofMillis(window.delay())
           + window.aggregates().stream()
@@ -96,7 +97,14 @@ public final class PlanText {
 
     @Override
     public String writeTopic(Operation.WriteTopic write) {
-      return "Write " + plan.writes().get(write.write()).topics().get(0);
+      return "Write "
+          + plan.writes().get(write.write()).topics().get(0)
+          + (write.valueSchema() == null
+              ? ""
+              : " as "
+                  + write.valueSchema().format().title()
+                  + ", under the subject "
+                  + write.valueSchema().subject());
     }
 
     @Override

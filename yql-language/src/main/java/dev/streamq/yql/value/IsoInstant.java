@@ -52,7 +52,7 @@ public final class IsoInstant {
   private long micros(Kind kind) {
     long day = day();
     if (day == INVALID || length == DATE_LENGTH) {
-      return kind == Kind.DATE ? day : INVALID;
+      return kind.unit() == Times.DAY ? day : INVALID;
     }
     boolean seconds = byteAt(MINUTES_LENGTH) == ':';
     long clock = clock(seconds);

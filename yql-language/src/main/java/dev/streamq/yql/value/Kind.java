@@ -36,6 +36,14 @@ public enum Kind {
   DATETIME,
   TIMESTAMP,
   INTERVAL,
+  DATE32,
+  DATETIME64,
+  TIMESTAMP64,
+  INTERVAL64,
+  /** The kinds with a time zone are held as {@link ZonedTimes} says. */
+  TZDATE,
+  TZDATETIME,
+  TZTIMESTAMP,
   /** Held with the scale of its type, so that equal values have equal bytes. */
   DECIMAL,
   LIST,
@@ -83,8 +91,30 @@ public enum Kind {
     return isString() || isDocument();
   }
 
+  /** A date or time without a time zone. */
   public boolean isInstant() {
-    return this == DATE || this == DATETIME || this == TIMESTAMP;
+    return this == DATE
+        || this == DATETIME
+        || this == TIMESTAMP
+        || (isWide() && this != INTERVAL64);
+  }
+
+  public boolean isInterval() {
+    return this == INTERVAL || this == INTERVAL64;
+  }
+
+  /** Whether it is a time kind for the years 0 to 9999, rather than 1970 to 2105. */
+  public boolean isWide() {
+    return this == DATE32 || this == DATETIME64 || this == TIMESTAMP64 || this == INTERVAL64;
+  }
+
+  public boolean isZoned() {
+    return this == TZDATE || this == TZDATETIME || this == TZTIMESTAMP;
+  }
+
+  /** A date or time, with or without a time zone. */
+  public boolean isTime() {
+    return isInstant() || isZoned();
   }
 
   /** Whether its name alone is a type that users can write. */
@@ -110,65 +140,24 @@ public enum Kind {
       case INT16 -> (short) bits;
       case INT32 -> (int) bits;
       case UINT8, UINT16, UINT32 -> bits & max;
-      case NULL,
-          BOOL,
-          UINT64,
-          INT64,
-          FLOAT,
-          DOUBLE,
-          STRING,
-          UTF8,
-          JSON,
-          YSON,
-          UUID,
-          DATE,
-          DATETIME,
-          TIMESTAMP,
-          INTERVAL,
-          DECIMAL,
-          LIST,
-          DICT,
-          STRUCT,
-          TUPLE ->
-          bits;
+      default -> bits;
     };
   }
 
   /** The microseconds in the least step of a time kind. */
   public long unit() {
     return switch (this) {
-      case DATE -> Times.DAY;
-      case DATETIME -> Times.SECOND;
-      case NULL,
-          BOOL,
-          UINT8,
-          INT8,
-          UINT16,
-          INT16,
-          UINT32,
-          INT32,
-          UINT64,
-          INT64,
-          FLOAT,
-          DOUBLE,
-          STRING,
-          UTF8,
-          JSON,
-          YSON,
-          UUID,
-          TIMESTAMP,
-          INTERVAL,
-          DECIMAL,
-          LIST,
-          DICT,
-          STRUCT,
-          TUPLE ->
-          1;
+      case DATE, DATE32, TZDATE -> Times.DAY;
+      case DATETIME, DATETIME64, TZDATETIME -> Times.SECOND;
+      default -> 1;
     };
   }
 
   /** As YQL spells it. */
   public String title() {
-    return name().charAt(0) + name().substring(1).toLowerCase(Locale.ROOT);
+    int word = isZoned() ? "TZ".length() : 0;
+    return (isZoned() ? "Tz" : "")
+        + name().charAt(word)
+        + name().substring(word + 1).toLowerCase(Locale.ROOT);
   }
 }

@@ -55,6 +55,13 @@ public final class Scalars {
           DATETIME,
           TIMESTAMP,
           INTERVAL,
+          DATE32,
+          DATETIME64,
+          TIMESTAMP64,
+          INTERVAL64,
+          TZDATE,
+          TZDATETIME,
+          TZTIMESTAMP,
           DECIMAL,
           LIST,
           DICT,
@@ -74,8 +81,10 @@ public final class Scalars {
       case FLOAT, DOUBLE -> parseFloating(text, kind);
       case UUID ->
           UUID_TEXT.matcher(text).matches() ? Texts.bytes(text.toLowerCase(Locale.ROOT)) : null;
-      case DATE, DATETIME, TIMESTAMP -> Times.parseInstant(text, kind);
-      case INTERVAL -> Times.parseInterval(text);
+      case DATE, DATETIME, TIMESTAMP, DATE32, DATETIME64, TIMESTAMP64 ->
+          Times.parseInstant(text, kind);
+      case TZDATE, TZDATETIME, TZTIMESTAMP -> ZonedTimes.parse(text, kind);
+      case INTERVAL, INTERVAL64 -> Times.parseInterval(text, kind);
       case NULL,
           UINT8,
           INT8,
@@ -129,7 +138,7 @@ public final class Scalars {
   }
 
   public static byte[] format(Object value, Kind kind) {
-    return value instanceof byte[] text ? text : Texts.bytes(text(value, kind));
+    return value instanceof byte[] text && !kind.isZoned() ? text : Texts.bytes(text(value, kind));
   }
 
   public static String text(Object value, Kind kind) {
@@ -137,8 +146,10 @@ public final class Scalars {
       case UINT64 -> Long.toUnsignedString((Long) value);
       case FLOAT, DOUBLE -> floatingText((Double) value, kind);
       case DECIMAL -> Decimals.text((BigDecimal) value);
-      case DATE, DATETIME, TIMESTAMP -> Times.formatInstant((Long) value, kind);
-      case INTERVAL -> Times.formatInterval((Long) value);
+      case DATE, DATETIME, TIMESTAMP, DATE32, DATETIME64, TIMESTAMP64 ->
+          Times.formatInstant((Long) value, kind);
+      case TZDATE, TZDATETIME, TZTIMESTAMP -> ZonedTimes.format(value, kind);
+      case INTERVAL, INTERVAL64 -> Times.formatInterval((Long) value);
       case NULL,
           BOOL,
           UINT8,

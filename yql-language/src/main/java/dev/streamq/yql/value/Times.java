@@ -22,20 +22,33 @@ public final class Times {
   /** The start of 2106, where YQL's time ends. It begins in 1970. */
   public static final long END = 49_673 * DAY;
 
+  /** The wide kinds hold the years from 0 to 9999. */
+  private static final long WIDE_START = -719_528 * DAY;
+
+  private static final long WIDE_END = 2_932_897 * DAY;
+
+  /** No two times are this far apart. */
+  public static final long WIDE_SPAN = WIDE_END - WIDE_START;
+
   private static final Pattern WEEKS = Pattern.compile("(-?)P([0-9]{1,6})W");
 
   private Times() {}
 
   /** Null outside the kind's range; rounded down to its unit. */
   public static @Nullable Long checked(long micros, Kind kind) {
-    if (micros >= END || micros < (kind == Kind.INTERVAL ? 1 - END : 0)) {
-      return null;
-    }
-    return micros - micros % kind.unit();
+    long start = kind.isWide() ? WIDE_START : 0;
+    long end = kind.isWide() ? WIDE_END : END;
+    boolean fits =
+        kind.isInterval()
+            ? micros > start - end && micros < end - start
+            : micros >= start && micros < end;
+    return fits ? micros - Math.floorMod(micros, kind.unit()) : null;
   }
 
   public static @Nullable Long scaled(long count, long unit, Kind kind) {
-    return count > END / unit || count < -END / unit ? null : checked(count * unit, kind);
+    return count > WIDE_SPAN / unit || count < -WIDE_SPAN / unit
+        ? null
+        : checked(count * unit, kind);
   }
 
   public static LocalDateTime split(long micros) {
@@ -44,8 +57,12 @@ public final class Times {
   }
 
   public static @Nullable Long of(Instant time) {
-    Long seconds = scaled(time.getEpochSecond(), SECOND, Kind.TIMESTAMP);
-    return seconds == null ? null : seconds + time.getNano() / 1000;
+    return of(time, Kind.TIMESTAMP);
+  }
+
+  public static @Nullable Long of(Instant time, Kind kind) {
+    Long seconds = scaled(time.getEpochSecond(), SECOND, Kind.TIMESTAMP64);
+    return seconds == null ? null : checked(seconds + time.getNano() / 1000, kind);
   }
 
   /**
@@ -60,17 +77,18 @@ public final class Times {
   /** With six digits of fraction, or none. */
   public static String formatInstant(long micros, Kind kind) {
     LocalDateTime time = split(micros);
-    StringBuilder text = new StringBuilder(27).append(time.getYear());
+    StringBuilder text = new StringBuilder(27);
+    pad(text, time.getYear(), 1000);
     pad(text.append('-'), time.getMonthValue(), 10);
     pad(text.append('-'), time.getDayOfMonth(), 10);
-    if (kind == Kind.DATE) {
+    if (kind.unit() == DAY) {
       return text.toString();
     }
     pad(text.append('T'), time.getHour(), 10);
     pad(text.append(':'), time.getMinute(), 10);
     pad(text.append(':'), time.getSecond(), 10);
     if (micros % SECOND != 0) {
-      pad(text.append('.'), (int) (micros % SECOND), 100_000);
+      pad(text.append('.'), (int) Math.floorMod(micros, SECOND), 100_000);
     }
     return text.append('Z').toString();
   }
@@ -82,13 +100,17 @@ public final class Times {
   }
 
   public static @Nullable Long parseInterval(String text) {
+    return parseInterval(text, Kind.INTERVAL);
+  }
+
+  public static @Nullable Long parseInterval(String text, Kind kind) {
     Matcher weeks = WEEKS.matcher(text);
     try {
       Duration duration =
           weeks.matches()
               ? Duration.ofDays(7 * Long.parseLong(weeks.group(1) + weeks.group(2)))
               : Duration.parse(text);
-      return checked(TimeUnit.MICROSECONDS.convert(duration), Kind.INTERVAL);
+      return checked(TimeUnit.MICROSECONDS.convert(duration), kind);
     } catch (DateTimeParseException e) {
       return null;
     }

@@ -44,6 +44,8 @@ public record Type(
   public static final Type YSON = of(Kind.YSON);
   public static final Type TIMESTAMP = of(Kind.TIMESTAMP);
   public static final Type INTERVAL = of(Kind.INTERVAL);
+  public static final Type DATE32 = of(Kind.DATE32);
+  public static final Type TIMESTAMP64 = of(Kind.TIMESTAMP64);
 
   private static final Map<String, Kind> ALIASES =
       Map.of(

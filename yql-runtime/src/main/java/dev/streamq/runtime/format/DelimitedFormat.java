@@ -3,11 +3,11 @@ package dev.streamq.runtime.format;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.streamq.yql.value.BadValueException;
-import dev.streamq.yql.value.Decimals;
 import dev.streamq.yql.value.Fields;
 import dev.streamq.yql.value.Kind;
 import dev.streamq.yql.value.Scalars;
 import dev.streamq.yql.value.Texts;
+import dev.streamq.yql.value.TimeSpelling;
 import dev.streamq.yql.value.Type;
 import java.util.List;
 import java.util.Map;
@@ -29,6 +29,13 @@ final class DelimitedFormat implements RowFormat {
   private final Type schema;
   private final String delimiter;
   private final boolean named;
+
+  /**
+   * Null if spaces may be data: there is no header, and no number or time shows that they are not.
+   */
+  private final @Nullable CsvPadding padding;
+
+  private final TimeSpelling times;
   private final BiFunction<String, String, List<List<@Nullable String>>> splitter;
   private List<@Nullable String> lastHeader = List.of();
   private int[] places;
@@ -37,18 +44,25 @@ final class DelimitedFormat implements RowFormat {
       Type schema,
       String delimiter,
       boolean named,
+      TimeSpelling times,
       BiFunction<String, String, List<List<@Nullable String>>> splitter) {
     this.schema = schema;
     this.delimiter = Texts.raw(Texts.bytes(delimiter));
     this.named = named;
+    this.times = times;
+    this.padding =
+        named || schema.items().stream().skip(1).anyMatch(type -> !type.kind().isText())
+            ? new CsvPadding(this.delimiter)
+            : null;
     this.splitter = splitter;
     this.places = IntStream.range(0, schema.items().size()).toArray();
   }
 
   @Override
   public void decode(byte[] message, Consumer<@Nullable Object[]> rows) {
+    String text = Texts.raw(MessageText.asUtf8(message));
     List<List<@Nullable String>> lines =
-        splitter.apply(Texts.raw(MessageText.asUtf8(message)), delimiter).stream()
+        splitter.apply(padding == null ? text : padding.removeFrom(text), delimiter).stream()
             .filter(line -> !isBlank(line))
             .toList();
     if (named && !lines.isEmpty() && !lines.get(0).equals(lastHeader)) {
@@ -174,7 +188,7 @@ final class DelimitedFormat implements RowFormat {
       return null;
     }
     Object value =
-        kind.isText() ? Scalars.parse(Texts.fromRaw(text), kind) : Fields.parse(text, type);
+        kind.isText() ? Scalars.parse(Texts.fromRaw(text), kind) : Fields.parse(text, type, times);
     if (value == null) {
       String name = schema.names().get(column);
       throw new BadValueException(
@@ -189,7 +203,7 @@ final class DelimitedFormat implements RowFormat {
               + (!named && ColumnNames.anyOf(List.of(name), List.of(text))
                   ? ". That is a header: use FORMAT = csv_with_names"
                   : ". "
-                      + Decimals.remedy(text, type)
+                      + Fields.remedy(text, type, times)
                           .orElse("Declare the type that it has, or String for any")));
     }
     return value;

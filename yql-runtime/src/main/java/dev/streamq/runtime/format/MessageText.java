@@ -1,5 +1,6 @@
 package dev.streamq.runtime.format;
 
+import dev.streamq.runtime.format.registry.Framing;
 import dev.streamq.yql.value.BadValueException;
 import dev.streamq.yql.value.Texts;
 import java.io.IOException;
@@ -7,6 +8,19 @@ import java.io.IOException;
 /** The text of a message, however its producer encoded it. */
 public final class MessageText {
   private MessageText() {}
+
+  /**
+   * As {@link #asUtf8}, and without the five bytes that a schema registry's serializer puts before
+   * JSON.
+   */
+  public static byte[] asJson(byte[] message) {
+    boolean framed =
+        Framing.isFramed(message)
+            && message.length > Framing.LENGTH
+            && "{[\" \n".indexOf(message[Framing.LENGTH]) >= 0
+            && (message.length == Framing.LENGTH + 1 || message[Framing.LENGTH + 1] != 0);
+    return asUtf8(framed ? Framing.payloadOf(message) : message);
+  }
 
   /** Removes a byte order mark, and converts the text to UTF-8 if the mark says UTF-16. */
   public static byte[] asUtf8(byte[] message) {
@@ -25,7 +39,7 @@ public final class MessageText {
     if (startsWith(message, 0) || (message.length > 1 && message[1] == 0)) {
       throw new BadValueException(
           "It starts with a zero byte, as UTF-16 without a byte order mark and a schema registry's messages do."
-              + " Write UTF-8, or declare the topic as a catalog table with the registry's format");
+              + " Write UTF-8, or read it as Avro or Protobuf. DESCRIBE TOPIC says which it is");
     }
     return message;
   }

@@ -1,6 +1,9 @@
 package dev.streamq.runtime.preview;
 
 import dev.streamq.connector.source.reader.UndecodableMessageException;
+import dev.streamq.error.StreamQException;
+import dev.streamq.runtime.format.registry.RegistryAccess;
+import dev.streamq.runtime.format.registry.RegistryUnavailableException;
 import dev.streamq.runtime.step.MessageRows;
 import dev.streamq.runtime.step.NodeContext;
 import dev.streamq.runtime.step.Step;
@@ -38,6 +41,7 @@ import org.apache.flink.util.function.FunctionUtils;
 import org.apache.flink.util.function.ThrowingConsumer;
 import org.apache.flink.util.function.ThrowingRunnable;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs a plan in this thread over a finite set of messages. No row is late, and every window closes
@@ -51,6 +55,11 @@ public final class LocalRun implements AutoCloseable {
   public interface Messages {
     void read(
         TopicRead read, BooleanSupplier wanted, Consumer<ConsumerRecord<byte[], byte[]>> consumer);
+
+    /** The schema registry of the read's cluster, if it has one. */
+    default @Nullable RegistryAccess registry(TopicRead read) {
+      return null;
+    }
   }
 
   private final QueryPlan plan;
@@ -243,7 +252,8 @@ public final class LocalRun implements AutoCloseable {
         new MessageRows(
             contexts.get(node).task(),
             plan.firstInputOf(read),
-            table == null ? null : TableMessages.of(table, classLoader));
+            table == null ? null : TableMessages.of(table, classLoader),
+            scan.decoding().needsRegistry() ? messages.registry(plan.reads().get(read)) : null);
     decoder.open(new NoJobContext(classLoader));
     List<Row> rows = new ArrayList<>();
     messages.read(
@@ -265,6 +275,10 @@ public final class LocalRun implements AutoCloseable {
       }
       return true;
     } catch (IOException | RuntimeException e) {
+      if (e instanceof RegistryUnavailableException outage) {
+        throw new StreamQException(
+            StreamQException.Code.UNAVAILABLE, String.valueOf(outage.getMessage()), e);
+      }
       if (decoder.skipsUndecodable()) {
         return false;
       }

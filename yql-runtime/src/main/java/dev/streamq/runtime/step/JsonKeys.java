@@ -95,7 +95,10 @@ final class JsonKeys implements PlanVisitor<Operation> {
         write.write(),
         write.value(),
         key == null ? null : JsonQueries.asKey(key, input),
-        write.headers());
+        write.headers(),
+        write.timestamp(),
+        write.valueSchema(),
+        write.keySchema());
   }
 
   @Override
@@ -130,13 +133,7 @@ final class JsonKeys implements PlanVisitor<Operation> {
               aggregate.limit(),
               aggregate.type()));
     }
-    return new Operation.Window(
-        keys(window.keys(), input),
-        aggregates,
-        window.hop(),
-        window.length(),
-        window.delay(),
-        window.granularity());
+    return window.with(keys(window.keys(), input), aggregates);
   }
 
   @Override

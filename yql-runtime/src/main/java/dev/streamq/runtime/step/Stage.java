@@ -1,5 +1,6 @@
 package dev.streamq.runtime.step;
 
+import dev.streamq.runtime.format.registry.RegistryAccess;
 import java.io.Serializable;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -12,6 +13,8 @@ import org.jspecify.annotations.Nullable;
  */
 public record Stage(Task task, boolean feedsWindow, @Nullable Target target)
     implements Serializable {
-  /** A topic, and how a client reaches it. */
-  public record Target(String topic, Map<String, String> properties) implements Serializable {}
+  /** A topic, and how a client reaches it. {@code registry} is null unless its format needs one. */
+  public record Target(
+      String topic, Map<String, String> properties, @Nullable RegistryAccess registry)
+      implements Serializable {}
 }

@@ -57,7 +57,9 @@ public final class StepFunction extends ProcessFunction<Row, Row> {
     requireNonNull(opened).add(nodeContext);
     if (stage.target() != null) {
       return new MessageStep(
-          nodeContext, new TopicLimits(stage.target().properties(), stage.target().topic()));
+          nodeContext,
+          new TopicLimits(stage.target().properties(), stage.target().topic()),
+          stage.target().registry());
     }
     Counter withoutTime =
         operation instanceof Operation.Window

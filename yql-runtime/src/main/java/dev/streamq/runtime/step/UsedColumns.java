@@ -114,7 +114,8 @@ public final class UsedColumns {
     public BitSet writeTopic(Operation.WriteTopic write) {
       return columns(
           new BitSet(),
-          Stream.of(write.value(), write.key(), write.headers()).filter(Objects::nonNull));
+          Stream.of(write.value(), write.key(), write.headers(), write.timestamp())
+              .filter(Objects::nonNull));
     }
 
     @Override

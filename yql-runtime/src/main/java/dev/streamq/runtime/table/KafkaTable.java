@@ -6,6 +6,7 @@ import dev.streamq.connector.sink.TopicSink;
 import dev.streamq.connector.table.TopicOptions;
 import dev.streamq.connector.table.TopicTableFactory;
 import dev.streamq.error.StreamQException;
+import dev.streamq.runtime.table.format.TableFormats;
 import dev.streamq.yql.plan.Guarantee;
 import dev.streamq.yql.plan.KafkaCluster;
 import dev.streamq.yql.plan.TopicWrite;
@@ -35,6 +36,7 @@ public record KafkaTable(Map<String, String> options) {
   private static final String UPSERT_KAFKA = "upsert-kafka";
   private static final Set<String> CONNECTORS =
       Set.of(TopicTableFactory.IDENTIFIER, "kafka", UPSERT_KAFKA);
+  private static final List<String> FORMATS = List.of("format", "key.format", "value.format");
   private static final String DATA_SOURCE = "data-source";
   private static final String OLD_GUARANTEE = "sink.semantic";
 
@@ -45,7 +47,7 @@ public record KafkaTable(Map<String, String> options) {
   }
 
   /** Whether the table was written for Flink's own Kafka connector. */
-  boolean isStock() {
+  public boolean isStock() {
     return !TopicTableFactory.IDENTIFIER.equals(options.get(CONNECTOR));
   }
 
@@ -145,6 +147,31 @@ public record KafkaTable(Map<String, String> options) {
     Map<String, String> result = new HashMap<>(options);
     result.put(CONNECTOR, TopicTableFactory.IDENTIFIER);
     result.put(TopicOptions.DROP_NULL_HEADERS.key(), "true");
+    return result;
+  }
+
+  /**
+   * Whether its key or value has a format that comes with StreamQ, and that Flink's connector may
+   * lack.
+   */
+  public boolean hasOwnFormat() {
+    return FORMATS.stream()
+        .anyMatch(option -> TableFormats.INSTANCE.provides(options.getOrDefault(option, "")));
+  }
+
+  /**
+   * The options with which Flink's connector shows the planner the same sink, where only our
+   * connector has the format.
+   */
+  Map<String, String> withStockFormats() {
+    Map<String, String> result = new HashMap<>(options);
+    for (String option : FORMATS) {
+      String format = options.getOrDefault(option, "");
+      if (TableFormats.INSTANCE.provides(format)) {
+        result.keySet().removeIf(key -> key.startsWith(option.replace("format", format) + "."));
+        result.put(option, format.startsWith("debezium") ? "debezium-json" : "json");
+      }
+    }
     return result;
   }
 

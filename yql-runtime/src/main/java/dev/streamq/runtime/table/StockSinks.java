@@ -56,7 +56,7 @@ public final class StockSinks {
             kafka.isUpsertKafka()
                 ? new UpsertKafkaDynamicTableFactory()
                 : new KafkaDynamicTableFactory(),
-            options),
+            kafka.withStockFormats()),
         maker.make(own, kafka.forOwnSink()));
   }
 }

@@ -9,6 +9,7 @@ import dev.streamq.yql.value.Scalars;
 import dev.streamq.yql.value.Texts;
 import dev.streamq.yql.value.Times;
 import dev.streamq.yql.value.Type;
+import dev.streamq.yql.value.ZonedTimes;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.time.LocalDate;
@@ -219,9 +220,9 @@ public final class TableValues {
               StringData.fromBytes(
                   (byte[])
                       fitting(Scalars.parse((byte[]) value, Kind.UTF8), value, from, "UTF-8 text"));
-      case DATE -> value -> (int) ((Long) value / Times.DAY);
+      case DATE -> value -> (int) Math.floorDiv(ZonedTimes.local(value), Times.DAY);
       case TIMESTAMP_WITHOUT_TIME_ZONE, TIMESTAMP_WITH_LOCAL_TIME_ZONE ->
-          value -> TimestampData.fromLocalDateTime(Times.split((Long) value));
+          value -> TimestampData.fromLocalDateTime(Times.split(ZonedTimes.micros(value)));
       case ARRAY ->
           toArray(toFlink(given.item(0), flink.getChildren().get(0)), flink.getChildren().get(0));
       case MAP ->

@@ -2,10 +2,17 @@ package dev.streamq.runtime.table;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.streamq.connector.config.ClientProperties;
+import dev.streamq.connector.table.ReadHook;
+import dev.streamq.connector.table.TopicTableFactory;
 import dev.streamq.error.StreamQException;
+import dev.streamq.runtime.format.registry.RegistryAccess;
+import dev.streamq.runtime.table.format.TableFormats;
+import dev.streamq.yql.plan.OutputSchema;
 import dev.streamq.yql.plan.StoredTable;
 import dev.streamq.yql.value.row.Row;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -150,6 +157,37 @@ public final class Tables {
                 classLoader,
                 true),
         classLoader);
+  }
+
+  /**
+   * The schemas under which a table on Kafka would write, each with its registry. It connects to
+   * nothing.
+   */
+  public static Map<OutputSchema, RegistryAccess> outputSchemas(StoredTable table) {
+    Map<OutputSchema, RegistryAccess> schemas = new LinkedHashMap<>();
+    KafkaTable kafka = KafkaTable.of(table.options()).filter(KafkaTable::hasOwnFormat).orElse(null);
+    if (kafka != null) {
+      Map<String, String> options =
+          new KafkaTable(
+                  kafka.forWriting(
+                      Map.of(ClientProperties.BOOTSTRAP_SERVERS, "unused.invalid:1"), null))
+              .forOwnSink();
+      DynamicTableSink sink =
+          FactoryUtil.createDynamicTableSink(
+              new TopicTableFactory(
+                  ReadHook.NONE,
+                  new TableFormats((registry, schema) -> schemas.put(schema, registry))),
+              identifier(table),
+              resolved(table, options),
+              Map.of(),
+              new Configuration(),
+              Tables.class.getClassLoader(),
+              true);
+      // A table with several topics insists on that column.
+      ((SupportsWritingMetadata) sink).applyWritableMetadata(List.of("topic"), DataTypes.ROW());
+      sink.getSinkRuntimeProvider(new SinkRuntimeProviderContext(false));
+    }
+    return schemas;
   }
 
   /**

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.streamq.runtime.window.aggregate.Aggregates;
 import dev.streamq.runtime.window.aggregate.Partials;
+import dev.streamq.yql.plan.Hops;
 import dev.streamq.yql.plan.Operation;
 import dev.streamq.yql.value.Keys;
 import dev.streamq.yql.value.Kind;
@@ -17,8 +18,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Hopping windows over the keys of some key groups. A window is identified by its end time divided
- * by the hop.
+ * Hopping windows over the keys of some key groups. A window is identified by the number of the hop
+ * at whose start it ends.
  *
  * <p>Every key with open windows is listed in the {@link WindowSchedule} under its earliest open
  * window. So closing windows visits only keys that have a result, however far event time jumps.
@@ -33,6 +34,7 @@ public final class HopWindows {
   private static final int SCHEDULE_SHARE = 8;
 
   private final Operation.Window shape;
+  private final Hops hops;
   private final long hopsPerWindow;
   private final WindowStore store;
   private final Consumer<Row> out;
@@ -57,6 +59,7 @@ public final class HopWindows {
   public HopWindows(Operation.Window shape, WindowStore store, long heapBytes, Consumer<Row> out)
       throws Exception {
     this.shape = shape;
+    this.hops = new Hops(shape);
     this.hopsPerWindow = shape.length() / shape.hop();
     this.store = store;
     this.out = out;
@@ -81,7 +84,7 @@ public final class HopWindows {
 
   /** Returns false if all of the row's windows have closed. */
   public boolean add(Row row) throws Exception {
-    long hop = Math.floorDiv(row.time(), shape.hop());
+    long hop = hops.of(row.time());
     KeyState state = cache.get(keyOf(row));
     long last = Math.max(closed, storedClosed[state.group - firstGroup]);
     if (hop + hopsPerWindow <= last) {
@@ -116,7 +119,7 @@ public final class HopWindows {
   public long advance(long inputWatermark) throws Exception {
     long delayed = inputWatermark - shape.delay();
     long watermark = delayed - Math.floorMod(delayed, shape.granularity());
-    closed = Math.max(closed, Math.floorDiv(watermark, shape.hop()));
+    closed = Math.max(closed, hops.of(watermark));
     schedule.drain(closed, this::close);
     return watermark;
   }
@@ -136,17 +139,22 @@ public final class HopWindows {
   /** The end of the last window that has closed in the group, or {@link Cut#NEVER}. */
   long closedUpTo(int group) {
     long last = Math.max(closed, storedClosed[group - firstGroup]);
-    return last == NONE_CLOSED ? Cut.NEVER : last * shape.hop();
+    return last == NONE_CLOSED ? Cut.NEVER : hops.start(last);
   }
 
   /** Whether the watermark has passed the window that ends then. */
   boolean hasClosed(long end) {
-    return closed != NONE_CLOSED && end <= closed * shape.hop();
+    return closed != NONE_CLOSED && end <= hops.start(closed);
   }
 
   /** The end of the last window that a row of that time counts in. */
   long lastEnd(long time) {
-    return (Math.floorDiv(time, shape.hop()) + hopsPerWindow) * shape.hop();
+    return hops.start(hops.of(time) + hopsPerWindow);
+  }
+
+  /** The start of the window that ends then. */
+  long startOf(long end) {
+    return hops.start(hops.of(end) - hopsPerWindow);
   }
 
   public long cachedBytes() {
@@ -172,14 +180,14 @@ public final class HopWindows {
       }
       cache.keep(state);
     }
-    out.accept(result(key, window * shape.hop(), totals));
+    out.accept(result(key, hops.start(window), totals));
   }
 
   private Row result(String key, long end, Partials totals) {
     int keys = shape.keys().size();
     @Nullable Object[] values =
         Arrays.copyOf(Keys.decode(key), keys + 2 + shape.aggregates().size());
-    values[keys] = Times.scaled(end - shape.length(), Times.MILLISECOND, Kind.TIMESTAMP);
+    values[keys] = Times.scaled(startOf(end), Times.MILLISECOND, Kind.TIMESTAMP);
     values[keys + 1] = Times.scaled(end, Times.MILLISECOND, Kind.TIMESTAMP);
     totals.results(0, values, keys + 2);
     return new Row(values, end, new Origin.Window(key, end, end <= lastPartialEnd));

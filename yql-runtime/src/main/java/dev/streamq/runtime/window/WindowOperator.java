@@ -38,7 +38,7 @@ public final class WindowOperator extends AbstractStreamOperator<Row>
   private final SerializableJson<WindowMark> initial;
   private final Rejector rejector;
   private final long heapBytes;
-  private final long length;
+
   private final boolean warmsUp;
   private final long delay;
   private transient @Nullable ListState<byte[]> marks;
@@ -65,7 +65,6 @@ public final class WindowOperator extends AbstractStreamOperator<Row>
     this.initial = SerializableJson.of(initial, WindowMark.class);
     this.rejector = rejector;
     this.heapBytes = heapBytes;
-    this.length = shape.length();
   }
 
   @Override
@@ -146,7 +145,9 @@ public final class WindowOperator extends AbstractStreamOperator<Row>
         partialEndReported = result.time();
         output.collect(
             Rejection.OUTPUT,
-            new StreamRecord<>(Rejection.partialWindow(result.time() - length, result.time())));
+            new StreamRecord<>(
+                Rejection.partialWindow(
+                    requireNonNull(windows).startOf(result.time()), result.time())));
       }
       output.collect(carrier.replace(written ? result.asReplayed() : result));
     }

@@ -46,12 +46,12 @@ public record WindowRole(
     public static Clock of(Operation.Scan scan) {
       Operation.Decoding decoding = scan.decoding();
       List<String> columns =
-          IntStream.range(0, decoding.schema().items().size())
+          IntStream.range(0, decoding.columns().items().size())
               .mapToObj(
                   i ->
-                      decoding.schema().names().get(i)
+                      decoding.columns().names().get(i)
                           + " "
-                          + CanonicalForm.of(decoding.schema().item(i)))
+                          + CanonicalForm.of(decoding.columns().item(i)))
               .toList();
       // Only CSV without a header finds its columns by position. For the others, names count.
       Expression time =
@@ -67,7 +67,8 @@ public record WindowRole(
               List.of(
                   String.valueOf(
                       decoding.table() == null ? decoding.format() : decoding.table().path()),
-                  decoding.delimiter(),
+                  decoding.delimiter()
+                      + (decoding.times() == null ? "" : CanonicalForm.of(decoding.times())),
                   time)),
           columns);
     }

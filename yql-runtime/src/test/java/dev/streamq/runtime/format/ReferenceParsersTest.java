@@ -60,7 +60,7 @@ class ReferenceParsersTest {
   private static List<Object[]> decode(
       Type schema, MessageFormat format, BitSet used, String message) {
     List<Object[]> rows = new ArrayList<>();
-    RowFormat.of(new Operation.Decoding(schema, format, null, ",", false), used)
+    RowFormat.of(Operation.Decoding.of(schema, format), used, null)
         .decode(Texts.bytes(message), rows::add);
     return rows;
   }

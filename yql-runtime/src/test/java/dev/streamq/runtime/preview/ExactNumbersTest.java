@@ -73,8 +73,7 @@ class ExactNumbersTest {
   }
 
   @ParameterizedTest
-  @ValueSource(
-      strings = {"\"1,50\"", "\"1.234,50\"", "\"nan\"", "\"\"", "\"١\"", "\"$1\"", "true", "[1]"})
+  @ValueSource(strings = {"\"1,50\"", "\"1.234,50\"", "\"nan\"", "\"١\"", "\"$1\"", "true", "[1]"})
   void whatIsNoNumberIsNoDecimal(String value) {
     assertThatThrownBy(() -> Yql.rows("SELECT v" + JSON, "{\"v\":" + value + "}"))
         .hasMessageContaining("no Decimal(19, 2)");

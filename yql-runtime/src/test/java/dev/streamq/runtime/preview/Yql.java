@@ -4,6 +4,7 @@ import dev.streamq.yql.ast.Body;
 import dev.streamq.yql.ast.QueryStatement;
 import dev.streamq.yql.ast.TopicStatement;
 import dev.streamq.yql.compiler.Catalog;
+import dev.streamq.yql.compiler.TopicSchemas;
 import dev.streamq.yql.compiler.YqlLowering;
 import dev.streamq.yql.parser.Script;
 import dev.streamq.yql.plan.QueryPlan;
@@ -43,7 +44,7 @@ public final class Yql {
 
   private Yql() {}
 
-  static QueryPlan plan(String steps) {
+  public static QueryPlan plan(String steps) {
     return plan(steps, NO_TABLES, Map.of());
   }
 
@@ -52,7 +53,7 @@ public final class Yql {
         ((QueryStatement.Create)
                 Script.parse("CREATE STREAMING QUERY q AS DO BEGIN " + steps + "\nEND DO"))
             .body();
-    return new YqlLowering(catalog, parameters).lower((Body.Yql) body);
+    return new YqlLowering(catalog, TopicSchemas.NONE, parameters).lower((Body.Yql) body);
   }
 
   /** The rows of a SELECT, which may follow named expressions, each as a JSON object. */
@@ -69,7 +70,8 @@ public final class Yql {
   public static List<String> rowsOf(String steps, Catalog catalog, List<byte[]> messages) {
     Body.Yql body =
         ((TopicStatement.Preview) Script.parse("PREVIEW DO BEGIN " + steps + "\nEND DO")).body();
-    YqlLowering.Preview preview = new YqlLowering(catalog, Map.of()).preview(body);
+    YqlLowering.Preview preview =
+        new YqlLowering(catalog, TopicSchemas.NONE, Map.of()).preview(body);
     // Through the stored form, as a job gets it.
     return run(QueryPlan.fromJson(preview.plan().toJson()), preview.columns(), messages);
   }

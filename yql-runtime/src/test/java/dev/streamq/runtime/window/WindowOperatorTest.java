@@ -90,7 +90,7 @@ class WindowOperatorTest {
     int hops = List.of(1, 2, 5, 17, 150).get(random.nextInt(5));
     Operation.Window shape =
         new Operation.Window(
-            List.of(NUMBER), AGGREGATES, HOP, HOP * hops, HOP * random.nextInt(3), 1);
+            List.of(NUMBER), AGGREGATES, HOP, HOP * hops, HOP * random.nextInt(3), 1, null);
     long heap = List.of(1L, 5000L, 1L << 24).get(random.nextInt(3));
     Model model = new Model(shape);
     long now = 1_000_000;
@@ -128,7 +128,7 @@ class WindowOperatorTest {
   void aWindowOfManyHopsAndAJumpOfYearsCostOnlyTheirData() throws Exception {
     int hops = 50_000;
     start(
-        new Operation.Window(List.of(NUMBER), AGGREGATES.subList(0, 1), 1, hops, 0, 1),
+        new Operation.Window(List.of(NUMBER), AGGREGATES.subList(0, 1), 1, hops, 0, 1, null),
         1L << 28,
         1,
         null);
@@ -147,7 +147,7 @@ class WindowOperatorTest {
   @Test
   void keysBeyondTheCacheLiveInRocksDb() throws Exception {
     Operation.Window shape =
-        new Operation.Window(List.of(NUMBER), AGGREGATES.subList(0, 2), HOP, HOP, 0, 1);
+        new Operation.Window(List.of(NUMBER), AGGREGATES.subList(0, 2), HOP, HOP, 0, 1, null);
     start(shape, 100_000, 1, null);
     for (long row = 0; row < 60_000; row++) {
       send(row % 30_000, 5, row, 2);
@@ -170,7 +170,7 @@ class WindowOperatorTest {
   @Test
   void eachKeyGroupGoesOnFromItsOwnCut() throws Exception {
     List<Aggregate> count = AGGREGATES.subList(0, 1);
-    start(new Operation.Window(List.of(NUMBER), count, HOP, HOP, 0, 1), 5000, 2, null);
+    start(new Operation.Window(List.of(NUMBER), count, HOP, HOP, 0, 1, null), 5000, 2, null);
     subtasks.get(0).processWatermark(15);
     subtasks.get(1).processWatermark(25);
     snapshot();
@@ -193,7 +193,7 @@ class WindowOperatorTest {
             .toList();
 
     cut = WindowMark.of(marks).cut();
-    start(new Operation.Window(List.of(NUMBER), count, HOP, 3 * HOP, 0, 1), 5000, 3, null);
+    start(new Operation.Window(List.of(NUMBER), count, HOP, 3 * HOP, 0, 1, null), 5000, 3, null);
     for (long key = 0; key < Model.KEYS; key++) {
       send(key, 5, 1L, 1);
     }

@@ -87,6 +87,7 @@ public final class ShapeFit {
             List.of(
                 window.length(),
                 window.hop(),
+                String.valueOf(window.zone()),
                 window.keys().stream().map(Expression::type).toList(),
                 window.aggregates().stream()
                     .map(

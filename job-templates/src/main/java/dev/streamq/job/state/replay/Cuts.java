@@ -3,6 +3,7 @@ package dev.streamq.job.state.replay;
 import static java.util.Objects.requireNonNull;
 
 import dev.streamq.runtime.window.Cut;
+import dev.streamq.yql.plan.Hops;
 import dev.streamq.yql.plan.Operation;
 import dev.streamq.yql.plan.YqlPlan;
 import java.time.Instant;
@@ -35,10 +36,11 @@ final class Cuts {
         // A downstream window may need results of this window that were written before the cut.
         long floor = Math.min(cut.least(), from == Cut.NEVER ? from : from - 1);
         cuts.put(i, cut.withFloor(floor));
+        Hops hops = new Hops(window);
         from =
             floor == Cut.NEVER
                 ? floor
-                : (Math.floorDiv(floor, window.hop()) + 1) * window.hop() - window.length();
+                : hops.start(hops.of(floor) + 1 - window.length() / window.hop());
       }
       for (int input : node.inputs()) {
         needed[input] = Math.min(needed[input], from);

@@ -6,6 +6,7 @@ import dev.streamq.gateway.registry.Outcomes;
 import dev.streamq.gateway.registry.Registry;
 import dev.streamq.gateway.statement.Result;
 import dev.streamq.gateway.statement.Services;
+import dev.streamq.job.compile.OutputSubjects;
 import dev.streamq.job.compile.QueryCompiler;
 import dev.streamq.job.flinksql.FlinkSqlSession;
 import dev.streamq.job.graph.JobIds;
@@ -80,6 +81,10 @@ public final class ChangeQuery {
                 change.verdict().name(), reason, PlanText.of(proposal.definition().plan()))));
   }
 
+  private static boolean hasBody(QueryStatement statement) {
+    return !(statement instanceof QueryStatement.Alter alter) || alter.body() != null;
+  }
+
   private static String nameIn(QueryStatement statement) {
     return statement instanceof QueryStatement.Create create
         ? create.name()
@@ -131,6 +136,7 @@ public final class ChangeQuery {
   /** {@code statement} is a CREATE or an ALTER. */
   public Result run(QueryStatement statement) throws InterruptedException {
     Duration replayWait = session.get().replayWait();
+    boolean registered = false;
     while (true) {
       Optional<Query> current = awaitTurn(nameIn(statement));
       Proposal proposal = proposeWithAdvice(statement, current);
@@ -149,6 +155,13 @@ public final class ChangeQuery {
       if (next.latestRevision().run() || next.job() != null) {
         // Throws now, while nothing is recorded, if the cluster does not answer.
         requireNoUnknownJob(next.name(), services.cluster().liveJobs());
+      }
+      if (!registered
+          && hasBody(statement)
+          && new OutputSubjects(proposal.definition().plan(), services.sources()).register()) {
+        // The next proposal has the schemas' ids.
+        registered = true;
+        continue;
       }
       Outcomes.Watch watch = registry.outcomes().watch(next.id());
       if (registry.revise(

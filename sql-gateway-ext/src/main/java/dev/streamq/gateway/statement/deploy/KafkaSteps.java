@@ -1,8 +1,5 @@
 package dev.streamq.gateway.statement.deploy;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.streamq.connector.config.ClientProperties;
 import dev.streamq.gateway.statement.Services;
 import dev.streamq.gateway.statement.SourceStatements;
 import dev.streamq.job.compile.QueryCompiler;
@@ -85,8 +82,6 @@ final class KafkaSteps {
   }
 
   private List<String> identity(KafkaCluster cluster, String topic) {
-    return List.of(
-        requireNonNull(sources.clientProperties(cluster).get(ClientProperties.BOOTSTRAP_SERVERS)),
-        topic);
+    return List.of(sources.address(cluster), topic);
   }
 }

@@ -4,6 +4,7 @@ import dev.streamq.yql.plan.TopicRead;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
@@ -15,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param waitingSinks the sinks on Kafka whose brokers are slow
  * @param slowSinks the other sinks that have lately taken most of their tasks' time
  * @param checkpoints newest first
+ * @param unmatched the vertices of the reads that have had rows, and none with any declared column
  */
 public record LiveJob(
     @Nullable Flow flow,
@@ -22,10 +24,11 @@ public record LiveJob(
     List<String> waitingSinks,
     List<String> slowSinks,
     Map<Split, Clock> clocks,
-    List<CheckpointView> checkpoints) {
+    List<CheckpointView> checkpoints,
+    Set<String> unmatched) {
   /** For a query without a job, and while the cluster does not answer. */
   public static final LiveJob UNKNOWN =
-      new LiveJob(null, List.of(), List.of(), List.of(), Map.of(), List.of());
+      new LiveJob(null, List.of(), List.of(), List.of(), Map.of(), List.of(), Set.of());
 
   /** Messages that the job reads, and rows that it hands to its sinks. */
   public record Flow(double read, double written) {}

@@ -4,12 +4,15 @@ import dev.streamq.gateway.query.Job;
 import dev.streamq.gateway.query.Query;
 import dev.streamq.job.cluster.ClusterUnreachableException;
 import dev.streamq.job.cluster.RestCluster;
+import dev.streamq.runtime.format.UnmatchedRows;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.DoubleSummaryStatistics;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -89,8 +92,25 @@ public final class LiveJobs {
                   .toList(),
               tasks.stream().flatMap(TaskTrend::slowSinks).distinct().sorted().toList(),
               clocks,
-              probe.checkpoints());
+              probe.checkpoints(),
+              unmatched(tasks));
       polledAt = System.nanoTime();
+    }
+
+    private static Set<String> unmatched(List<TaskTrend> tasks) {
+      Map<String, DoubleSummaryStatistics> counts = new HashMap<>();
+      tasks.stream()
+          .map(TaskTrend::latest)
+          .forEach(
+              task ->
+                  task.unmatchedRows()
+                      .forEach(
+                          counts.computeIfAbsent(
+                              task.vertex(), any -> new DoubleSummaryStatistics())));
+      counts
+          .values()
+          .removeIf(count -> count.getMax() <= 0 || count.getMin() == UnmatchedRows.MATCHED);
+      return counts.keySet();
     }
 
     private static LiveJob.@Nullable Flow flow(List<TaskTrend> tasks) {

@@ -3,6 +3,7 @@ package dev.streamq.gateway.status.flink;
 import static java.util.stream.Collectors.toMap;
 
 import dev.streamq.connector.source.split.PartitionSplit;
+import dev.streamq.runtime.format.UnmatchedRows;
 import dev.streamq.runtime.guard.SinkGuard;
 import java.util.HashMap;
 import java.util.HexFormat;
@@ -36,11 +37,13 @@ public record TaskMetrics(String vertex, String name, int subtask, Map<String, D
       Pattern.compile(".*\\.KafkaProducer\\.waiting-threads");
   private static final Pattern SPLIT = Pattern.compile(".*\\.split\\.[^.]*\\.(?:eventTime|idle)");
   private static final Pattern SINK_BUSY = Pattern.compile("[^.]*\\." + SinkGuard.BUSY_METRIC);
+  private static final Pattern UNMATCHED =
+      Pattern.compile("Source_[^.]*\\.decoder\\." + UnmatchedRows.METRIC);
   private static final double LONG_WAIT_MILLIS = 1000;
 
   static boolean isWanted(String metric) {
     return List.of(BUSY, IDLE, BLOCKED).contains(metric)
-        || Stream.of(READ, WRITTEN, THROTTLED, QUEUED, BUFFER_FULL, SPLIT, SINK_BUSY)
+        || Stream.of(READ, WRITTEN, THROTTLED, QUEUED, BUFFER_FULL, SPLIT, SINK_BUSY, UNMATCHED)
             .anyMatch(name -> name.matcher(metric).matches());
   }
 
@@ -66,6 +69,11 @@ public record TaskMetrics(String vertex, String name, int subtask, Map<String, D
 
   public double messagesRead() {
     return matching(READ).sum();
+  }
+
+  /** Empty unless it reads a topic. See {@link UnmatchedRows}. */
+  DoubleStream unmatchedRows() {
+    return matching(UNMATCHED);
   }
 
   public double rowsWritten() {

@@ -22,6 +22,7 @@ statement
     | SHOW EXTERNAL DATA SOURCES                                                        # showSources
     | CREATE TOPIC ifNotExists? topic (WITH optionList)?                                # createTopic
     | DROP TOPIC ifExists? topic                                                        # dropTopic
+    | DESCRIBE TOPIC topic                                                              # describeTopic
     | SHOW TOPICS (FROM name)?                                                          # showTopics
     | INSERT INTO TOPIC topic VALUES message (COMMA message)*                           # insertMessages
     | PREVIEW (query | block)                                                           # preview
@@ -58,4 +59,5 @@ columnName
     | RETURNING | REVISION | RIGHT | RLIKE | SCHEMA | SEMI | SET | SHOW | SOURCE | SOURCES
     | STREAMING | STRUCT | THEN | TOPIC | TOPICS | TUPLE | UNION | UPSERT | USING | WATERMARK
     | WHERE | WITHOUT | XOR | ASC | DESC | ORDER | BAD | CANCEL | CHANGE | EVENTS | EXPLAIN | RECORD | SKIP_WORD
+    | KEY_SCHEMA
     ;

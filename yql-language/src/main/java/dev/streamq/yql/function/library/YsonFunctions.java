@@ -132,7 +132,8 @@ public final class YsonFunctions {
   private static Type readable(CallSite site) {
     Type type = site.argument(1).type();
     if (!JsonReader.canRead(type)) {
-      throw site.refuse(1, "In JSON the keys of a Dict are strings. Use Dict<String, ...>.");
+      throw site.refuse(
+          1, "In JSON the keys of a Dict are strings, numbers or times. Use Dict<String, ...>.");
     }
     return type;
   }
@@ -171,7 +172,7 @@ public final class YsonFunctions {
           boolean converts = option(args, 2, 0, false);
           JsonReader reader =
               readers.computeIfAbsent(
-                  new JsonReader.Leniency(converts, converts, !isStrict(args, 2)),
+                  new JsonReader.Leniency(converts, converts, !isStrict(args, 2), null),
                   leniency -> new JsonReader(operands.type(1), leniency, member -> true));
           try (JsonParser parser = JsonText.parser(args.bytes(0))) {
             parser.nextToken();

@@ -11,6 +11,7 @@ import dev.streamq.yql.value.Numbers;
 import dev.streamq.yql.value.Scalars;
 import dev.streamq.yql.value.Times;
 import dev.streamq.yql.value.Type;
+import dev.streamq.yql.value.ZonedTimes;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.function.LongBinaryOperator;
@@ -142,7 +143,7 @@ public final class Arithmetic {
     if (left.isString() && right.isString() && operator == '+') {
       return "Strings are joined with ||.";
     }
-    return left.isInstant()
+    return left.isTime()
         ? "A time takes an interval, such as Interval(\"PT1M\")."
         : "Convert one side with CAST.";
   }
@@ -152,19 +153,19 @@ public final class Arithmetic {
       case "time+span", "time-span" -> left;
       case "span+time" -> right;
       case "time-time", "span+span", "span-span", "span*integer", "integer*span", "span/integer" ->
-          Kind.INTERVAL;
+          left.isWide() || right.isWide() ? Kind.INTERVAL64 : Kind.INTERVAL;
       default -> null;
     };
   }
 
   private static String role(Kind kind) {
-    if (kind.isInstant()) {
+    if (kind.isTime()) {
       return "time";
     }
     if (kind.isInteger()) {
       return "integer";
     }
-    return kind == Kind.INTERVAL ? "span" : "other";
+    return kind.isInterval() ? "span" : "other";
   }
 
   private static Evaluator bind(Operands operands, char operator) {
@@ -189,15 +190,27 @@ public final class Arithmetic {
       return operands.strict(
           args -> integers(kind.wrap(args.integer(0)), operator, kind.wrap(args.integer(1)), kind));
     }
-    return operands.strict(
-        args -> {
-          double rough =
-              reals(Scalars.real(args.get(0), left), operator, Scalars.real(args.get(1), right));
-          Long exact = integers(args.integer(0), operator, args.integer(1), Kind.INT64);
-          return exact == null || Math.abs(rough) > 2.0 * Times.END
-              ? null
-              : Times.checked(exact, kind);
-        });
+    return operands.strict(args -> times(args.get(0), left, operator, args.get(1), right, kind));
+  }
+
+  private static @Nullable Object times(
+      Object one, Kind left, char operator, Object other, Kind right, Kind kind) {
+    long first = ZonedTimes.micros(one);
+    long second = ZonedTimes.micros(other);
+    double rough = reals(Scalars.real(first, left), operator, Scalars.real(second, right));
+    Long exact = integers(first, operator, second, Kind.INT64);
+    if (exact == null || Math.abs(rough) > 2.0 * Times.WIDE_SPAN) {
+      return null;
+    }
+    Object time = left.isZoned() ? one : other;
+    if (kind == Kind.TZDATE) {
+      // Days count by the calendar, whatever their length.
+      return ZonedTimes.showing(
+          ZonedTimes.local(time) + exact - ZonedTimes.micros(time), time, kind);
+    }
+    return kind.isZoned()
+        ? ZonedTimes.of(exact, ZonedTimes.zoneOf(time), kind)
+        : Times.checked(exact, kind);
   }
 
   private static double reals(double left, char operator, double right) {

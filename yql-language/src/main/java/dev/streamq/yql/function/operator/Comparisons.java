@@ -11,6 +11,7 @@ import dev.streamq.yql.value.Kind;
 import dev.streamq.yql.value.Numbers;
 import dev.streamq.yql.value.Type;
 import dev.streamq.yql.value.ValueOrder;
+import dev.streamq.yql.value.ZonedTimes;
 import dev.streamq.yql.value.row.Row;
 import java.util.Arrays;
 import java.util.Collections;
@@ -132,7 +133,7 @@ public final class Comparisons {
               + " with "
               + right
               + ". Convert one side with CAST"
-              + (left.kind().isInstant() ? ", or write Timestamp(\"...\")." : "."));
+              + (left.kind().isTime() ? ", or write Timestamp(\"...\")." : "."));
     }
     return site.ordered(common);
   }
@@ -149,7 +150,9 @@ public final class Comparisons {
       int ifNegative = left == Kind.UINT64 ? 1 : -1;
       return (a, b) -> ((Long) a | (Long) b) < 0 ? ifNegative : Long.compare((Long) a, (Long) b);
     }
-    return new ValueOrder(leftType);
+    return left.isZoned() || right.isZoned()
+        ? Comparator.comparingLong(ZonedTimes::micros)
+        : new ValueOrder(leftType);
   }
 
   private static boolean isNan(Object number) {

@@ -247,6 +247,13 @@ public final class Containers {
           DATETIME,
           TIMESTAMP,
           INTERVAL,
+          DATE32,
+          DATETIME64,
+          TIMESTAMP64,
+          INTERVAL64,
+          TZDATE,
+          TZDATETIME,
+          TZTIMESTAMP,
           DECIMAL ->
           throw site.refuse(0, "A value of type " + owner.type() + " has no items to index.");
     };

@@ -16,6 +16,7 @@ import dev.streamq.yql.value.Scalars;
 import dev.streamq.yql.value.Texts;
 import dev.streamq.yql.value.Times;
 import dev.streamq.yql.value.Type;
+import dev.streamq.yql.value.ZonedTimes;
 import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.List;
@@ -150,12 +151,15 @@ public final class Conversions {
     Object value = Scalars.parse(text, kind);
     if (value == null) {
       String example = "";
-      if (kind == Kind.INTERVAL) {
+      if (kind.isInterval()) {
         example = " Write it in ISO 8601, such as \"PT90S\".";
-      } else if (kind.isInstant()) {
+      } else if (kind.isTime()) {
+        String start = Times.formatInstant(Times.DAY, kind);
         example =
-            " Write it in ISO 8601, from 1970 to 2105, such as \""
-                + Times.formatInstant(0, kind)
+            " Write it in ISO 8601, from "
+                + (kind.isWide() ? "the year 0 to 9999" : "1970 to 2105")
+                + ", such as \""
+                + (kind.isZoned() ? start.replace("Z", "") + ",Europe/Berlin" : start)
                 + "\".";
       }
       throw site.refuse(
@@ -208,16 +212,19 @@ public final class Conversions {
   private static @Nullable Conversion times(Type given, Type wanted) {
     Kind from = given.kind();
     Kind to = wanted.kind();
-    if (Coercions.isWhole(given) && (to.isInstant() || to == Kind.INTERVAL)) {
+    if (Coercions.isWhole(given) && (to.isInstant() || to.isInterval())) {
       return value ->
           Numbers.exact(value, from, Type.INT64) instanceof Long count
               ? Times.scaled(count, to.unit(), to)
               : null;
     }
-    if ((from.isInstant() || from == Kind.INTERVAL) && to.isNumber()) {
+    if ((from.isInstant() || from.isInterval()) && to.isNumber()) {
       return value -> NumberCasts.ROUNDING.apply((Long) value / from.unit(), Kind.INT64, wanted);
     }
-    return from.isInstant() && to.isInstant() ? value -> Times.checked((Long) value, to) : null;
+    if (from.isInterval() && to.isInterval()) {
+      return value -> Times.checked((Long) value, to);
+    }
+    return from.isTime() && to.isTime() ? value -> ZonedTimes.convert(value, to) : null;
   }
 
   private static @Nullable Conversion containers(Type given, Type wanted, NumberCasts numbers) {
@@ -248,6 +255,13 @@ public final class Conversions {
           DATETIME,
           TIMESTAMP,
           INTERVAL,
+          DATE32,
+          DATETIME64,
+          TIMESTAMP64,
+          INTERVAL64,
+          TZDATE,
+          TZDATETIME,
+          TZTIMESTAMP,
           DECIMAL,
           STRUCT,
           TUPLE ->

@@ -1,18 +1,20 @@
 package dev.streamq.yql.value.json;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.json.JsonReadFeature;
 import dev.streamq.yql.value.BadValueException;
-import dev.streamq.yql.value.Decimals;
 import dev.streamq.yql.value.Fields;
 import dev.streamq.yql.value.Kind;
 import dev.streamq.yql.value.Scalars;
 import dev.streamq.yql.value.Texts;
+import dev.streamq.yql.value.TimeSpelling;
 import dev.streamq.yql.value.Type;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,9 +29,17 @@ public final class JsonReader {
    * @param fromStrings whether a number or a Bool may stand in quotes
    * @param toStrings whether a number or a Bool is taken for a string
    * @param nullOnMismatch whether a value that does not fit is NULL, rather than an error
+   * @param times null unless the JSON is a message, in which keys may differ in case, and a blank
+   *     string is NULL for a type that is not text
    */
-  public record Leniency(boolean fromStrings, boolean toStrings, boolean nullOnMismatch) {
-    public static final Leniency OF_MESSAGES = new Leniency(true, false, false);
+  public record Leniency(
+      boolean fromStrings,
+      boolean toStrings,
+      boolean nullOnMismatch,
+      @Nullable TimeSpelling times) {
+    public static Leniency ofMessages(TimeSpelling times) {
+      return new Leniency(true, false, false, times);
+    }
   }
 
   /** Stands for a value that was checked and not built. */
@@ -40,7 +50,8 @@ public final class JsonReader {
   private final Leniency leniency;
   private final boolean builds;
   private final JsonReader[] items;
-  private final Map<String, Integer> members = new HashMap<>();
+  private final JsonMembers members;
+  private final TimeSpelling times;
 
   /** Of a Struct's members only the {@code wanted} need be built, but all are checked. */
   public JsonReader(Type type, Leniency leniency, IntPredicate wanted) {
@@ -53,21 +64,29 @@ public final class JsonReader {
     this.path = path;
     this.leniency = leniency;
     this.builds = builds;
+    this.times = requireNonNullElse(leniency.times(), TimeSpelling.ISO);
+    JsonMembers names = new JsonMembers(type.names(), type.names(), path);
+    this.members = leniency.times() == null ? names.exactOnly() : names;
     this.items = new JsonReader[type.items().size()];
     for (int i = 0; i < items.length; i++) {
       String inner = path + "[]";
       if (type.kind() == Kind.STRUCT) {
-        members.put(type.names().get(i), i);
-        inner = (path.isEmpty() ? "" : path + ".") + type.names().get(i);
+        inner = JsonMembers.path(path, type.names().get(i));
       }
       items[i] =
           new JsonReader(type.item(i), inner, leniency, builds && wanted.test(i), all -> true);
     }
   }
 
-  /** False for a type with a Dict whose keys are not strings. */
+  /** Whether any key has ever matched a member of the Struct. */
+  public boolean hasMatched() {
+    return members.hasMatched();
+  }
+
+  /** False for a type with a Dict whose keys no JSON key can spell. */
   public static boolean canRead(Type type) {
-    return (type.kind() != Kind.DICT || type.item(0).kind().isString())
+    return (type.kind() != Kind.DICT
+            || !(type.item(0).kind().isContainer() || type.item(0).kind().isDocument()))
         && type.items().stream().allMatch(JsonReader::canRead);
   }
 
@@ -77,12 +96,15 @@ public final class JsonReader {
     if (token == JsonToken.VALUE_NULL && (type.optional() || !type.kind().isDocument())) {
       return absent("is null");
     }
+    if (token == JsonToken.VALUE_STRING && isBlankForNull(in)) {
+      return absent("is empty");
+    }
     Object value =
         switch (type.kind()) {
           case STRUCT -> token == JsonToken.START_OBJECT ? struct(in, source) : null;
           case DICT -> token == JsonToken.START_OBJECT ? dict(in, source) : null;
           case LIST, TUPLE -> token == JsonToken.START_ARRAY ? array(in, source) : null;
-          case JSON -> document(in, source);
+          case JSON -> validDocument(in, source);
           case YSON -> JsonText.canonical(JsonText.parse(document(in, source)));
           case STRING, UTF8 -> string(in, token);
           case NULL,
@@ -102,12 +124,38 @@ public final class JsonReader {
               DATETIME,
               TIMESTAMP,
               INTERVAL,
+              DATE32,
+              DATETIME64,
+              TIMESTAMP64,
+              INTERVAL64,
+              TZDATE,
+              TZDATETIME,
+              TZTIMESTAMP,
               DECIMAL ->
               token == JsonToken.VALUE_STRING
-                  ? quoted(in.getText(), type, leniency)
+                  ? quoted(in.getText(), type, leniency.fromStrings(), times)
                   : bare(in, token);
         };
     return value == null ? mismatch(in, token) : value;
+  }
+
+  private boolean isBlankForNull(JsonParser in) throws IOException {
+    return leniency.times() != null
+        && !type.kind().isText()
+        && !type.kind().isContainer()
+        && in.getText().isBlank();
+  }
+
+  /** A message's parser lets NaN through, which no function on Json would. */
+  private byte[] validDocument(JsonParser in, byte[] source) throws IOException {
+    byte[] text = document(in, source);
+    if (in.isEnabled(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS.mappedFeature())
+        && Texts.raw(text).matches("(?s).*(?:NaN|Inf|INF).*")
+        && !JsonText.isValid(text)) {
+      throw new BadValueException(
+          subject() + " holds NaN or Infinity, which Json cannot. Declare its numbers as Double");
+    }
+    return text;
   }
 
   private @Nullable Object absent(String how) {
@@ -125,9 +173,9 @@ public final class JsonReader {
     }
 
     String remedy =
-        token.isNumeric() && type.kind().isInstant()
+        token.isNumeric() && type.kind().isInstant() && leniency.times() == null
             ? "A number does not say its unit: declare Int64, and use DateTime::FromSeconds or FromMilliseconds"
-            : Decimals.remedy(in.getText(), type)
+            : Fields.remedy(in.getText(), type, times)
                 .orElse("Declare the type that it has, or Json for any");
     throw new BadValueException(
         subject()
@@ -161,12 +209,11 @@ public final class JsonReader {
   }
 
   /** Null if the string is no value of the type. Strings are a usual way to send a Decimal. */
-  static @Nullable Object quoted(String text, Type type, Leniency leniency) {
+  static @Nullable Object quoted(String text, Type type, boolean numbersToo, TimeSpelling times) {
     Kind kind = type.kind();
-    if (!kind.isNumber() && kind != Kind.BOOL) {
-      return Scalars.parse(text.strip(), kind);
-    }
-    return leniency.fromStrings() || kind == Kind.DECIMAL ? Fields.parse(text, type) : null;
+    return numbersToo || kind == Kind.DECIMAL || (!kind.isNumber() && kind != Kind.BOOL)
+        ? Fields.parse(text, type, times)
+        : null;
   }
 
   private @Nullable Object bare(JsonParser in, JsonToken token) throws IOException {
@@ -174,12 +221,16 @@ public final class JsonReader {
     if (token.isBoolean()) {
       return kind == Kind.BOOL ? token == JsonToken.VALUE_TRUE : null;
     }
+    if (token.isNumeric() && kind.isInstant()) {
+      return times.parse(in.getText(), kind);
+    }
     if (!token.isNumeric() || !kind.isNumber()) {
       return null;
     }
     if (kind.isFloating()) {
       double value = kind == Kind.FLOAT ? in.getFloatValue() : in.getDoubleValue();
-      return Double.isFinite(value) ? value : null;
+      // A number that is too large ends in a digit, and a bare Infinity does not.
+      return Double.isFinite(value) ? (Object) value : Fields.parse(in.getText(), type);
     }
     if (kind.isInteger()
         && token == JsonToken.VALUE_NUMBER_INT
@@ -205,20 +256,9 @@ public final class JsonReader {
 
   private Object[] struct(JsonParser in, byte[] source) throws IOException {
     @Nullable Object[] values = new Object[items.length];
-    boolean[] seen = new boolean[items.length];
-    for (String name = in.nextFieldName(); name != null; name = in.nextFieldName()) {
-      Integer member = members.get(name);
-      in.nextToken();
-      if (member == null) {
-        in.skipChildren();
-      } else if (seen[member]) {
-        throw new BadValueException(
-            items[member].subject() + " occurs twice in one object, so its value is unclear");
-      } else {
-        seen[member] = true;
-        values[member] = items[member].read(in, source);
-      }
-    }
+    boolean[] seen =
+        members.read(
+            in, source, (member, value, text) -> values[member] = items[member].read(value, text));
     for (int i = 0; i < items.length; i++) {
       if (!seen[i]) {
         values[i] = items[i].absent("is missing");
@@ -229,9 +269,22 @@ public final class JsonReader {
 
   private Object[] dict(JsonParser in, byte[] source) throws IOException {
     Map<String, Object> pairs = new LinkedHashMap<>();
+    Kind kind = type.item(0).kind();
     for (String name = in.nextFieldName(); name != null; name = in.nextFieldName()) {
       in.nextToken();
-      pairs.put(name, new @Nullable Object[] {Texts.bytes(name), items[1].read(in, source)});
+      Object key = kind.isString() ? Texts.bytes(name) : Fields.parse(name, type.item(0), times);
+      if (key == null) {
+        throw new BadValueException(
+            subject()
+                + " has the key "
+                + Texts.quote(name)
+                + ", which is no "
+                + type.item(0)
+                + ". Declare its keys as String");
+      }
+      pairs.put(
+          kind.isString() ? name : Scalars.text(key, kind),
+          new @Nullable Object[] {key, items[1].read(in, source)});
     }
     return pairs.values().toArray();
   }

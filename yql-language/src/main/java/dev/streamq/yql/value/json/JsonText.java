@@ -10,6 +10,7 @@ import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.core.StreamWriteConstraints;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import com.fasterxml.jackson.core.json.JsonReadFeature;
 import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
@@ -57,6 +58,11 @@ public final class JsonText {
     return FACTORY.createParser(text);
   }
 
+  /** It also takes a bare NaN or Infinity, as Python writes them. */
+  public static JsonParser messageParser(byte[] text) throws IOException {
+    return parser(text).enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS.mappedFeature());
+  }
+
   public static boolean isValid(byte[] text) {
     try (JsonParser parser = parser(text)) {
       if (parser.nextToken() == null) {
@@ -84,8 +90,11 @@ public final class JsonText {
     }
   }
 
-  /** Jackson's own trees keep the value of a number, and not its text. */
-  private static JsonNode tree(JsonParser in) throws IOException {
+  /**
+   * The value at whose first token the parser stands. Jackson's own trees keep the value of a
+   * number, and not its text.
+   */
+  public static JsonNode tree(JsonParser in) throws IOException {
     return switch (in.currentToken()) {
       case START_OBJECT -> {
         ObjectNode object = NODES.objectNode();
@@ -152,12 +161,23 @@ public final class JsonText {
 
   /** Without spaces, and with keys in the order of their bytes. */
   public static byte[] canonical(JsonNode tree) {
-    return canonical(tree, JsonNode::asText);
+    return text(tree, JsonNode::asText, true);
+  }
+
+  /** Without spaces, and with keys in their own order. A bare NaN or Infinity gets quotes. */
+  public static byte[] asWritten(JsonNode tree) {
+    return text(
+        tree,
+        node ->
+            node.isDouble() && !Character.isDigit(node.asText().charAt(node.asText().length() - 1))
+                ? '"' + node.asText() + '"'
+                : node.asText(),
+        false);
   }
 
   /** As {@link #canonical}, and equal numbers have equal texts. */
   public static byte[] asKey(JsonNode tree) {
-    return canonical(tree, JsonNumbers::shortest);
+    return text(tree, JsonNumbers::shortest, true);
   }
 
   /**
@@ -174,31 +194,34 @@ public final class JsonText {
     return canonical;
   }
 
-  private static byte[] canonical(JsonNode tree, Function<JsonNode, String> spelling) {
+  private static byte[] text(JsonNode tree, Function<JsonNode, String> spelling, boolean sorted) {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     try (JsonGenerator out = FACTORY.createGenerator(bytes)) {
-      writeCanonical(tree, spelling, out);
+      write(tree, spelling, sorted, out);
     } catch (IOException e) {
       throw invalid(e);
     }
     return bytes.toByteArray();
   }
 
-  private static void writeCanonical(
-      JsonNode tree, Function<JsonNode, String> spelling, JsonGenerator out) throws IOException {
+  private static void write(
+      JsonNode tree, Function<JsonNode, String> spelling, boolean sorted, JsonGenerator out)
+      throws IOException {
     if (tree.isObject()) {
       List<Map.Entry<String, JsonNode>> members = new ArrayList<>(tree.properties());
-      members.sort(Map.Entry.comparingByKey(JsonText::compareKeys));
+      if (sorted) {
+        members.sort(Map.Entry.comparingByKey(JsonText::compareKeys));
+      }
       out.writeStartObject();
       for (Map.Entry<String, JsonNode> member : members) {
         out.writeFieldName(member.getKey());
-        writeCanonical(member.getValue(), spelling, out);
+        write(member.getValue(), spelling, sorted, out);
       }
       out.writeEndObject();
     } else if (tree.isArray()) {
       out.writeStartArray();
       for (JsonNode item : tree) {
-        writeCanonical(item, spelling, out);
+        write(item, spelling, sorted, out);
       }
       out.writeEndArray();
     } else if (tree.isTextual()) {

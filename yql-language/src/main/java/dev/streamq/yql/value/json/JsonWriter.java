@@ -56,7 +56,9 @@ public final class JsonWriter {
           sorted && kind == Kind.JSON
               ? value -> out.raw(JsonText.canonical(JsonText.parse((byte[]) value)))
               : value -> out.raw(Texts.bytes(Texts.string((byte[]) value)));
-      case DATE, DATETIME, TIMESTAMP, INTERVAL -> new Time(kind);
+      case DATE, DATETIME, TIMESTAMP, INTERVAL, DATE32, DATETIME64, TIMESTAMP64, INTERVAL64 ->
+          new Time(kind);
+      case TZDATE, TZDATETIME, TZTIMESTAMP -> value -> out.string(Scalars.format(value, kind));
       case LIST, TUPLE -> array(type);
       case STRUCT -> struct(type);
       case DICT ->

@@ -3,6 +3,7 @@ package dev.streamq.yql.value.json;
 import dev.streamq.yql.value.Texts;
 import dev.streamq.yql.value.Utf8;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -10,6 +11,14 @@ import java.util.stream.IntStream;
 final class MemberNames {
   static final int UNDECLARED = -1;
   static final int UNREADABLE = -2;
+
+  /** An undeclared name that {@link JsonMembers} might take for a declared one. */
+  static final int INEXACT = -3;
+
+  private static final int LOOSE_BITS = 4096;
+
+  /** The hashes of the names' loose forms. */
+  private final BitSet looseHashes = new BitSet(LOOSE_BITS);
 
   private final byte[][] names;
   private final int[] table;
@@ -31,10 +40,14 @@ final class MemberNames {
     words = new long[names.length][];
     lastMasks = new long[names.length];
     guesses = new int[names.length + 1];
+
     Arrays.fill(table, UNDECLARED);
     Arrays.fill(guesses, UNDECLARED);
+    looseHashes.set(0);
     for (int member = 0; member < names.length; member++) {
       table[slotOf(names[member], 0, names[member].length)] = member;
+      byte[] loose = Texts.bytes(JsonMembers.loose(declared.get(member)));
+      looseHashes.set(looseHash(loose, 0, loose.length));
       byte[] written = Texts.bytes('"' + declared.get(member) + "\":");
       int count = (written.length + Long.BYTES - 1) / Long.BYTES;
       words[member] =
@@ -59,8 +72,29 @@ final class MemberNames {
     if (member >= 0) {
       // Only a name that was read as valid JSON is ever guessed.
       guesses[previous + 1] = member;
+    } else if (isInexact(in.text, in.start + 1, in.at - 1)) {
+      member = INEXACT;
     }
     return in.take(':') ? member : UNREADABLE;
+  }
+
+  private boolean isInexact(byte[] text, int from, int to) {
+    return looseHashes.get(looseHash(text, from, to));
+  }
+
+  /**
+   * A name outside ASCII hashes to 0, which is always set, since its case is not known without
+   * decoding it.
+   */
+  private static int looseHash(byte[] text, int from, int to) {
+    int hash = 0;
+    for (int at = from; at < to; at++) {
+      if (text[at] < 0) {
+        return 0;
+      }
+      hash = JsonMembers.isSeparator(text[at]) ? hash : 31 * hash + (text[at] | ' ');
+    }
+    return hash & (LOOSE_BITS - 1);
   }
 
   private boolean standsAt(int member, byte[] text, int at) {

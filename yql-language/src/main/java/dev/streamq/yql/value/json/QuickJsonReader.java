@@ -10,6 +10,7 @@ import dev.streamq.yql.value.Fields;
 import dev.streamq.yql.value.IsoInstant;
 import dev.streamq.yql.value.Kind;
 import dev.streamq.yql.value.Texts;
+import dev.streamq.yql.value.TimeSpelling;
 import dev.streamq.yql.value.Type;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -28,6 +29,7 @@ public final class QuickJsonReader {
   private static final Object GIVEN_UP = new Object();
 
   private final JsonScanner in;
+  private final TimeSpelling times;
   private final Type type;
   private final Kind kind;
 
@@ -44,13 +46,19 @@ public final class QuickJsonReader {
   private long objects;
 
   /** Of the row's columns only the {@code wanted} need be built, but all are checked. */
-  public QuickJsonReader(Type row, IntPredicate wanted) {
-    this(new JsonScanner(), row, true, wanted, 1);
+  public QuickJsonReader(Type row, IntPredicate wanted, TimeSpelling times) {
+    this(new JsonScanner(), times, row, true, wanted, 1);
   }
 
   private QuickJsonReader(
-      JsonScanner in, Type type, boolean builds, IntPredicate wanted, int depth) {
+      JsonScanner in,
+      TimeSpelling times,
+      Type type,
+      boolean builds,
+      IntPredicate wanted,
+      int depth) {
     this.in = in;
+    this.times = times;
     this.type = type;
     this.kind = type.kind();
 
@@ -62,7 +70,7 @@ public final class QuickJsonReader {
         items,
         i ->
             new QuickJsonReader(
-                in, type.item(i), builds && wanted.test(i), all -> true, depth + 1));
+                in, times, type.item(i), builds && wanted.test(i), all -> true, depth + 1));
     this.names = new MemberNames(kind == Kind.STRUCT ? type.names() : List.of());
     this.required = (int) type.items().stream().filter(item -> !item.optional()).count();
   }
@@ -111,10 +119,13 @@ public final class QuickJsonReader {
     objects++;
     @Nullable Object[] values = new Object[items.length];
     int missing = required;
+    int absent = items.length;
+    boolean inexact = false;
     int previous = MemberNames.UNDECLARED;
     for (boolean more = in.peek() != '}'; more; more = in.take(',')) {
       int member = names.next(in, previous);
       if (member < 0) {
+        inexact |= member == MemberNames.INEXACT;
         if (member == MemberNames.UNREADABLE || !in.skip(depth)) {
           return GIVEN_UP;
         }
@@ -128,9 +139,12 @@ public final class QuickJsonReader {
       item.lastSeenInObject = objects;
       values[member] = value;
       missing -= item.optional ? 0 : 1;
+      absent--;
       previous = member;
     }
-    return missing == 0 && in.take('}') ? values : GIVEN_UP;
+    // A row without any member may be wrapped, and is worth a note otherwise.
+    boolean doubtful = (inexact && absent > 0) || (depth == 1 && absent == items.length);
+    return missing == 0 && !doubtful && in.take('}') ? values : GIVEN_UP;
   }
 
   private Object list() {
@@ -155,14 +169,15 @@ public final class QuickJsonReader {
       return GIVEN_UP;
     }
     Long instant =
-        kind.isInstant() ? IsoInstant.parse(in.text, in.start + 1, in.at - 1, kind) : null;
+        kind.isInstant() && times.isIso(kind)
+            ? IsoInstant.parse(in.text, in.start + 1, in.at - 1, kind)
+            : null;
     if (instant != null) {
       return instant;
     }
     String text =
         in.plain ? new String(in.text, in.start + 1, in.at - in.start - 2, UTF_8) : unescaped();
-    return requireNonNullElse(
-        JsonReader.quoted(text, type, JsonReader.Leniency.OF_MESSAGES), GIVEN_UP);
+    return requireNonNullElse(JsonReader.quoted(text, type, true, times), GIVEN_UP);
   }
 
   private String unescaped() {
@@ -179,6 +194,9 @@ public final class QuickJsonReader {
         return GIVEN_UP;
       }
       return builds ? (Object) in.integer : JsonReader.UNBUILT;
+    }
+    if (in.plain && kind.isInstant()) {
+      return requireNonNullElse(times.count(in.integer, kind), GIVEN_UP);
     }
     String text = new String(in.text, in.start, in.at - in.start, ISO_8859_1);
     if (!kind.isFloating()) {

@@ -10,6 +10,7 @@ import com.google.gson.JsonPrimitive;
 import dev.streamq.yql.value.BadValueException;
 import dev.streamq.yql.value.Kind;
 import dev.streamq.yql.value.Texts;
+import dev.streamq.yql.value.TimeSpelling;
 import dev.streamq.yql.value.Type;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -87,8 +88,8 @@ class QuickJsonTest {
 
   @Test
   void givesWhatTheFullReaderGivesOrGivesUp() throws IOException {
-    QuickJsonReader quick = new QuickJsonReader(ROW, any -> true);
-    QuickJsonReader checking = new QuickJsonReader(ROW, any -> false);
+    QuickJsonReader quick = new QuickJsonReader(ROW, any -> true, TimeSpelling.ISO);
+    QuickJsonReader checking = new QuickJsonReader(ROW, any -> false, TimeSpelling.ISO);
     int read = 0;
     for (int round = 0; round < 40_000; round++) {
       byte[] message = message();
@@ -108,7 +109,7 @@ class QuickJsonTest {
 
   @Test
   void leavesWhatIsBeyondItsLimitsToTheFullReader() {
-    QuickJsonReader quick = new QuickJsonReader(ROW, any -> true);
+    QuickJsonReader quick = new QuickJsonReader(ROW, any -> true, TimeSpelling.ISO);
     assertThat(quick.read(Texts.bytes("{\"n\":1,\"other\":[[1]]}"), new ArrayList<>())).isTrue();
     for (String other :
         List.of(
@@ -141,7 +142,8 @@ class QuickJsonTest {
   }
 
   private static List<Object[]> fully(byte[] message) throws IOException {
-    JsonReader reader = new JsonReader(ROW, JsonReader.Leniency.OF_MESSAGES, any -> true);
+    JsonReader reader =
+        new JsonReader(ROW, JsonReader.Leniency.ofMessages(TimeSpelling.ISO), any -> true);
     List<Object[]> rows = new ArrayList<>();
     try (var in = JsonText.parser(message)) {
       while (in.nextToken() != null) {

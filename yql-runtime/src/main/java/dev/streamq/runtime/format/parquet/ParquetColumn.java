@@ -4,6 +4,7 @@ import dev.streamq.runtime.format.ColumnNames;
 import dev.streamq.yql.value.BadValueException;
 import dev.streamq.yql.value.Kind;
 import dev.streamq.yql.value.Texts;
+import dev.streamq.yql.value.TimeSpelling;
 import dev.streamq.yql.value.Type;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -18,21 +19,21 @@ import org.apache.parquet.schema.PrimitiveType;
 import org.jspecify.annotations.Nullable;
 
 /** A field of a Parquet file's schema, and how its values become those of a declared type. */
-record ParquetColumn(SchemaElement element, List<ParquetColumn> children) {
+record ParquetColumn(SchemaElement element, List<ParquetColumn> children, TimeSpelling times) {
   /** Lower than for JSON, because the library's tables grow with the square of the depth. */
   private static final int MAX_DEPTH = 100;
 
   /** The file lists its fields depth first. */
-  static ParquetColumn read(Iterator<SchemaElement> elements, int depth) {
+  static ParquetColumn read(Iterator<SchemaElement> elements, int depth, TimeSpelling times) {
     if (depth > MAX_DEPTH) {
       throw new BadValueException("Its schema is nested deeper than the limit of " + MAX_DEPTH);
     }
     SchemaElement element = elements.next();
     List<ParquetColumn> children = new ArrayList<>();
     for (int i = 0; i < element.getNum_children(); i++) {
-      children.add(read(elements, depth + 1));
+      children.add(read(elements, depth + 1, times));
     }
-    return new ParquetColumn(element, children);
+    return new ParquetColumn(element, children, times);
   }
 
   String name() {
@@ -53,6 +54,36 @@ record ParquetColumn(SchemaElement element, List<ParquetColumn> children) {
             physical.equals("BYTE_ARRAY") ? "BINARY" : physical),
         element.getType_length(),
         name());
+  }
+
+  Type members() {
+    return Type.struct(
+        children.stream().map(ParquetColumn::name).toList(),
+        children.stream().map(ParquetColumn::type).toList());
+  }
+
+  /** The type that reads all of the field's values. */
+  private Type type() {
+    Type one =
+        children.isEmpty() ? new ParquetScalars(element, Type.NULL, times).ownType() : group();
+    return (isRepeated() ? Type.list(one) : one).withOptional(true);
+  }
+
+  private Type group() {
+    String annotation = String.valueOf(element.getConverted_type());
+    List<ParquetColumn> parts = children.get(0).children();
+    if (annotation.startsWith("MAP") && parts.size() == 2) {
+      return Type.dict(parts.get(0).type().withOptional(false), parts.get(1).type());
+    }
+    if (!annotation.equals("LIST")) {
+      return members();
+    }
+    return children.get(0).wrapsItem() ? Type.list(parts.get(0).type()) : children.get(0).type();
+  }
+
+  /** Whether this repeated field of a list is a group around the item, and not the item itself. */
+  private boolean wrapsItem() {
+    return children.size() == 1 && !name().equals("array") && !name().endsWith("_tuple");
   }
 
   /** For each member of the Struct, the index of its field. */
@@ -124,7 +155,7 @@ record ParquetColumn(SchemaElement element, List<ParquetColumn> children) {
   private Occurrence occurrence(int field, Type type) {
     require(children.isEmpty() != type.kind().isContainer() && type.kind() != Kind.TUPLE, type);
     if (children.isEmpty()) {
-      ParquetScalars scalars = new ParquetScalars(element, type);
+      ParquetScalars scalars = new ParquetScalars(element, type, times);
       return (parent, repetition) -> scalars.read(parent, field, repetition);
     }
     Getter inner = type.kind() == Kind.STRUCT ? struct(type)::apply : collection(type);
@@ -153,7 +184,7 @@ record ParquetColumn(SchemaElement element, List<ParquetColumn> children) {
                 key.get(parent.getGroup(0, i)), value.get(parent.getGroup(0, i))
               });
     }
-    if (parts.size() != 1 || entries.name().equals("array") || entries.name().endsWith("_tuple")) {
+    if (!entries.wrapsItem()) {
       return entries.getter(0, type);
     }
     Getter item = parts.get(0).getter(0, type.item(0));

@@ -6,12 +6,15 @@ import dev.streamq.runtime.format.ColumnNames;
 import dev.streamq.runtime.format.RowFormat;
 import dev.streamq.yql.value.BadValueException;
 import dev.streamq.yql.value.Texts;
+import dev.streamq.yql.value.TimeSpelling;
 import dev.streamq.yql.value.Type;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -24,15 +27,36 @@ import org.apache.parquet.schema.MessageType;
 import org.jspecify.annotations.Nullable;
 
 /** Each message is a Parquet file. */
-public record ParquetFormat(Type schema) implements RowFormat {
+public record ParquetFormat(Type schema, TimeSpelling times) implements RowFormat {
   private static final String MAGIC = "PAR1";
   private static final int TRAILER = Integer.BYTES + MAGIC.length();
 
   @Override
   public void decode(byte[] message, Consumer<@Nullable Object[]> rows) {
+    withFooter(message, footer -> read(message, footer, rows));
+  }
+
+  public static boolean isParquet(byte[] message) {
+    return message.length >= TRAILER + MAGIC.length()
+        && new String(message, message.length - MAGIC.length(), MAGIC.length(), ISO_8859_1)
+            .equals(MAGIC);
+  }
+
+  /** A Struct of the file's own columns. */
+  public static Type typeOf(byte[] message) {
+    List<Type> found = new ArrayList<>(1);
+    withFooter(
+        message,
+        footer ->
+            found.add(
+                ParquetColumn.read(footer.getSchema().iterator(), 0, TimeSpelling.ISO).members()));
+    return found.get(0);
+  }
+
+  private static void withFooter(
+      byte[] message, Consumer<org.apache.parquet.format.FileMetaData> work) {
     int end = message.length;
-    if (end < TRAILER + MAGIC.length()
-        || !new String(message, end - MAGIC.length(), MAGIC.length(), ISO_8859_1).equals(MAGIC)) {
+    if (!isParquet(message)) {
       throw new BadValueException(
           "It is no whole, unencrypted Parquet file: it does not end with " + MAGIC);
     }
@@ -41,10 +65,8 @@ public record ParquetFormat(Type schema) implements RowFormat {
       byte[] footer =
           Arrays.copyOfRange(
               message, Objects.checkIndex(end - TRAILER - length, end), end - TRAILER);
-      read(
-          message,
-          org.apache.parquet.format.Util.readFileMetaData(new ByteArrayInputStream(footer), end),
-          rows);
+      work.accept(
+          org.apache.parquet.format.Util.readFileMetaData(new ByteArrayInputStream(footer), end));
     } catch (BadValueException e) {
       throw e;
     } catch (IOException | RuntimeException | StackOverflowError e) {
@@ -57,14 +79,15 @@ public record ParquetFormat(Type schema) implements RowFormat {
       byte[] file,
       org.apache.parquet.format.FileMetaData footer,
       Consumer<@Nullable Object[]> rows) {
-    ParquetColumn all = ParquetColumn.read(footer.getSchema().iterator(), 0);
+    ParquetColumn all = ParquetColumn.read(footer.getSchema().iterator(), 0, times);
     ParquetColumn declared =
         new ParquetColumn(
             all.element(),
             IntStream.of(all.places(schema))
                 .filter(place -> place != ColumnNames.ABSENT)
                 .mapToObj(all.children()::get)
-                .toList());
+                .toList(),
+            times);
     MessageType layout =
         new MessageType("row", declared.children().stream().map(ParquetColumn::layout).toList());
     Function<Group, Object[]> values = declared.struct(schema);

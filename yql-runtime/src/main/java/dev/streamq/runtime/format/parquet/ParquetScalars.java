@@ -2,12 +2,14 @@ package dev.streamq.runtime.format.parquet;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.streamq.runtime.format.ValueFit;
 import dev.streamq.yql.value.BadValueException;
 import dev.streamq.yql.value.Fields;
 import dev.streamq.yql.value.Kind;
 import dev.streamq.yql.value.Numbers;
 import dev.streamq.yql.value.Scalars;
 import dev.streamq.yql.value.Texts;
+import dev.streamq.yql.value.TimeSpelling;
 import dev.streamq.yql.value.Times;
 import dev.streamq.yql.value.Type;
 import java.math.BigDecimal;
@@ -20,7 +22,7 @@ import org.apache.parquet.format.SchemaElement;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the values of a primitive Parquet field as a declared type. */
-record ParquetScalars(SchemaElement element, Type type) {
+record ParquetScalars(SchemaElement element, Type type, TimeSpelling times) {
   private static final long JULIAN_DAY_OF_1970 = 2_440_588;
 
   Object read(Group group, int field, int index) {
@@ -49,6 +51,27 @@ record ParquetScalars(SchemaElement element, Type type) {
               + ". Declare the type that it has");
     }
     return value;
+  }
+
+  /** The type that reads all of the field's values. */
+  Type ownType() {
+    if (isDecimal()) {
+      return ValueFit.decimalType(element.getPrecision(), element.getScale());
+    }
+    if (annotation().equals("DATE")) {
+      return Type.DATE32;
+    }
+    if (logical().isSetTIMESTAMP() || annotation().startsWith("TIMESTAMP")) {
+      return Type.TIMESTAMP64;
+    }
+    return switch (element.getType()) {
+      case BOOLEAN -> Type.BOOL;
+      case INT32, INT64 -> isUnsigned() ? Type.UINT64 : Type.INT64;
+      case INT96 -> Type.TIMESTAMP64;
+      case FLOAT -> Type.of(Kind.FLOAT);
+      case DOUBLE -> Type.DOUBLE;
+      case BYTE_ARRAY, FIXED_LEN_BYTE_ARRAY -> Type.STRING;
+    };
   }
 
   private Kind wanted() {
@@ -87,17 +110,20 @@ record ParquetScalars(SchemaElement element, Type type) {
               : annotation().endsWith("MILLIS");
       return instant(bits, millis ? Times.MILLISECOND : 1);
     }
+    if (wanted().isInstant()) {
+      return times.count(bits, wanted());
+    }
     return number(bits, isUnsigned() ? Kind.UINT64 : Kind.INT64);
   }
 
   private @Nullable Object int96Timestamp(ByteBuffer bytes) {
     long micros = bytes.getLong() / 1000;
-    Long day = Times.scaled(bytes.getInt() - JULIAN_DAY_OF_1970, Times.DAY, Kind.TIMESTAMP);
+    Long day = Times.scaled(bytes.getInt() - JULIAN_DAY_OF_1970, Times.DAY, Kind.TIMESTAMP64);
     return day == null ? null : instant(day + micros, 1);
   }
 
   private @Nullable Object instant(long count, long unit) {
-    Long time = Times.scaled(count, unit, Kind.TIMESTAMP);
+    Long time = Times.scaled(count, unit, Kind.TIMESTAMP64);
     if (time != null && wanted().isString()) {
       return Scalars.format(time, unit == Times.DAY ? Kind.DATE : Kind.TIMESTAMP);
     }
@@ -130,6 +156,8 @@ record ParquetScalars(SchemaElement element, Type type) {
       ByteBuffer halves = ByteBuffer.wrap(bytes);
       text = Texts.bytes(new UUID(halves.getLong(), halves.getLong()).toString());
     }
-    return wanted().isText() ? Scalars.parse(text, wanted()) : Fields.parse(Texts.raw(text), type);
+    return wanted().isText()
+        ? Scalars.parse(text, wanted())
+        : Fields.parse(Texts.raw(text), type, times);
   }
 }

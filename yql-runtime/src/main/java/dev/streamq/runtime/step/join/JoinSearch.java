@@ -78,7 +78,11 @@ record JoinSearch(List<Integer> columns, List<Expression> values) {
 
   /** Rounding, or a time zone, can make the database miss a value that YQL finds equal. */
   private static boolean comparesExactly(Kind kind) {
-    return !kind.isFloating() && kind != Kind.TIMESTAMP && !kind.isContainer();
+    return !kind.isFloating()
+        && kind != Kind.TIMESTAMP
+        && !kind.isWide()
+        && !kind.isZoned()
+        && !kind.isContainer();
   }
 
   /** Whether it casts a column so that no two values give the same result. */

@@ -31,7 +31,7 @@ public final class RowMessages implements MessageEncoder<Row> {
   public ProducerRecord<byte[], byte[]> encode(String topic, Row row) {
     @Nullable Object[] parts = row.values();
     ProducerRecord<byte[], byte[]> message =
-        new ProducerRecord<>(topic, (byte[]) parts[0], (byte[]) parts[1]);
+        new ProducerRecord<>(topic, null, (Long) parts[3], (byte[]) parts[0], (byte[]) parts[1]);
     headers((Object[]) requireNonNull(parts[2]))
         .forEach(header -> message.headers().add(header.name(), header.value()));
     return message;

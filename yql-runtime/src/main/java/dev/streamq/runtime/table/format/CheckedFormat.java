@@ -2,7 +2,6 @@ package dev.streamq.runtime.table.format;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.streamq.runtime.format.MessageText;
 import dev.streamq.yql.value.BadValueException;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -81,6 +80,7 @@ final class CheckedFormat implements ProjectableDecodingFormat<DeserializationSc
             ? projecting.createRuntimeDecoder(context, all, paths)
             : stock.createRuntimeDecoder(context, Projection.of(paths).project(all)),
         (RowType) wanted.getLogicalType(),
+        (RowType) physical.getLogicalType(),
         metadata,
         parts,
         nullIfUnfit,
@@ -108,21 +108,25 @@ final class CheckedFormat implements ProjectableDecodingFormat<DeserializationSc
 
     private final DeserializationSchema<RowData> text;
     private final RowType type;
+    private final RowType declared;
     private final List<RowData.FieldGetter> metadata;
     private final MessageParts parts;
     private final boolean nullIfUnfit;
     private final TypeInformation<RowData> producedType;
     private transient @Nullable Function<RowData, GenericRowData> conversion;
+    private transient @Nullable Function<byte[], List<byte[]>> cutter;
 
     Decoder(
         DeserializationSchema<RowData> text,
         RowType type,
+        RowType declared,
         List<RowData.FieldGetter> metadata,
         MessageParts parts,
         boolean nullIfUnfit,
         TypeInformation<RowData> producedType) {
       this.text = text;
       this.type = type;
+      this.declared = declared;
       this.metadata = metadata;
       this.parts = parts;
       this.nullIfUnfit = nullIfUnfit;
@@ -132,7 +136,8 @@ final class CheckedFormat implements ProjectableDecodingFormat<DeserializationSc
     @Override
     public void open(DeserializationSchema.InitializationContext context) throws Exception {
       text.open(context);
-      conversion = new TextRows(nullIfUnfit, parts instanceof MessageParts.Csv).rows(type, "");
+      conversion = new TextRows(nullIfUnfit).rows(type, "");
+      cutter = parts.cutter(declared);
     }
 
     /** For a key, which is a single row. */
@@ -149,7 +154,7 @@ final class CheckedFormat implements ProjectableDecodingFormat<DeserializationSc
     @Override
     public void deserialize(byte[] message, Collector<RowData> out) throws IOException {
       List<RowData> rows = new ArrayList<>(2);
-      List<byte[]> pieces = parts.of(MessageText.asUtf8(message));
+      List<byte[]> pieces = requireNonNull(cutter).apply(message);
       if (pieces.isEmpty() && parts instanceof MessageParts.Csv csv && !csv.hasComments()) {
         throw new BadValueException("It holds no line of CSV");
       }

@@ -4,10 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
-import dev.streamq.runtime.format.JsonObjects;
 import dev.streamq.runtime.format.MessageText;
+import dev.streamq.runtime.format.UnmatchedRows;
+import dev.streamq.runtime.format.json.JsonObjects;
 import dev.streamq.yql.value.BadValueException;
 import dev.streamq.yql.value.Texts;
+import dev.streamq.yql.value.Type;
+import dev.streamq.yql.value.json.JsonMembers;
 import dev.streamq.yql.value.json.JsonReader;
 import dev.streamq.yql.value.json.JsonText;
 import java.io.IOException;
@@ -33,6 +36,9 @@ import org.jspecify.annotations.Nullable;
 final class JsonRowReader implements DeserializationSchema<RowData> {
   private static final long serialVersionUID = 1L;
 
+  /** No column is cut from the message's own bytes. */
+  private static final byte[] NO_SOURCE = new byte[0];
+
   /** Reads the value at whose first token the parser stands, and leaves it at the last. */
   @FunctionalInterface
   private interface Reader {
@@ -40,16 +46,28 @@ final class JsonRowReader implements DeserializationSchema<RowData> {
   }
 
   private final RowType type;
+
+  /** All columns, of which {@code type} has those that the query uses. */
+  private final RowType declared;
+
+  private final boolean isKey;
   private final TypeInformation<RowData> producedType;
   private final boolean needsEveryField;
   private final boolean nullIfUnfit;
   private transient @Nullable Reader root;
+  private transient @Nullable JsonMembers columns;
+  private transient @Nullable Type shape;
+  private transient @Nullable UnmatchedRows unmatched;
 
   JsonRowReader(
       RowType type,
+      RowType declared,
       TypeInformation<RowData> producedType,
       boolean needsEveryField,
-      boolean nullIfUnfit) {
+      boolean nullIfUnfit,
+      boolean isKey) {
+    this.declared = declared;
+    this.isKey = isKey;
     this.type = type;
     this.producedType = producedType;
     this.needsEveryField = needsEveryField;
@@ -60,7 +78,10 @@ final class JsonRowReader implements DeserializationSchema<RowData> {
 
   @Override
   public void open(DeserializationSchema.InitializationContext context) {
-    root = row(type, "");
+    columns = new JsonMembers(type.getFieldNames(), declared.getFieldNames(), "");
+    root = row(type, columns, "");
+    shape = TableShapes.of(declared);
+    unmatched = isKey ? null : new UnmatchedRows(context.getMetricGroup());
   }
 
   /** For a key, which is a single object. */
@@ -76,21 +97,25 @@ final class JsonRowReader implements DeserializationSchema<RowData> {
 
   @Override
   public void deserialize(byte[] message, Collector<RowData> out) {
-    JsonObjects.forEach(
-        MessageText.asUtf8(message),
-        in -> {
-          JsonObjects.requireObject(in);
+    JsonObjects.forEachRow(
+        MessageText.asJson(message),
+        requireNonNull(shape),
+        (in, source) -> {
           out.collect((RowData) requireNonNull(root).read(in));
+          if (unmatched != null) {
+            unmatched.add(requireNonNull(columns).hasMatched());
+          }
         });
   }
 
   private Reader field(LogicalType field, String path) {
     Reader reader = value(field, path);
+    boolean blankIsNull = ColumnText.parser(field) != null;
     return in -> {
       JsonToken token = in.currentToken();
       Object value = token == JsonToken.VALUE_NULL ? null : reader.read(in);
       if (value == null && token != JsonToken.VALUE_NULL) {
-        if (!nullIfUnfit) {
+        if (!nullIfUnfit && !(blankIsNull && in.getText().isBlank())) {
           throw ColumnText.misfit(path, JsonReader.describe(in), in.getText(), field);
         }
         in.skipChildren();
@@ -173,51 +198,53 @@ final class JsonRowReader implements DeserializationSchema<RowData> {
   }
 
   private Reader map(LogicalType map, LogicalType payload, String path) {
-    TableFormats.requireStringKeys(map);
+    ColumnText.Parser parser = ColumnText.parser(map.getChildren().get(0));
+    if (parser == null) {
+      TableFormats.requireStringKeys(map);
+    }
     Reader item = field(payload, path + "[]");
     return in -> {
       if (!in.hasToken(JsonToken.START_OBJECT)) {
         return null;
       }
-      Map<StringData, @Nullable Object> entries = new HashMap<>();
+      Map<Object, @Nullable Object> entries = new HashMap<>();
       for (String name = in.nextFieldName(); name != null; name = in.nextFieldName()) {
         in.nextToken();
-        entries.put(StringData.fromBytes(Texts.wellFormed(name)), item.read(in));
+        Object key =
+            parser == null ? StringData.fromBytes(Texts.wellFormed(name)) : parser.parse(name);
+        if (key == null) {
+          throw ColumnText.misfit(path, "a map with the key " + Texts.quote(name), name, map);
+        }
+        entries.put(key, item.read(in));
       }
       return new GenericMapData(entries);
     };
   }
 
   private Reader row(RowType row, String path) {
+    return row(row, new JsonMembers(row.getFieldNames(), row.getFieldNames(), path), path);
+  }
+
+  private Reader row(RowType row, JsonMembers positions, String path) {
     List<String> paths =
-        row.getFieldNames().stream().map(name -> ColumnText.member(path, name)).toList();
-    Map<String, Integer> positions = new HashMap<>();
+        row.getFieldNames().stream().map(name -> JsonMembers.path(path, name)).toList();
+
     Reader[] fields = new Reader[paths.size()];
     for (int i = 0; i < fields.length; i++) {
-      positions.put(row.getFieldNames().get(i), i);
+
       fields[i] = field(row.getTypeAt(i), paths.get(i));
     }
     return in -> in.hasToken(JsonToken.START_OBJECT) ? members(in, positions, fields, paths) : null;
   }
 
-  private RowData members(
-      JsonParser in, Map<String, Integer> positions, Reader[] fields, List<String> paths)
+  private RowData members(JsonParser in, JsonMembers positions, Reader[] fields, List<String> paths)
       throws IOException {
     GenericRowData values = new GenericRowData(fields.length);
-    boolean[] seen = new boolean[fields.length];
-    for (String name = in.nextFieldName(); name != null; name = in.nextFieldName()) {
-      Integer position = positions.get(name);
-      in.nextToken();
-      if (position == null) {
-        in.skipChildren();
-      } else if (seen[position]) {
-        throw new BadValueException(
-            "`" + paths.get(position) + "` occurs twice in one object, so its value is unclear");
-      } else {
-        seen[position] = true;
-        values.setField(position, fields[position].read(in));
-      }
-    }
+    boolean[] seen =
+        positions.read(
+            in,
+            NO_SOURCE,
+            (position, value, source) -> values.setField(position, fields[position].read(value)));
     for (int i = 0; needsEveryField && i < fields.length; i++) {
       if (!seen[i]) {
         throw new BadValueException(

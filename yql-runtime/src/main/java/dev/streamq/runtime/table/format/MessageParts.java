@@ -1,39 +1,79 @@
 package dev.streamq.runtime.table.format;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import dev.streamq.connector.table.FormatHook;
-import dev.streamq.runtime.format.JsonObjects;
+import dev.streamq.runtime.format.CsvPadding;
+import dev.streamq.runtime.format.MessageText;
+import dev.streamq.runtime.format.json.ConnectJson;
+import dev.streamq.runtime.format.json.JsonObjects;
 import dev.streamq.yql.value.Texts;
+import dev.streamq.yql.value.Type;
+import dev.streamq.yql.value.json.JsonText;
 import java.io.Serializable;
 import java.util.ArrayList;
-import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
 import org.apache.commons.lang3.ArrayUtils;
 import org.apache.commons.text.StringEscapeUtils;
+import org.apache.flink.table.types.logical.RowType;
 
 /**
  * Cuts a message into its rows. Flink's text formats would read the first, and drop the others
  * without a word.
  */
 sealed interface MessageParts extends Serializable {
-  List<byte[]> of(byte[] text);
+  /** The function cuts messages for a table with those columns. */
+  Function<byte[], List<byte[]>> cutter(RowType columns);
 
-  /** Values that follow one another, or stand in an array. */
-  record Json() implements MessageParts {
+  /**
+   * Change events that follow one another, or stand in an array. Each is made plain.
+   *
+   * @param wrapped whether Flink's format expects Kafka Connect's wrapper
+   */
+  record Json(boolean wrapped) implements MessageParts {
+    /** Where the formats have their rows. */
+    private static final List<String> ROWS = List.of("before", "after", "data", "old");
+
     @Override
-    public List<byte[]> of(byte[] text) {
-      List<byte[]> objects = new ArrayList<>(1);
-      JsonObjects.forEach(
-          text,
-          in -> {
-            JsonObjects.requireObject(in);
-            int start = (int) in.currentTokenLocation().getByteOffset();
-            in.skipChildren();
-            objects.add(
-                Arrays.copyOfRange(
-                    text, start, (int) in.currentTokenLocation().getByteOffset() + 1));
-          });
-      return objects;
+    public Function<byte[], List<byte[]>> cutter(RowType columns) {
+      // Tables that ask for the wrapper have always got a STRING as it is written.
+      Type row = wrapped ? withoutText(TableShapes.of(columns)) : TableShapes.of(columns);
+      Type event = Type.struct(ROWS, Collections.nCopies(ROWS.size(), row));
+      return message -> {
+        List<byte[]> events = new ArrayList<>(1);
+        JsonObjects.forEachValue(
+            MessageText.asJson(message),
+            in -> {
+              JsonObjects.requireObject(in);
+              plain(JsonText.tree(in), event).ifPresent(events::add);
+            });
+        return events;
+      };
+    }
+
+    private static Type withoutText(Type type) {
+      return type.kind().isString()
+          ? Type.JSON
+          : type.withItems(type.items().stream().map(Json::withoutText).toList());
+    }
+
+    private Optional<byte[]> plain(JsonNode given, Type event) {
+      boolean isWrapper = ConnectJson.isWrapper(given);
+      JsonNode schema =
+          isWrapper ? given.path(ConnectJson.SCHEMA) : JsonNodeFactory.instance.nullNode();
+      JsonNode payload =
+          ConnectJson.plain(isWrapper ? given.path(ConnectJson.PAYLOAD) : given, schema, event);
+      JsonNode whole =
+          wrapped
+              ? JsonNodeFactory.instance
+                  .objectNode()
+                  .setAll(Map.of(ConnectJson.SCHEMA, schema, ConnectJson.PAYLOAD, payload))
+              : payload;
+      return payload.isNull() ? Optional.empty() : Optional.of(JsonText.asWritten(whole));
     }
   }
 
@@ -61,7 +101,20 @@ sealed interface MessageParts extends Serializable {
     }
 
     @Override
-    public List<byte[]> of(byte[] bytes) {
+    public Function<byte[], List<byte[]>> cutter(RowType columns) {
+      // Only a number or a time shows that the spaces after separators are not data.
+      if (quote != '"'
+          || columns.getChildren().stream()
+              .skip(1)
+              .allMatch(type -> ColumnText.parser(type) == null)) {
+        return message -> lines(MessageText.asUtf8(message));
+      }
+      CsvPadding padding = new CsvPadding(Texts.raw(Texts.bytes(Character.toString(delimiter))));
+      return message ->
+          lines(Texts.fromRaw(padding.removeFrom(Texts.raw(MessageText.asUtf8(message)))));
+    }
+
+    private List<byte[]> lines(byte[] bytes) {
       if (!ArrayUtils.contains(bytes, (byte) '\n')
           && !ArrayUtils.contains(bytes, (byte) '\r')
           && comment == NONE) {

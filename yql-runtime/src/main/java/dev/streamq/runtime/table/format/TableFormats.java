@@ -2,12 +2,15 @@ package dev.streamq.runtime.table.format;
 
 import dev.streamq.connector.table.FormatHook;
 import dev.streamq.error.StreamQException;
+import dev.streamq.runtime.format.registry.RegistryAccess;
+import dev.streamq.yql.plan.OutputSchema;
 import java.lang.reflect.Array;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import org.apache.flink.api.common.serialization.DeserializationSchema;
 import org.apache.flink.api.common.serialization.SerializationSchema;
 import org.apache.flink.configuration.Configuration;
@@ -33,24 +36,38 @@ import org.apache.flink.table.types.logical.utils.LogicalTypeUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Puts our readers and writers in the place of Flink's text formats. Flink has checked their
- * options by then.
+ * Puts our readers and writers in the place of Flink's text formats, whose options Flink has
+ * checked by then, and provides the Avro formats.
  */
 public final class TableFormats implements FormatHook {
-  public static final TableFormats INSTANCE = new TableFormats();
+  public static final TableFormats INSTANCE = new TableFormats((registry, schema) -> {});
   private static final String IGNORE_ERRORS = "ignore-parse-errors";
   private static final String PLAIN_DECIMALS = "encode.decimal-as-plain-number";
   private static final Set<String> CHANGE_EVENTS =
       Set.of("debezium-json", "canal-json", "maxwell-json", "ogg-json");
 
-  private TableFormats() {}
+  private final AvroFormats avro;
+
+  /** {@code outputs} learns of each schema under which a table would write. */
+  public TableFormats(BiConsumer<RegistryAccess, OutputSchema> outputs) {
+    avro = new AvroFormats(outputs);
+  }
+
+  @Override
+  public boolean provides(String identifier) {
+    return AvroFormats.IDENTIFIERS.contains(identifier);
+  }
 
   @Override
   public Optional<DecodingFormat<DeserializationSchema<RowData>>> decoding(
       FormatHook.Choice format, DynamicTableFactory.Context table) {
+    if (provides(format.identifier())) {
+      return Optional.of(avro.decoding(format, table));
+    }
     boolean lenient = isOn(format, IGNORE_ERRORS);
     if (format.identifier().equals("json")) {
-      return Optional.of(new JsonDecoding(isOn(format, "fail-on-missing-field"), lenient));
+      return Optional.of(
+          new JsonDecoding(isOn(format, "fail-on-missing-field"), lenient, format.isKey()));
     }
     boolean isCsv = format.identifier().equals("csv");
     if (!isCsv && !CHANGE_EVENTS.contains(format.identifier())) {
@@ -67,13 +84,18 @@ public final class TableFormats implements FormatHook {
     return Optional.of(
         new CheckedFormat(
             stock.createDecodingFormat(table, options),
-            isCsv ? MessageParts.Csv.of(format) : new MessageParts.Json(),
+            isCsv
+                ? MessageParts.Csv.of(format)
+                : new MessageParts.Json(isOn(format, "schema-include")),
             lenient));
   }
 
   @Override
   public Optional<EncodingFormat<SerializationSchema<RowData>>> encoding(
       FormatHook.Choice format, DynamicTableFactory.Context table) {
+    if (provides(format.identifier())) {
+      return Optional.of(avro.encoding(format, table));
+    }
     if (CHANGE_EVENTS.contains(format.identifier())) {
       Configuration options = Configuration.fromMap(format.options());
       options.setString(PLAIN_DECIMALS, "true");
@@ -118,7 +140,7 @@ public final class TableFormats implements FormatHook {
             (Object[]) Array.newInstance(LogicalTypeUtils.toInternalConversionClass(element), 0)));
   }
 
-  private record JsonDecoding(boolean needsEveryField, boolean nullIfUnfit)
+  private record JsonDecoding(boolean needsEveryField, boolean nullIfUnfit, boolean isKey)
       implements ProjectableDecodingFormat<DeserializationSchema<RowData>> {
     @Override
     public DeserializationSchema<RowData> createRuntimeDecoder(
@@ -126,9 +148,11 @@ public final class TableFormats implements FormatHook {
       DataType type = Projection.of(projection).project(physical);
       return new JsonRowReader(
           (RowType) type.getLogicalType(),
+          (RowType) physical.getLogicalType(),
           context.createTypeInformation(type),
           needsEveryField,
-          nullIfUnfit);
+          nullIfUnfit,
+          isKey);
     }
 
     @Override

@@ -1,6 +1,7 @@
 package dev.streamq.runtime.table.format;
 
 import dev.streamq.yql.value.Texts;
+import dev.streamq.yql.value.json.JsonMembers;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -28,11 +29,9 @@ final class TextRows {
   }
 
   private final boolean nullIfUnfit;
-  private final boolean emptyIsNull;
 
-  TextRows(boolean nullIfUnfit, boolean emptyIsNull) {
+  TextRows(boolean nullIfUnfit) {
     this.nullIfUnfit = nullIfUnfit;
-    this.emptyIsNull = emptyIsNull;
   }
 
   /** The type with a string in the place of each such value. */
@@ -57,7 +56,7 @@ final class TextRows {
     for (int i = 0; i < count; i++) {
       getters[i] = RowData.createFieldGetter(asText(type.getTypeAt(i)).copy(true), i);
       fields[i] =
-          conversion(type.getTypeAt(i), ColumnText.member(path, type.getFieldNames().get(i)));
+          conversion(type.getTypeAt(i), JsonMembers.path(path, type.getFieldNames().get(i)));
     }
     return row -> {
       GenericRowData converted = new GenericRowData(row.getRowKind(), count);
@@ -95,7 +94,7 @@ final class TextRows {
   private @Nullable Object parsed(
       ColumnText.Parser parser, String text, LogicalType type, String path) {
     Object value = parser.parse(text);
-    if (value == null && !nullIfUnfit && !(emptyIsNull && text.isBlank())) {
+    if (value == null && !nullIfUnfit && !text.isBlank()) {
       throw ColumnText.misfit(path, Texts.quote(text), text, type);
     }
     return value;

@@ -123,7 +123,7 @@ final class Sums {
       double sum = longBitsToDouble(state[at + 1]);
       double value = aggregate.method() == Aggregate.Method.AVG ? sum / state[at] : sum;
       Kind kind = aggregate.type().kind();
-      return kind == Kind.INTERVAL ? (Object) (long) value : (Object) Scalars.narrow(value, kind);
+      return kind.isInterval() ? (Object) (long) value : (Object) Scalars.narrow(value, kind);
     }
   }
 

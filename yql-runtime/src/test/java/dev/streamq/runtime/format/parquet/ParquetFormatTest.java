@@ -7,6 +7,7 @@ import dev.streamq.runtime.format.RowFormat;
 import dev.streamq.runtime.preview.Yql;
 import dev.streamq.yql.ast.Quoting;
 import dev.streamq.yql.value.BadValueException;
+import dev.streamq.yql.value.TimeSpelling;
 import dev.streamq.yql.value.Type;
 import java.math.BigDecimal;
 import java.nio.file.Files;
@@ -117,7 +118,8 @@ class ParquetFormatTest {
     Random random = new Random(Long.getLong("streamq.seed", 1));
     RowFormat format =
         new ParquetFormat(
-            Type.struct(List.of("n", "s"), List.of(Type.INT32, Type.STRING.withOptional(true))));
+            Type.struct(List.of("n", "s"), List.of(Type.INT32, Type.STRING.withOptional(true))),
+            TimeSpelling.ISO);
     int refused = 0;
     for (int round = 0; round < 2000; round++) {
       byte[] damaged = whole.clone();
