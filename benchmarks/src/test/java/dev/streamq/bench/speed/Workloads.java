@@ -62,27 +62,16 @@ final class Workloads {
             new Dataset(messages / 2, 10 * KEYS, PARTITIONS, true, Style.PLAIN),
             Setting.USUAL),
         Workload.of("latency", Shape.RESHAPE, plain, Setting.LATENCY, List.of(STREAMQ, FLINK)),
-        Workload.of(
-            "filter_iso_times",
-            Shape.FILTER,
-            styled(messages, Style.ISO_TIMES),
-            Setting.USUAL,
-            THREE),
-        Workload.of(
-            "filter_shuffled_keys",
-            Shape.FILTER,
-            styled(messages, Style.SHUFFLED_KEYS),
-            Setting.USUAL,
-            THREE),
-        Workload.of(
-            "filter_avro", Shape.FILTER, styled(messages, Style.AVRO), Setting.USUAL, THREE),
+        filter("filter_iso_times", messages, Style.ISO_TIMES),
+        filter("filter_shuffled_keys", messages, Style.SHUFFLED_KEYS),
+        filter("filter_avro", messages, Style.AVRO),
         Workload.of(
             "hop_avro",
             Shape.HOP,
             new Dataset(messages, KEYS, PARTITIONS, true, Style.AVRO),
             Setting.USUAL,
             THREE),
-        Workload.of("filter_lz4", Shape.FILTER, styled(messages, Style.LZ4), Setting.USUAL, THREE),
+        filter("filter_lz4", messages, Style.LZ4),
         Workload.of(
             "reshape_non_ascii",
             Shape.RESHAPE,
@@ -95,6 +84,10 @@ final class Workloads {
             new Dataset(messages / 6, 100 * KEYS, PARTITIONS, true, Style.PLAIN),
             Setting.USUAL,
             five));
+  }
+
+  private static Workload filter(String name, int messages, Style style) {
+    return Workload.of(name, Shape.FILTER, styled(messages, style), Setting.USUAL, THREE);
   }
 
   private static Dataset styled(int messages, Style style) {

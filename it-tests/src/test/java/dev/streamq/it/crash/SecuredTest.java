@@ -11,6 +11,7 @@ import dev.streamq.gateway.endpoint.HttpSettings;
 import dev.streamq.gateway.endpoint.access.Token;
 import dev.streamq.it.harness.Certificate;
 import dev.streamq.it.harness.Child;
+import dev.streamq.it.harness.Functions;
 import dev.streamq.it.harness.SecuredBroker;
 import dev.streamq.it.harness.Sql;
 import dev.streamq.it.harness.UpProcess;
@@ -19,6 +20,7 @@ import dev.streamq.standalone.embedded.Ports;
 import dev.streamq.standalone.shell.Gateway;
 import dev.streamq.yql.ast.Quoting;
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -29,6 +31,8 @@ import java.time.Duration;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
+import java.util.jar.JarEntry;
+import java.util.jar.JarOutputStream;
 import java.util.stream.Stream;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.RestOptions;
@@ -100,7 +104,7 @@ class SecuredTest {
             "--flink-conf",
             ".",
             "--lib",
-            Workspace.ROOT.resolve("it-tests/target/user-lib").toString());
+            userJars().toString());
     gateway = URI.create(up.gateway().toString().replace("http:", "https:"));
     sql = new Sql(new Gateway(gateway, Token.of(TOKEN, ""), client), "");
     sql.run(
@@ -163,6 +167,29 @@ class SecuredTest {
             "EXPLAIN ALTER STREAMING QUERY q SET (PARALLELISM = 2)")) {
       assertThat(sql.run(statement).toString()).doesNotContain(MARKER);
     }
+  }
+
+  /** Flink's own Avro format, which must not clash with ours, and a function. */
+  private static Path userJars() throws IOException {
+    Path directory = Workspace.ROOT.resolve("it-tests/target/user-lib");
+    String entry = Functions.Shout.class.getName().replace('.', '/') + ".class";
+    try (JarOutputStream jar =
+            new JarOutputStream(Files.newOutputStream(directory.resolve("shout.jar")));
+        InputStream code = Functions.class.getResourceAsStream("/" + entry)) {
+      jar.putNextEntry(new JarEntry(entry));
+      code.transferTo(jar);
+    }
+    return directory;
+  }
+
+  @Test
+  void aFunctionComesFromTheUsersJar() {
+    assertThat(
+            sql.run(
+                "CREATE TEMPORARY FUNCTION shout AS '"
+                    + Functions.Shout.class.getName()
+                    + "'; PREVIEW SELECT shout('tea') AS v"))
+        .containsExactly(Map.of("v", "tea!"));
   }
 
   @Test

@@ -1,7 +1,5 @@
 package dev.streamq.yql.compiler;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.streamq.error.StreamQException;
 import dev.streamq.yql.ast.Expr;
 import dev.streamq.yql.ast.Option;
@@ -154,7 +152,7 @@ final class Decodings {
 
   private static String pattern(Option option) {
     try {
-      requireNonNull(new TimePattern(option.text()));
+      var unused = new TimePattern(option.text());
     } catch (BadValueException e) {
       throw option.refused(e.getMessage() + ".");
     }

@@ -122,7 +122,7 @@ public final class Coercions {
           ? withDecimal(left, right)
           : Type.of(commonNumber(one, other));
     }
-    if ((one.isTime() && other.isTime()) || (one.isInterval() && other.isInterval())) {
+    if (areTimesAlike(one, other)) {
       return Type.of(commonTime(one, other));
     }
     if (one.isText() && other.isText()) {
@@ -133,6 +133,10 @@ public final class Coercions {
 
   public static Kind wider(Kind one, Kind other) {
     return one.compareTo(other) > 0 ? one : other;
+  }
+
+  private static boolean areTimesAlike(Kind one, Kind other) {
+    return (one.isTime() && other.isTime()) || (one.isInterval() && other.isInterval());
   }
 
   /** For two different kinds. The zone is kept only if both have one. */

@@ -17,7 +17,6 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.function.IntPredicate;
 import org.apache.avro.AvroRuntimeException;
@@ -37,7 +36,7 @@ final class AvroReader implements ValueReader {
 
   private final AvroInput input = new AvroInput();
   private final TimeSpelling times;
-  private final Map<Schema, Part> documents = new IdentityHashMap<>();
+  private final IdentityHashMap<Schema, Part> documents = new IdentityHashMap<>();
   private final boolean framed;
   private final Part root;
 
