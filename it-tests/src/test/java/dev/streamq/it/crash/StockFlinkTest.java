@@ -5,6 +5,7 @@ import static dev.streamq.it.harness.Queries.set;
 import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.streamq.it.harness.Apicurio;
 import dev.streamq.it.harness.Child;
 import dev.streamq.it.harness.FlinkProcesses;
 import dev.streamq.it.harness.Kafka;
@@ -22,6 +23,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -53,6 +55,37 @@ class StockFlinkTest {
   @AfterAll
   static void stopCluster() {
     cluster.close();
+  }
+
+  @Test
+  @Tag("registry")
+  void theJarHasAvroAndProtobuf() throws IOException {
+    Apicurio.shared();
+    Path script =
+        Files.writeString(
+            DIRECTORY.resolve("formats.sql"),
+            """
+     CREATE TOPIC stock_lines; CREATE TOPIC stock_proto; CREATE TOPIC stock_avro;
+     CREATE TABLE packed (line STRING) WITH ('connector' = 'kafka', 'topic' = 'stock_avro', 'format' = 'avro-confluent', 'avro-confluent.url' = '%s');
+     CREATE STREAMING QUERY formats AS DO BEGIN
+       INSERT INTO stock_proto WITH (FORMAT = protobuf) SELECT Data AS line, __ydb_write_time AS written FROM stock_lines;
+       INSERT INTO packed SELECT line FROM stock_proto WITH (FORMAT = protobuf, SCHEMA (line Utf8));
+     END DO"""
+                .formatted(Apicurio.URL));
+    cluster
+        .run(
+            "--file",
+            script.toString(),
+            "--state-dir",
+            DIRECTORY.resolve("formats").toString(),
+            "--schema-registry",
+            Apicurio.URL)
+        .awaitExit(0);
+    KAFKA.send("stock_lines", "tea");
+    eventually(
+        () ->
+            assertThat(KAFKA.values("stock_avro")).singleElement().asString().endsWith("\2\6tea"));
+    cluster.flink().liveJobs("formats").forEach(cluster.flink()::cancel);
   }
 
   @Test

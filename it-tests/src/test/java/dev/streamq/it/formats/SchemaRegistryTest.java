@@ -151,6 +151,31 @@ class SchemaRegistryTest extends EngineTest {
   }
 
   @Test
+  void aNewVersionOfASubjectIsNoChangeToAQueryThatDeclaresItsColumns() {
+    String query =
+        create(
+            OFTEN,
+            "DO BEGIN INSERT INTO $out SELECT stop FROM $in WITH (FORMAT = avro, SCHEMA (stop String)) END DO");
+    sql.run(query);
+    send(FIRST, "{'stop':'quay','seats':1}");
+    awaitOutput("quay");
+    assertThat(sql.run(query.replace("CREATE", "EXPLAIN CREATE OR REPLACE")).get(0))
+        .containsEntry("verdict", "UNCHANGED");
+  }
+
+  @Test
+  void aTableGetsTheBytesOfADecimalIfItAsksForThem() {
+    send(
+        AvroMessages.record(
+            "{'name':'fare','type':{'type':'bytes','logicalType':'decimal','precision':4,'scale':2}}"),
+        "{'fare':'A'}");
+    sql.run(
+        table("trips", in, "'format' = 'avro-confluent', 'avro-confluent.url' = URL")
+            .replace("seats INT", "fare BYTES"));
+    assertThat(sql.run("PREVIEW SELECT fare FROM trips")).containsExactly(Map.of("fare", "A"));
+  }
+
+  @Test
   void referencesAreFollowed() {
     registry.register(
         in + "-place",
@@ -219,6 +244,8 @@ class SchemaRegistryTest extends EngineTest {
       awaitError("schema registry", "503");
       front.down = false;
       awaitAvro("{'stop': 'quay'}", "{'stop': 'mill'}");
+      assertThat(sql.error("ALTER EXTERNAL DATA SOURCE $s SET (SCHEMA_REGISTRY = '')"))
+          .contains("needs a schema registry");
       sql.run("DROP STREAMING QUERY $q; DROP EXTERNAL DATA SOURCE $s");
     }
   }

@@ -19,6 +19,7 @@ import dev.streamq.job.state.fit.NodeIds;
 import dev.streamq.job.state.fit.StateFit;
 import dev.streamq.job.state.handover.StartOffsets;
 import dev.streamq.job.state.transaction.TransactionTimeout;
+import dev.streamq.runtime.format.registry.RegistryAccess;
 import dev.streamq.yql.ast.Body;
 import dev.streamq.yql.ast.QueryStatement;
 import dev.streamq.yql.ast.Quoting;
@@ -29,12 +30,14 @@ import dev.streamq.yql.compiler.YqlLowering;
 import dev.streamq.yql.parser.Script;
 import dev.streamq.yql.plan.FlinkSqlPlan;
 import dev.streamq.yql.plan.KafkaCluster;
+import dev.streamq.yql.plan.Operation;
 import dev.streamq.yql.plan.QueryPlan;
 import dev.streamq.yql.plan.TopicWrite;
 import dev.streamq.yql.plan.YqlPlan;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.BiPredicate;
@@ -232,6 +235,7 @@ public final class QueryCompiler {
                     .computeIfAbsent(write.cluster(), cluster -> new TreeSet<>())
                     .addAll(write.topics()));
     topics.keySet().removeIf(among.negate());
+    requireRegistries(plan, among);
     topics.forEach(
         (cluster, names) -> {
           try (TopicAdmin admin = sources.admin(cluster)) {
@@ -259,5 +263,21 @@ public final class QueryCompiler {
             cluster ->
                 TransactionTimeout.check(
                     sources.clientProperties(cluster), options.checkpointInterval()));
+  }
+
+  private void requireRegistries(QueryPlan plan, Predicate<KafkaCluster> among) {
+    for (YqlPlan.Node node :
+        plan.body() instanceof YqlPlan yql ? yql.nodes() : List.<YqlPlan.Node>of()) {
+      Optional<KafkaCluster> cluster = Optional.empty();
+      if (node.operation() instanceof Operation.Scan scan && scan.decoding().needsRegistry()) {
+        cluster = Optional.of(plan.reads().get(plan.indexOfRead(node)).cluster());
+      } else if (node.operation() instanceof Operation.WriteTopic write) {
+        cluster =
+            write.schemas().findAny().map(schema -> plan.writes().get(write.write()).cluster());
+      }
+      cluster
+          .filter(among)
+          .ifPresent(needing -> RegistryAccess.required(sources.registry(needing)));
+    }
   }
 }

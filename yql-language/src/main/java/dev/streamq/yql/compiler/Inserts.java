@@ -1,5 +1,6 @@
 package dev.streamq.yql.compiler;
 
+
 import static java.util.stream.Collectors.joining;
 
 import dev.streamq.error.SourcePosition;

@@ -38,6 +38,10 @@ public sealed interface Operation {
     public <R> R accept(PlanVisitor<R> visitor) {
       return visitor.scan(this);
     }
+
+    Scan asWritten() {
+      return new Scan(decoding.asWritten(), time, idleTimeoutMillis);
+    }
   }
 
   /**
@@ -67,6 +71,19 @@ public sealed interface Operation {
 
     public static Decoding of(Type schema, StoredTable table) {
       return new Decoding(schema, null, table, "", false, null, null, null);
+    }
+
+    /** Without the versions of its subjects, which grow while the query stays the same. */
+    Decoding asWritten() {
+      return new Decoding(
+          schema,
+          format,
+          table,
+          delimiter,
+          skipsUndecodable,
+          times,
+          null,
+          key == null ? null : key.asWritten());
     }
 
     public boolean needsRegistry() {

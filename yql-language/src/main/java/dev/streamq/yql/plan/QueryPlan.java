@@ -41,6 +41,18 @@ public record QueryPlan(
     return StoredJson.writeVersioned(this, FORMAT_VERSION);
   }
 
+  /**
+   * Whether it does what the other does. A new version of a schema that it reads makes no
+   * difference by itself.
+   */
+  public boolean isSameAs(QueryPlan other) {
+    return asWritten().toJson().equals(other.asWritten().toJson());
+  }
+
+  private QueryPlan asWritten() {
+    return body instanceof YqlPlan yql ? with(yql.asWritten(), reads) : this;
+  }
+
   /** The uids of a YQL body's windows. Empty for Flink SQL. */
   public List<String> windowUids() {
     return body instanceof YqlPlan yql ? yql.windowUids() : List.of();

@@ -29,6 +29,18 @@ public record YqlPlan(List<Node> nodes, List<String> jars) implements PlanBody {
    */
   public record Node(Operation operation, List<Integer> inputs, @Nullable String uid) {}
 
+  YqlPlan asWritten() {
+    return new YqlPlan(
+        nodes.stream()
+            .map(
+                node ->
+                    node.operation() instanceof Operation.Scan scan
+                        ? new Node(scan.asWritten(), node.inputs(), node.uid())
+                        : node)
+            .toList(),
+        jars);
+  }
+
   List<String> windowUids() {
     return nodes.stream()
         .filter(node -> node.operation() instanceof Operation.Window)
@@ -149,7 +161,10 @@ public record YqlPlan(List<Node> nodes, List<String> jars) implements PlanBody {
     Map<String, Operation.Scan> scans = new TreeMap<>();
     nodes.stream()
         .filter(node -> node.operation() instanceof Operation.Scan)
-        .forEach(node -> scans.put(requireNonNull(node.uid()), (Operation.Scan) node.operation()));
+        .forEach(
+            node ->
+                scans.put(
+                    requireNonNull(node.uid()), ((Operation.Scan) node.operation()).asWritten()));
     return scans;
   }
 }

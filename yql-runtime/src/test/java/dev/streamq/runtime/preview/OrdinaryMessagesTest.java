@@ -178,4 +178,16 @@ class OrdinaryMessagesTest {
         .element(1)
         .isEqualTo("{\"a\":\"" + start + "\",\"b\":\"" + end + "\",\"n\":2}");
   }
+
+  @Test
+  void theNewTimesAreAggregatedAndGrouped() {
+    String select =
+        "SELECT day, MIN(born) AS first, MAX(AddTimezone(t, 'Asia/Tokyo')) AS last, SUM(t - born) AS age, Yson::From(day) AS text FROM t WITH (FORMAT = csv, SCHEMA (t Timestamp, born Date32))"
+            + " GROUP BY DateTime::MakeTzDate(AddTimezone(t, 'Asia/Tokyo')) AS day, HOP(AddTimezone(t, 'Asia/Tokyo'), 'P1D', 'P1D', 'PT0S')";
+    assertThat(
+            Yql.rows(select, "2019-01-01T16:00:00Z,1819-01-01", "2019-01-01T20:00:00Z,2019-01-01"))
+        .containsExactly(
+            "{'day':'2019-01-02,Asia/Tokyo','first':'1819-01-01','last':'2019-01-02T05:00:00,Asia/Tokyo','age':'P73050DT12H','text':'2019-01-02,Asia/Tokyo'}"
+                .replace('\'', '"'));
+  }
 }

@@ -28,7 +28,7 @@ record CompiledQuery(String body, QueryOptions options, QueryPlan plan) {
   }
 
   boolean hasPlanOf(CompiledQuery other) {
-    return plan.toJson().equals(other.plan.toJson());
+    return plan.isSameAs(other.plan);
   }
 
   boolean makesSameJobAs(CompiledQuery other) {

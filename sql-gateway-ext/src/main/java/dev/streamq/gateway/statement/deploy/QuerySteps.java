@@ -121,7 +121,7 @@ final class QuerySteps {
     List<String> remarks = new ArrayList<>();
     Step.Action action = Step.Action.KEEP;
     String verdict = Verdict.UNCHANGED.name();
-    if (!before.equals(after) || oldPlan == null || !plan.toJson().equals(oldPlan.toJson())) {
+    if (!before.equals(after) || oldPlan == null || !plan.isSameAs(oldPlan)) {
       verdict = verdict(current, stated, create.body(), plan, session, remarks);
       boolean loses = verdict.equals(Verdict.NEEDS_FORCE.name());
       action = loses && !force ? Step.Action.REFUSE : Step.Action.CHANGE;

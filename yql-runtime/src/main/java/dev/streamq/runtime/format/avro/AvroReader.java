@@ -9,7 +9,6 @@ import dev.streamq.runtime.format.registry.Framing;
 import dev.streamq.yql.value.BadValueException;
 import dev.streamq.yql.value.Kind;
 import dev.streamq.yql.value.Scalars;
-import dev.streamq.yql.value.TimeSpelling;
 import dev.streamq.yql.value.Type;
 import dev.streamq.yql.value.json.JsonWriter;
 import java.io.EOFException;
@@ -35,14 +34,14 @@ final class AvroReader implements ValueReader {
   }
 
   private final AvroInput input = new AvroInput();
-  private final TimeSpelling times;
+  private final Wanted wanted;
   private final IdentityHashMap<Schema, Part> documents = new IdentityHashMap<>();
   private final boolean framed;
   private final Part root;
 
   AvroReader(Schema written, @Nullable Schema newest, Wanted wanted, boolean framed) {
     this.framed = framed;
-    this.times = wanted.times();
+    this.wanted = wanted;
     this.root = part(written, newest, wanted.type(), "", wanted.used());
   }
 
@@ -85,7 +84,7 @@ final class AvroReader implements ValueReader {
         Set.of(Schema.Type.RECORD, Schema.Type.ARRAY, Schema.Type.MAP).contains(written.getType())
             && !AvroTypes.isVariableDecimal(written);
     if (!nested) {
-      return AvroScalars.reader(written, declared, times, path);
+      return AvroScalars.reader(written, declared, wanted, path);
     }
     Schema known = newest == null ? written : AvroTypes.withoutNull(newest);
     return declared.kind().isDocument()
@@ -112,7 +111,7 @@ final class AvroReader implements ValueReader {
     if (written.getType() == Schema.Type.MAP && kind == Kind.DICT) {
       Part key =
           AvroScalars.reader(
-              Schema.create(Schema.Type.STRING), declared.item(0), times, path + "[]");
+              Schema.create(Schema.Type.STRING), declared.item(0), wanted, path + "[]");
       Part value =
           part(
               written.getValueType(),

@@ -1,11 +1,11 @@
 package dev.streamq.runtime.format.avro;
 
+
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import dev.streamq.runtime.format.ValueFit;
 import dev.streamq.yql.value.BadValueException;
-import dev.streamq.yql.value.Kind;
 import dev.streamq.yql.value.Type;
 import dev.streamq.yql.value.json.JsonMembers;
 import java.io.ByteArrayOutputStream;
@@ -65,7 +65,7 @@ final class AvroRecord implements AvroReader.Part {
       if (schema == null) {
         parts[i] = missing(reader, known, type, JsonMembers.path(path, name));
       } else if (!used.test(members[i])
-          && type.kind() == Kind.STRING
+          && type.kind().isString()
           && AvroTypes.withoutNull(schema).getType() == Schema.Type.STRING
           && (type.optional() || !schema.isNullable())) {
         parts[i] = skipping(schema);

@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.streamq.runtime.format.TimeCount;
 import dev.streamq.runtime.format.ValueFit;
+import dev.streamq.runtime.format.Wanted;
 import dev.streamq.yql.value.Kind;
 import dev.streamq.yql.value.Texts;
-import dev.streamq.yql.value.TimeSpelling;
 import dev.streamq.yql.value.Type;
 import dev.streamq.yql.value.json.JsonText;
 import java.util.function.UnaryOperator;
@@ -19,10 +19,12 @@ final class AvroScalars {
   /** A value as it is written, and its kind. */
   private record Written(Kind kind, AvroReader.Part value) {}
 
-  static AvroReader.Part reader(Schema schema, Type declared, TimeSpelling times, String path) {
-    Written written = written(schema, declared.kind(), path);
+  static AvroReader.Part reader(Schema schema, Type declared, Wanted read, String path) {
+    boolean asBytes =
+        read.stringIsBytes() && declared.kind() == Kind.STRING && AvroTypes.isDecimal(schema);
+    Written written = asBytes ? bytes(schema, Kind.STRING) : written(schema, declared.kind(), path);
     AvroReader.Part value = written.value();
-    UnaryOperator<Object> fit = ValueFit.of(written.kind(), declared, times, path);
+    UnaryOperator<Object> fit = ValueFit.of(written.kind(), declared, read.times(), path);
     return written.kind() == Kind.INT64 && declared.kind() == Kind.INT64
         ? value
         : in -> fit.apply(requireNonNull(value.read(in)));

@@ -93,8 +93,7 @@ public final class FramedReader implements ValueReader {
     RegisteredSchema newest = planned == null ? null : planned.newest();
     Type type = wanted.type();
     if (type.names().size() == 1 && isOneValue(language, written, type.names().get(0))) {
-      ValueReader value =
-          language.reader(written, newest, new Wanted(type.item(0), all -> true, wanted.times()));
+      ValueReader value = language.reader(written, newest, wanted.onlyColumn());
       return message -> new @Nullable Object[] {value.read(message)};
     }
     return language.reader(written, newest, wanted);

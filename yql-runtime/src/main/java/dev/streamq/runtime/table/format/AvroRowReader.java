@@ -3,6 +3,7 @@ package dev.streamq.runtime.table.format;
 import static java.util.Objects.requireNonNull;
 
 import dev.streamq.runtime.format.ChangeEvents;
+import dev.streamq.runtime.format.UnmatchedRows;
 import dev.streamq.runtime.format.ValueReader;
 import dev.streamq.runtime.format.Wanted;
 import dev.streamq.runtime.format.avro.AvroLanguage;
@@ -15,10 +16,13 @@ import dev.streamq.yql.value.Type;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Function;
 import java.util.function.IntPredicate;
+import java.util.stream.Stream;
 import org.apache.flink.api.common.serialization.DeserializationSchema;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.metrics.MetricGroup;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
@@ -49,6 +53,8 @@ final class AvroRowReader implements DeserializationSchema<RowData> {
   private final boolean ofChanges;
   private final TypeInformation<RowData> producedType;
   private transient @Nullable ValueReader reader;
+  private transient @Nullable MetricGroup metrics;
+  private transient @Nullable UnmatchedRows unmatched;
   private transient Function<Object, GenericRowData> conversion;
 
   /** {@code wanted} has those of the {@code declared} columns that the query uses. */
@@ -75,7 +81,10 @@ final class AvroRowReader implements DeserializationSchema<RowData> {
         new TimeSpelling(Map.of(TimeSpelling.TIMESTAMP_NAME, "UNIX_TIME_MILLISECONDS")).withDays();
     IntPredicate used =
         column -> ofChanges || wanted.getFieldNames().contains(row.names().get(column));
-    reader = source.reader(new Wanted(ofChanges ? ChangeEvents.envelopeOf(row) : row, used, times));
+    reader =
+        source.reader(
+            new Wanted(ofChanges ? ChangeEvents.envelopeOf(row) : row, used, times, true));
+    metrics = context.getMetricGroup();
     conversion = conversion();
   }
 
@@ -122,6 +131,11 @@ final class AvroRowReader implements DeserializationSchema<RowData> {
   }
 
   private RowData row(Object values, RowKind kind) {
+    // Made only here, since the reader of a key must not count.
+    unmatched = unmatched == null ? new UnmatchedRows(requireNonNull(metrics)) : unmatched;
+    if (unmatched.isCounting()) {
+      unmatched.add(Stream.of((Object[]) values).anyMatch(Objects::nonNull));
+    }
     GenericRowData row = conversion.apply(values);
     row.setRowKind(kind);
     return row;

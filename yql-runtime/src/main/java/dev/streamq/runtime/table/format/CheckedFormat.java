@@ -2,7 +2,10 @@ package dev.streamq.runtime.table.format;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.streamq.runtime.format.UnmatchedRows;
+import dev.streamq.yql.ast.Quoting;
 import dev.streamq.yql.value.BadValueException;
+import dev.streamq.yql.value.Texts;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -115,6 +118,7 @@ final class CheckedFormat implements ProjectableDecodingFormat<DeserializationSc
     private final TypeInformation<RowData> producedType;
     private transient @Nullable Function<RowData, GenericRowData> conversion;
     private transient @Nullable Function<byte[], List<byte[]>> cutter;
+    private transient @Nullable UnmatchedRows unmatched;
 
     Decoder(
         DeserializationSchema<RowData> text,
@@ -138,6 +142,8 @@ final class CheckedFormat implements ProjectableDecodingFormat<DeserializationSc
       text.open(context);
       conversion = new TextRows(nullIfUnfit).rows(type, "");
       cutter = parts.cutter(declared);
+      unmatched =
+          parts instanceof MessageParts.Json ? new UnmatchedRows(context.getMetricGroup()) : null;
     }
 
     /** For a key, which is a single row. */
@@ -163,9 +169,20 @@ final class CheckedFormat implements ProjectableDecodingFormat<DeserializationSc
           rows.add(line(piece));
         } else {
           text.deserialize(piece, new ListCollector<>(rows));
+          noteKeysOf(piece);
         }
       }
       rows.forEach(row -> out.collect(converted(row)));
+    }
+
+    /** The event has been made plain, so its keys are spelled as the columns are. */
+    private void noteKeysOf(byte[] event) {
+      if (unmatched != null && unmatched.isCounting()) {
+        String json = Texts.string(event);
+        unmatched.add(
+            declared.getFieldNames().stream()
+                .anyMatch(name -> json.contains(Quoting.string(name) + ":")));
+      }
     }
 
     private RowData line(byte[] line) throws IOException {

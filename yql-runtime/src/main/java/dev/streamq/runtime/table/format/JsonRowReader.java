@@ -80,7 +80,7 @@ final class JsonRowReader implements DeserializationSchema<RowData> {
   public void open(DeserializationSchema.InitializationContext context) {
     columns = new JsonMembers(type.getFieldNames(), declared.getFieldNames(), "");
     root = row(type, columns, "");
-    shape = TableShapes.of(declared);
+    shape = TableShapes.ofJson(declared, true);
     unmatched = isKey ? null : new UnmatchedRows(context.getMetricGroup());
   }
 

@@ -41,7 +41,7 @@ sealed interface MessageParts extends Serializable {
     @Override
     public Function<byte[], List<byte[]>> cutter(RowType columns) {
       // Tables that ask for the wrapper have always got a STRING as it is written.
-      Type row = wrapped ? withoutText(TableShapes.of(columns)) : TableShapes.of(columns);
+      Type row = TableShapes.ofJson(columns, !wrapped);
       Type event = Type.struct(ROWS, Collections.nCopies(ROWS.size(), row));
       return message -> {
         List<byte[]> events = new ArrayList<>(1);
@@ -53,12 +53,6 @@ sealed interface MessageParts extends Serializable {
             });
         return events;
       };
-    }
-
-    private static Type withoutText(Type type) {
-      return type.kind().isString()
-          ? Type.JSON
-          : type.withItems(type.items().stream().map(Json::withoutText).toList());
     }
 
     private Optional<byte[]> plain(JsonNode given, Type event) {

@@ -2,6 +2,7 @@ package dev.streamq.runtime.table.format;
 
 import dev.streamq.error.StreamQException;
 import dev.streamq.runtime.table.TableValues;
+import dev.streamq.yql.value.Kind;
 import dev.streamq.yql.value.Times;
 import dev.streamq.yql.value.Type;
 import java.math.BigDecimal;
@@ -10,6 +11,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -55,12 +57,27 @@ final class TableShapes {
               DOUBLE,
               DECIMAL,
               BINARY,
-              VARBINARY ->
+              VARBINARY,
+              CHAR,
+              VARCHAR ->
               TableValues.type(flink);
-          case CHAR, VARCHAR -> Type.STRING;
           default -> Type.JSON;
         };
     return type.withOptional(true);
+  }
+
+  /**
+   * For JSON in Kafka Connect's wrapper. Bytes are to stay as they are written, and so is text
+   * unless it is {@code converted}.
+   */
+  static Type ofJson(LogicalType flink, boolean converted) {
+    return asJson(of(flink), kind -> kind == Kind.STRING || (kind == Kind.UTF8 && !converted));
+  }
+
+  private static Type asJson(Type type, Predicate<Kind> among) {
+    return among.test(type.kind())
+        ? Type.JSON
+        : type.withItems(type.items().stream().map(item -> asJson(item, among)).toList());
   }
 
   /** Turns a value of {@link #of} that type into Flink's own. */
