@@ -137,16 +137,14 @@ class TopicsTest extends EngineTest {
   }
 
   @Test
-  void aDailyWindowClosesAtLocalMidnightAndSurvivesARestart() {
-    sql.run(
-        create(
-            OFTEN,
-            "DO BEGIN INSERT INTO $out SELECT CAST(HOP_END() AS String) || ' ' || CAST(COUNT(*) AS String) FROM $in WITH (FORMAT = csv, SCHEMA (t Timestamp), TIME_ZONE = 'Europe/Berlin') GROUP BY HOP(t, 'P1D', 'P1D', 'PT0S') END DO"));
-    kafka.send(in, "2025-10-25T22:00:00Z", "2025-10-26T22:59:59Z");
-    sql.awaitCheckpointed("$q");
-    stop();
-    start();
+  void aDailyWindowThatGetsATimeZoneIsRebuiltAndClosesAtLocalMidnight() {
+    String body =
+        "DO BEGIN INSERT INTO $out SELECT CAST(HOP_END() AS String) || ' ' || CAST(COUNT(*) AS String) FROM $in WITH (FORMAT = csv, SCHEMA (t Timestamp), TIME_ZONE = '%s') GROUP BY HOP(t, 'P1D', 'P1D', 'PT0S') END DO";
+    sql.run(create(OFTEN, body.formatted("UTC")));
+    kafka.send(in, "2025-10-25T21:59:59Z", "2025-10-25T22:00:00Z", "2025-10-26T22:59:59Z");
+    awaitOutput("2025-10-26T00:00:00Z 2");
+    sql.run("ALTER STREAMING QUERY $q AS " + body.formatted("Europe/Berlin"));
     kafka.send(in, "2025-10-26T23:00:00Z");
-    awaitOutput("2025-10-26T23:00:00Z 2");
+    awaitOutput("2025-10-26T00:00:00Z 2", "2025-10-26T23:00:00Z 2");
   }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.streamq.runtime.format.RowFormat;
+import dev.streamq.runtime.format.guess.FormatGuess;
 import dev.streamq.runtime.preview.Yql;
 import dev.streamq.yql.ast.Quoting;
 import dev.streamq.yql.value.BadValueException;
@@ -140,5 +141,18 @@ class ParquetFormatTest {
             "SELECT NULL::INT AS n FROM range(10000001)",
             "ROW_GROUP_SIZE 20000000, COMPRESSION zstd");
     assertThatThrownBy(() -> read("n Int32", file)).hasMessageContaining("more than the limit");
+  }
+
+  @Test
+  void aFilesOwnTypesReadAllOfIt() throws Exception {
+    byte[] file =
+        file(
+            "SELECT MAP {2: 'quay'} AS stops, DATE '1931-05-06' AS born, [{'fare': 1.25::DECIMAL(4, 2)}] AS legs",
+            "COMPRESSION snappy");
+    assertThat(FormatGuess.of(List.of(file), "t-value", null).decoding().schema())
+        .hasToString(
+            "Struct<stops:Dict<Int64, String?>?, born:Date32?, legs:List<Struct<fare:Decimal(4, 2)?>?>?>");
+    assertThat(read("stops Dict<Int32, String?>, born Date32", file))
+        .containsExactly("{\"stops\":[[2,\"quay\"]],\"born\":\"1931-05-06\"}");
   }
 }
