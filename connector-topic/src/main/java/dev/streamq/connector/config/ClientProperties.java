@@ -1,5 +1,7 @@
 package dev.streamq.connector.config;
 
+import static java.util.Objects.requireNonNull;
+
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -11,6 +13,7 @@ import org.apache.kafka.clients.admin.AdminClientConfig;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.jspecify.annotations.Nullable;
@@ -100,6 +103,27 @@ public final class ClientProperties {
     }
   }
 
+  /**
+   * Throws {@link IllegalArgumentException} if the properties ask for writes that a leader's
+   * failure could lose.
+   */
+  public static void checkAcknowledgements(Map<String, String> user) {
+    if (user.getOrDefault(ProducerConfig.ACKS_CONFIG, "").trim().equals("1")) {
+      throw refusal(
+          ProducerConfig.ACKS_CONFIG,
+          "with acks = 1 a message that a checkpoint counts as written is lost if its broker fails before another has it");
+    }
+  }
+
+  private static long bufferBytes(Map<String, String> user) {
+    String key = ProducerConfig.BUFFER_MEMORY_CONFIG;
+    Object given =
+        user.containsKey(key)
+            ? ConfigDef.parseType(key, user.get(key), ConfigDef.Type.LONG)
+            : ProducerConfig.configDef().defaultValues().get(key);
+    return (Long) requireNonNull(given);
+  }
+
   public static Properties consumer(Map<String, String> user) {
     checkForReading(user);
     Properties properties = common();
@@ -115,7 +139,13 @@ public final class ClientProperties {
     Properties properties = common();
     properties.put(ProducerConfig.BATCH_SIZE_CONFIG, "262144");
     properties.put(ProducerConfig.SEND_BUFFER_CONFIG, "1048576");
+    // No message can be larger than the buffer. Below that, the topic's own limit decides.
+    properties.put(
+        ProducerConfig.MAX_REQUEST_SIZE_CONFIG,
+        Long.toString(Math.min(Integer.MAX_VALUE, bufferBytes(user))));
     properties.putAll(withBundledClasses(user));
+    // A stored query may still say 1.
+    properties.put(ProducerConfig.ACKS_CONFIG, "all");
     WRITE_RULES.forEach(rule -> rule.enforce(properties));
     return properties;
   }

@@ -35,13 +35,14 @@ public final class TopicLimits {
    */
   private static final int FRAMING = 128;
 
+  private static final int DEFAULT_TOPIC_BYTES = 1_048_588;
   private static final long REFRESH_NANOS = Duration.ofSeconds(5).toNanos();
 
   private final Map<String, String> properties;
   private final String topic;
   private final int requestBytes;
   private final CompressionType compression;
-  private int topicBytes = Integer.MAX_VALUE;
+  private int topicBytes;
   private boolean compacted;
   private long maxBehindMillis = Long.MAX_VALUE;
   private long maxAheadMillis = Long.MAX_VALUE;
@@ -53,6 +54,12 @@ public final class TopicLimits {
         ProducerConfig.configDef().parse(ClientProperties.producer(properties));
     this.properties = properties;
     this.topic = topic;
+    // For a topic whose settings may not be read, the user's own limit counts, or else Kafka's
+    // default.
+    this.topicBytes =
+        properties.containsKey(ProducerConfig.MAX_REQUEST_SIZE_CONFIG)
+            ? Integer.MAX_VALUE
+            : DEFAULT_TOPIC_BYTES;
     this.requestBytes =
         (Integer) requireNonNull(producer.get(ProducerConfig.MAX_REQUEST_SIZE_CONFIG));
     this.compression =
@@ -80,7 +87,10 @@ public final class TopicLimits {
         AbstractRecords.estimateSizeInBytesUpperBound(
             RecordBatch.CURRENT_MAGIC_VALUE, compression, key, value, all);
     if (estimate > requestBytes) {
-      return tooLarge(estimate, requestBytes, "the producer's max.request.size");
+      return tooLarge(
+          estimate,
+          requestBytes,
+          "the producer's max.request.size, which is its buffer.memory unless set,");
     }
     int size =
         MemoryRecords.withRecords(
@@ -169,7 +179,7 @@ public final class TopicLimits {
 
   private void loadTopicSettings() {
     try (TopicAdmin admin = new TopicAdmin(properties)) {
-      // Without the right to describe the topic, only the producer's own limit is known.
+
       admin
           .settings(topic)
           .ifPresent(

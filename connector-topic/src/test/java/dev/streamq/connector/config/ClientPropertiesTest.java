@@ -48,4 +48,10 @@ class ClientPropertiesTest {
             () -> ClientProperties.producer(Map.of("bootstrap.servers", "h:1", "acks", "0")))
         .hasMessageContaining("'acks' is refused");
   }
+
+  @Test
+  void everyReplicaAcknowledgesWhateverAStoredQuerySays() {
+    assertThat(ClientProperties.producer(Map.of("bootstrap.servers", "h:1", "acks", "1")))
+        .containsEntry("acks", "all");
+  }
 }

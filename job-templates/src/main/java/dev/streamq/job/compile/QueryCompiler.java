@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.streamq.connector.admin.BrokerException;
 import dev.streamq.connector.admin.TopicAdmin;
+import dev.streamq.connector.config.ClientProperties;
 import dev.streamq.connector.config.TopicPatterns;
 import dev.streamq.connector.sink.TopicLimits;
 import dev.streamq.error.StreamQException;
@@ -94,6 +95,8 @@ public final class QueryCompiler {
                             catalog(earlier, scope), new RegistrySchemas(sources), parameters)
                         .lower(yql)
                     : compileFlinkSql(earlier, (Body.FlinkSql) body, options, scope));
+    plan.writes()
+        .forEach(write -> ClientProperties.checkAcknowledgements(write.cluster().properties()));
     new OutputSubjects(plan, sources).checkTables();
     return plan;
   }

@@ -119,6 +119,7 @@ public record DataSource(
     }
     Secrets.requireNoneIn(Map.of(option.name(), option.text()));
     String name = option.name().substring(TopicOptions.PROPERTIES_PREFIX.length());
+    ClientProperties.checkAcknowledgements(Map.of(name, option.text()));
     if (name.equals(ClientProperties.BOOTSTRAP_SERVERS)) {
       throw option.refused("Give the address as LOCATION.");
     }
