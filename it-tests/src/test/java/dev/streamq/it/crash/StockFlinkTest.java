@@ -59,7 +59,7 @@ class StockFlinkTest {
 
   @Test
   @Tag("registry")
-  void theJarHasAvroAndProtobuf() throws IOException {
+  void theJarReadsAndWritesTheFormatsOfOtherLibraries() throws IOException {
     Apicurio.shared();
     Path script =
         Files.writeString(
@@ -68,7 +68,8 @@ class StockFlinkTest {
      CREATE TOPIC stock_lines; CREATE TOPIC stock_proto; CREATE TOPIC stock_avro;
      CREATE TABLE packed (line STRING) WITH ('connector' = 'kafka', 'topic' = 'stock_avro', 'format' = 'avro-confluent', 'avro-confluent.url' = '%s');
      CREATE STREAMING QUERY formats AS DO BEGIN
-       INSERT INTO stock_proto WITH (FORMAT = protobuf) SELECT Data AS line, __ydb_write_time AS written FROM stock_lines;
+       INSERT INTO stock_proto WITH (FORMAT = protobuf) SELECT day || ' ' || CAST(fare AS String) AS line, __ydb_write_time AS written
+            FROM stock_lines WITH (FORMAT = json_each_row, SCHEMA (day String, fare Decimal(4, 2)));
        INSERT INTO packed SELECT line FROM stock_proto WITH (FORMAT = protobuf, SCHEMA (line Utf8));
      END DO"""
                 .formatted(Apicurio.URL));
@@ -81,10 +82,17 @@ class StockFlinkTest {
             "--schema-registry",
             Apicurio.URL)
         .awaitExit(0);
-    KAFKA.send("stock_lines", "tea");
+    // The names of Connect's types start like the packages that the jar renames.
+    KAFKA.send(
+        "stock_lines",
+        "{'schema':{'fields':[{'field':'day','name':'org.apache.kafka.connect.data.Date'},{'field':'fare','name':'org.apache.kafka.connect.data.Decimal','parameters':{'scale':'2'}}]},'payload':{'day':1,'fare':'B8Y='}}"
+            .replace('\'', '"'));
     eventually(
         () ->
-            assertThat(KAFKA.values("stock_avro")).singleElement().asString().endsWith("\2\6tea"));
+            assertThat(KAFKA.values("stock_avro"))
+                .singleElement()
+                .asString()
+                .endsWith("1970-01-02 19.9"));
     cluster.flink().liveJobs("formats").forEach(cluster.flink()::cancel);
   }
 

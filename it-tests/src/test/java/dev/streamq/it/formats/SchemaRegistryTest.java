@@ -20,6 +20,7 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The formats of a schema registry, on a real one. */
@@ -134,7 +135,11 @@ class SchemaRegistryTest extends EngineTest {
             List.of(
                 sql.error("EXPLAIN " + query.formatted("Data")),
                 sql.error(query.formatted("Data"))))
-        .allSatisfy(error -> assertThat(error).contains("incompatible", out + "-value"));
+        .allSatisfy(
+            error ->
+                assertThat(error)
+                    .contains(
+                        "incompatible", out + "-value", "`seats` was Int64 and would be Utf8"));
     sql.run(
         table("trips", in, "'format' = 'json'")
             + table("copies", out, "'format' = 'avro-confluent', 'avro-confluent.url' = URL")
@@ -161,6 +166,48 @@ class SchemaRegistryTest extends EngineTest {
     awaitOutput("quay");
     assertThat(sql.run(query.replace("CREATE", "EXPLAIN CREATE OR REPLACE")).get(0))
         .containsEntry("verdict", "UNCHANGED");
+  }
+
+  @Test
+  void onlyAnAlterTakesUpAProducersNewField() {
+    registry.register(in + "-value", "AVRO", FIRST.toString());
+    String body = "DO BEGIN INSERT INTO $out SELECT * FROM $in WITH (FORMAT = avro) END DO";
+    sql.run(create(OFTEN, body));
+    Schema wider = AvroMessages.record(SEATS + ",{'name':'line','type':'int','default':0}");
+    send(wider, "{'stop':'quay','seats':1,'line':7}");
+    awaitOutput("{\"stop\":\"quay\",\"seats\":1}");
+    assertThat(sql.run(create(OFTEN, body).replace("CREATE", "EXPLAIN CREATE OR REPLACE")).get(0))
+        .containsEntry("verdict", "UNCHANGED");
+    sql.run("ALTER STREAMING QUERY $q AS " + body);
+    send(wider, "{'stop':'mill','seats':2,'line':8}");
+    awaitOutput("{\"stop\":\"quay\",\"seats\":1}", "{\"stop\":\"mill\",\"seats\":2,\"line\":8}");
+  }
+
+  @Test
+  void aColumnKeepsItsFieldAfterTheSubjectHasRenamedIt() {
+    registry.register(
+        in + "-value", "PROTOBUF", "syntax = \"proto3\"; message M { string name = 2; }");
+    int renamed =
+        registry.register(
+            in + "-value", "PROTOBUF", "syntax = \"proto3\"; message M { string title = 2; }");
+    send(null, Framing.framed(renamed, HexFormat.of().parseHex("00120178")));
+    assertThat(sql.run("PREVIEW SELECT * FROM $in WITH (FORMAT = protobuf, SCHEMA (name String))"))
+        .containsExactly(Map.of("name", "x"));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {"avro | Data AS line", "protobuf | Data AS line, CAST(NULL AS Int32) AS seats"})
+  void anOutputChangesItsColumnsAndStaysCompatible(String format, String columns) {
+    String body =
+        "DO BEGIN INSERT INTO $out WITH (FORMAT = "
+            + format
+            + ") SELECT Data AS stop, %s FROM $in END DO";
+    sql.run(create("RUN = FALSE", body.formatted("1 AS seats")));
+    registry.requireBackward(out + "-value");
+    sql.run("ALTER STREAMING QUERY $q AS " + body.formatted(columns));
+    assertThat(registry.get("/subjects/" + out + "-value/versions").body()).isEqualTo("[1,2]");
   }
 
   @Test

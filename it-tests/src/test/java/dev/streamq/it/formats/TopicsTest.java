@@ -31,6 +31,7 @@ class TopicsTest extends EngineTest {
       {"op":"c","before":null,"after":{"id":1}} ^ {"op":"d","before":{"id":1}} | debezium_json | (id Int64)
       id;zip#1;01234 ^ id;zip#2;99999 | csv_with_names | (id Int64, zip String)
       a line, of text ^ 12 | raw | (Data String)
+      ann,oslo#bob,rome ^ cy,bern#di,riga | raw | (Data String)
       """)
   void describeGivesASelectThatRuns(String messages, String format, String schema) {
     kafka.send(in, messages.replace('#', '\n').split(" \\^ "));

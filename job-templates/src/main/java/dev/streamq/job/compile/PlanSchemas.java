@@ -1,6 +1,7 @@
 package dev.streamq.job.compile;
 
 import dev.streamq.yql.compiler.TopicSchemas;
+import dev.streamq.yql.plan.InputSchemas;
 import dev.streamq.yql.plan.KafkaCluster;
 import dev.streamq.yql.plan.MessageFormat;
 import dev.streamq.yql.plan.Operation;
@@ -12,16 +13,14 @@ import java.util.stream.Stream;
 
 /** The schemas that a stored plan was compiled with, whatever the registries have now. */
 record PlanSchemas(YqlPlan plan) implements TopicSchemas {
+  boolean hasAny() {
+    return Stream.concat(inputs(), outputs()).findAny().isPresent();
+  }
+
   @Override
   public Optional<TopicSchemas.Found> find(
       KafkaCluster cluster, String subject, MessageFormat format) {
-    return plan.nodes().stream()
-        .flatMap(
-            node ->
-                node.operation() instanceof Operation.Scan scan
-                    ? Stream.of(scan.decoding(), scan.decoding().key())
-                    : Stream.empty())
-        .flatMap(decoding -> Stream.ofNullable(decoding == null ? null : decoding.subject()))
+    return inputs()
         .filter(schemas -> schemas.subject().equals(subject))
         .findFirst()
         .map(schemas -> RegistrySchemas.found(schemas, format));
@@ -30,14 +29,28 @@ record PlanSchemas(YqlPlan plan) implements TopicSchemas {
   @Override
   public OutputSchema output(
       KafkaCluster cluster, String subject, MessageFormat format, Type type) {
+    return outputs()
+        .filter(schema -> schema.subject().equals(subject) && schema.format() == format)
+        .findFirst()
+        .orElseThrow(TopicSchemas::missing);
+  }
+
+  private Stream<InputSchemas> inputs() {
+    return plan.nodes().stream()
+        .flatMap(
+            node ->
+                node.operation() instanceof Operation.Scan scan
+                    ? Stream.of(scan.decoding(), scan.decoding().key())
+                    : Stream.empty())
+        .flatMap(decoding -> Stream.ofNullable(decoding == null ? null : decoding.subject()));
+  }
+
+  private Stream<OutputSchema> outputs() {
     return plan.nodes().stream()
         .flatMap(
             node ->
                 node.operation() instanceof Operation.WriteTopic write
                     ? write.schemas()
-                    : Stream.empty())
-        .filter(schema -> schema.subject().equals(subject))
-        .findFirst()
-        .orElseThrow(TopicSchemas::missing);
+                    : Stream.empty());
   }
 }

@@ -102,6 +102,37 @@ public final class QueryCompiler {
   }
 
   /**
+   * The plan of the body with the schemas of the earlier plan, if that makes it the same plan. So a
+   * statement that may be run any number of times does not follow a producer's new fields, and
+   * needs no registry.
+   */
+  public Optional<QueryPlan> unchanged(
+      @Nullable QueryPlan earlier,
+      Body body,
+      QueryOptions options,
+      FlinkSqlSession session,
+      Map<String, String> parameters) {
+    if (earlier == null
+        || !(earlier.body() instanceof YqlPlan stored && body instanceof Body.Yql yql)
+        || !new PlanSchemas(stored).hasAny()) {
+      return Optional.empty();
+    }
+    try {
+      QueryPlan plan =
+          session.afterSetup(
+              options.setup(),
+              sources,
+              scope ->
+                  new YqlLowering(catalog(earlier, scope), new PlanSchemas(stored), parameters)
+                      .lower(yql));
+      return Optional.of(plan).filter(earlier::isSameAs);
+    } catch (StreamQException e) {
+      // The body needs other schemas, or has a mistake that its compilation will report.
+      return Optional.empty();
+    }
+  }
+
+  /**
    * Plans from the first release take a message's timestamp to be never NULL. That changes their
    * shape, so the same text would no longer fit their state.
    */

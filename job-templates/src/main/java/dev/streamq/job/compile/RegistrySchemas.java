@@ -1,5 +1,7 @@
 package dev.streamq.job.compile;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.streamq.error.StreamQException;
 import dev.streamq.job.kafka.DataSources;
 import dev.streamq.runtime.format.ChangeEvents;
@@ -19,6 +21,7 @@ import dev.streamq.yql.value.Type;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** What the schema registries have now. */
 public record RegistrySchemas(DataSources sources) implements TopicSchemas {
@@ -76,14 +79,38 @@ public record RegistrySchemas(DataSources sources) implements TopicSchemas {
           if (previous != null) {
             requireOf(format, previous, subject);
           }
-          return registry.checked(
-              new OutputSchema(
-                  access.url(),
-                  subject,
-                  format,
-                  SchemaLanguage.of(format).schemaFor(type, previous),
-                  null));
+          SchemaLanguage language = SchemaLanguage.of(format);
+          String text = language.schemaFor(type, previous);
+          try {
+            return registry.checked(new OutputSchema(access.url(), subject, format, text, null));
+          } catch (BadValueException e) {
+            throw previous == null
+                ? e
+                : new BadValueException(
+                    e.getMessage()
+                        + differences(
+                            language.typeOf(previous),
+                            language.typeOf(new RegisteredSchema(0, format, text, List.of()))));
+          }
         });
+  }
+
+  /** Not every registry says why it refuses a schema. */
+  private static String differences(Type before, Type after) {
+
+    String changed =
+        Stream.concat(before.names().stream(), after.names().stream())
+            .distinct()
+            .filter(name -> !typeIn(before, name).equals(typeIn(after, name)))
+            .map(
+                name ->
+                    Quoting.name(name)
+                        + " was "
+                        + typeIn(before, name)
+                        + " and would be "
+                        + typeIn(after, name))
+            .collect(joining(", "));
+    return changed.isEmpty() ? "" : ". Of its fields, " + changed;
   }
 
   private RegistryAccess registryOf(KafkaCluster cluster) {
@@ -97,5 +124,11 @@ public record RegistrySchemas(DataSources sources) implements TopicSchemas {
     } catch (RegistryUnavailableException e) {
       throw new StreamQException(StreamQException.Code.UNAVAILABLE, String.valueOf(e.getMessage()));
     }
+  }
+
+  private static String typeIn(Type struct, String name) {
+    return struct.names().contains(name)
+        ? struct.item(struct.names().indexOf(name)).erased().toString()
+        : "absent";
   }
 }

@@ -92,11 +92,10 @@ public final class RunQuery {
     QueryCompiler compiler = new QueryCompiler(jobs, sources);
     Body body = script.query().body();
     ManifestStore store = new ManifestStore(stateDirectory);
+    QueryPlan started =
+        store.load().map(Manifest::startedPlan).map(QueryPlan::fromJson).orElse(null);
     // A YQL name may change its meaning here, since the script itself defines all tables.
-    QueryPlan earlier =
-        body instanceof Body.FlinkSql
-            ? store.load().map(Manifest::startedPlan).map(QueryPlan::fromJson).orElse(null)
-            : null;
+    QueryPlan earlier = body instanceof Body.FlinkSql ? started : null;
     Supplier<QueryPlan> compiled =
         () ->
             Mentions.placing(
@@ -104,7 +103,10 @@ public final class RunQuery {
                 () ->
                     compiler.compileAfter(
                         earlier, body, given.lasting(), session, arguments.parameters()));
-    QueryPlan plan = compiled.get();
+    QueryPlan plan =
+        compiler
+            .unchanged(started, body, given.lasting(), session, arguments.parameters())
+            .orElseGet(compiled);
     if (given.keepsState()) {
       throw StreamQException.invalid("KEEP_STATE is for ALTER in the gateway. Remove it.");
     }

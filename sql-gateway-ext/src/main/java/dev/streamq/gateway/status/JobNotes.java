@@ -1,12 +1,13 @@
 package dev.streamq.gateway.status;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.streamq.gateway.status.flink.LiveJob;
 import dev.streamq.gateway.status.flink.TaskMetrics;
 import dev.streamq.job.state.checkpoint.Snapshot;
 import dev.streamq.yql.plan.QueryPlan;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -75,16 +76,19 @@ final class JobNotes {
                     + "' is busy all the time with its own operators: the query needs more PARALLELISM to go faster.");
   }
 
-  static List<String> unmatched(LiveJob live, QueryPlan plan) {
-    return plan.reads().stream()
-        .filter(read -> live.unmatched().contains(TaskMetrics.vertexOf(read.uid())))
-        .map(
-            read ->
-                "None of the declared columns has matched a key in any message of "
-                    + String.join(", ", read.topics())
-                    + " since the job started, so every column is NULL. DESCRIBE TOPIC shows which keys the messages have.")
-        .distinct()
-        .toList();
+  static Optional<String> unmatched(LiveJob live, QueryPlan plan) {
+    String topics =
+        plan.reads().stream()
+            .filter(read -> live.unmatched().contains(TaskMetrics.vertexOf(read.uid())))
+            .flatMap(read -> read.topics().stream())
+            .distinct()
+            .collect(joining(", "));
+    return topics.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            "None of the declared columns has matched a key in any message of "
+                + topics
+                + " since the job started, so every column is NULL. DESCRIBE TOPIC shows which keys the messages have.");
   }
 
   private static String shortened(String name) {

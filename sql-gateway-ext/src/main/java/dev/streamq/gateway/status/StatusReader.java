@@ -205,7 +205,7 @@ public final class StatusReader implements AutoCloseable {
         || partitions.stream().anyMatch(row -> !Objects.equals(row.lag(), 0L))) {
       JobNotes.pressure(seen).ifPresent(notes::add);
     }
-    notes.addAll(JobNotes.unmatched(seen, plan));
+    JobNotes.unmatched(seen, plan).ifPresent(notes::add);
     List<WindowInput> windows = WindowInput.of(plan);
     Optional<String> quiet =
         quietInputs.note(job.id(), windows, partitions, stored.options.idleAdvance(), now);

@@ -156,8 +156,8 @@ final class Decodings {
     } catch (BadValueException e) {
       throw option.refused(e.getMessage() + ".");
     }
-    if (!option.text().contains("%")) {
-      throw option.expected("a pattern such as \"%d.%m.%Y %H:%M:%S\"");
+    if (!option.text().contains("%Y") && !option.text().contains("%F")) {
+      throw option.expected("a pattern with the year, such as \"%d.%m.%Y %H:%M:%S\"");
     }
     return option.text();
   }

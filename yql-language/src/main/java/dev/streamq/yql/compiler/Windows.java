@@ -51,6 +51,11 @@ final class Windows {
     List<Draft.Watermark> watermarks =
         compilation.times().carry(input, site.value(0), !hop, call.argument(0).position());
     String zone = step > Hops.LONGEST_IN_UTC ? zoneOf(input, call.position()) : null;
+    if (zone == null && step > Hops.LONGEST_IN_UTC && site.kind(0).isZoned()) {
+      throw site.refuse(
+          0,
+          "A window does not go by the zone of each row's time. For local days, add TIME_ZONE = \"Europe/Berlin\" or another zone to the read's WITH. For days in UTC, use RemoveTimezone.");
+    }
     if (hop) {
       return new Operation.Window(
           List.of(), List.of(), step, length, multipleOfHop(site, 3, step, "delay"), 1, zone);

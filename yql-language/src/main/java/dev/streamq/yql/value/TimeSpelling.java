@@ -101,13 +101,15 @@ public final class TimeSpelling {
   /** What to do about a text that is no value of the type, if that is a time. */
   public Optional<String> remedy(String text, Kind kind) {
     if (!kind.isInstant()) {
-      return Optional.empty();
+      return Optional.of(
+              "That type is written as in \"2026-01-31T13:00:00,Europe/Berlin\". For a time with an offset, declare Timestamp")
+          .filter(any -> kind.isZoned());
     }
     boolean isNumber = Decimals.parse(text.strip()) != null;
     if (isNumber && formOf(kind).unit() == 0) {
       return Optional.of(
           kind.unit() == Times.DAY
-              ? "A number does not say its unit: declare Int64 and CAST days to a date, or give `data.date.format`"
+              ? "A number does not say its unit: declare Int64, and CAST it to Date if it counts days"
               : "A number does not say its unit: add `"
                   + TIMESTAMP_NAME
                   + "` = \"UNIX_TIME_SECONDS\", \"UNIX_TIME_MILLISECONDS\" or \"UNIX_TIME_MICROSECONDS\" to the WITH");
@@ -116,6 +118,9 @@ public final class TimeSpelling {
     if (!kind.isWide() && parse(text.strip(), isDate ? Kind.DATE32 : Kind.TIMESTAMP64) != null) {
       return Optional.of(
           "That type has the years 1970 to 2105: declare Date32, Datetime64 or Timestamp64");
+    }
+    if (formOf(kind).pattern() != null) {
+      return Optional.of("It is no real time in the pattern that the WITH gives");
     }
     return Optional.of(
         isNumber

@@ -14,9 +14,8 @@ public record TimeCount(Kind kind, long nanos) {
 
   /** For the name of a logical type. Null if it is no such time. */
   public static @Nullable TimeCount named(String name) {
-    return switch (name.replace("org.apache.kafka.connect.data.", "")
-        .replace("io.debezium.time.", "")
-        .replace("local-", "")) {
+    return switch (name.replaceFirst(
+        "^(?:org[.]apache[.]kafka[.]connect[.]data[.]|io[.]debezium[.]time[.]|local-)", "")) {
       case "date", "Date" -> new TimeCount(Kind.DATE32, Times.DAY * MICRO);
       case "timestamp-millis", "Timestamp" -> new TimeCount(Kind.TIMESTAMP64, MILLI);
       case "timestamp-micros", "MicroTimestamp" -> new TimeCount(Kind.TIMESTAMP64, MICRO);

@@ -128,6 +128,13 @@ public final class ValueFit {
             + ", but its column is never NULL. Declare it as optional in a SCHEMA");
   }
 
+  public static BadValueException otherType(String name) {
+    return new BadValueException(
+        "It is of the type "
+            + Texts.quote(name)
+            + ", which has none of the columns. Declare some of its fields in a SCHEMA, or skip such messages");
+  }
+
   public static String subject(String path) {
     return path.isEmpty() ? "The value" : "`" + path + "`";
   }

@@ -6,6 +6,7 @@ import static dev.streamq.yql.plan.MessageFormat.PROTOBUF;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.protobuf.FieldMaskProto;
 import dev.streamq.runtime.format.json.JsonFormat;
 import dev.streamq.runtime.format.registry.Framing;
 import dev.streamq.runtime.format.registry.SchemaLanguage;
@@ -21,6 +22,7 @@ import dev.streamq.yql.value.Type;
 import dev.streamq.yql.value.json.JsonWriter;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.util.Base64;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Random;
@@ -169,12 +171,35 @@ class SchemaLanguagesTest {
       message M { string a = 1; } | 00 0a01 78 | `a` is the string "x"
       message M { int32 a = 1; }  | 02 06      | names a message that the schema does not have
       message M { int32 a = 1; }  | 00 08      | is not Protobuf of the schema
+      message M { int32 a = 1; } message N { int32 x = 1; } | 02 02 0801 | of the type "N", which has none of the columns
       message M { Other a = 1; }  | 00         | "Other" is not defined
       """)
   void protobufThatCannotBeResolvedSaysWhy(String written, String bytes, String reason) {
     assertThatThrownBy(() -> read(proto(written), proto("message M { int32 a = 1; }"), hex(bytes)))
         .isInstanceOf(BadValueException.class)
         .hasMessageContaining(reason);
+  }
+
+  @Test
+  void aCompiledFileIsASchemaToo() {
+    RegisteredSchema compiled =
+        schema(
+            PROTOBUF,
+            Base64.getEncoder()
+                .encodeToString(
+                    FieldMaskProto.getDescriptor().toProto().toBuilder()
+                        .setPackage("own")
+                        .build()
+                        .toByteArray()));
+    assertThat(read(compiled, compiled, hex("00 0a0178"))).isEqualTo("{'paths':['x']}");
+  }
+
+  @Test
+  void anotherAvroRecordIsNoRowOfNulls() {
+    RegisteredSchema other =
+        schema(AVRO, "{'type':'record','name':'Other','fields':[{'name':'x','type':'int'}]}");
+    assertThatThrownBy(() -> read(other, record("{'name':'a','type':['null','int']}"), hex("02")))
+        .hasMessageContaining("none of the columns");
   }
 
   @Test

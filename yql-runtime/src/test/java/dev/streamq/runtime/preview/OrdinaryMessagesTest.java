@@ -47,6 +47,7 @@ class OrdinaryMessagesTest {
       json_each_row  | stops Dict<Int32, String>      | {'stops':{'2':'quay'}}                         | {'stops':[[2,'quay']]}
       json_each_row  | seats Int32 NOT NULL           | {'schema':{'type':'struct'},'payload':{'seats':4}} | {'seats':4}
       json_list      | seats Int32                    | [ {'payload':{'Seats':4},'schema':null} ]      | {'seats':4}
+      json_each_row  | seats Int32                    | {'schema':'v2','payload':{'seats':4}}          | {'seats':4}
       json_each_row  | payload Json                   | {'schema':null,'payload':{'seats':4}}          | {'payload':{'seats':4}}
       json_each_row  | id Int32, payload String       | {'schema':null,'payload':{'id':1,'payload':'x'}} | {'id':1,'payload':'x'}
       json_each_row  | schema String, seats Int32     | {'schema':'v2','seats':4}                      | {'schema':'v2','seats':4}
@@ -72,6 +73,7 @@ class OrdinaryMessagesTest {
       seats Int32          | {'seats':NaN}            | `seats` is NaN
       load Json            | {'load':[NaN]}           | `load` holds NaN
       due Timestamp        | {'due':1767225600}       | `data.timestamp.format_name` = "UNIX_TIME_SECONDS", "UNIX_TIME_MILLISECONDS" or "UNIX_TIME_MICROSECONDS"
+      due TzTimestamp      | {'due':'2026-01-01T00:00Z'} | Europe/Berlin
       due Timestamp        | {'due':'1.2.2026'}       | `data.timestamp.format`
       born Date            | {'born':'1931-05-06'}    | declare Date32
       """)
@@ -182,12 +184,31 @@ class OrdinaryMessagesTest {
   @Test
   void theNewTimesAreAggregatedAndGrouped() {
     String select =
-        "SELECT day, MIN(born) AS first, MAX(AddTimezone(t, 'Asia/Tokyo')) AS last, SUM(t - born) AS age, Yson::From(day) AS text FROM t WITH (FORMAT = csv, SCHEMA (t Timestamp, born Date32))"
+        "SELECT day, MIN(born) AS first, MAX(AddTimezone(t, 'Asia/Tokyo')) AS last, SUM(t - born) AS age, Yson::From(day) AS text FROM t WITH (FORMAT = csv, SCHEMA (t Timestamp, born Date32), TIME_ZONE = 'Asia/Tokyo')"
             + " GROUP BY DateTime::MakeTzDate(AddTimezone(t, 'Asia/Tokyo')) AS day, HOP(AddTimezone(t, 'Asia/Tokyo'), 'P1D', 'P1D', 'PT0S')";
     assertThat(
             Yql.rows(select, "2019-01-01T16:00:00Z,1819-01-01", "2019-01-01T20:00:00Z,2019-01-01"))
         .containsExactly(
             "{'day':'2019-01-02,Asia/Tokyo','first':'1819-01-01','last':'2019-01-02T05:00:00,Asia/Tokyo','age':'P73050DT12H','text':'2019-01-02,Asia/Tokyo'}"
                 .replace('\'', '"'));
+  }
+
+  @Test
+  void whatWouldGiveWrongTimesIsRefused() {
+    assertThatThrownBy(
+            () -> read("csv", "SCHEMA (t Timestamp), `data.timestamp.format` = '%b %d %T'"))
+        .hasMessageContaining("a pattern with the year");
+    assertThatThrownBy(
+            () ->
+                read(
+                    "csv",
+                    "SCHEMA (t Timestamp), `data.timestamp.format` = '%d.%m.%Y'",
+                    "31.02.2026"))
+        .hasMessageContaining("no real time in the pattern");
+    assertThatThrownBy(
+            () ->
+                Yql.rows(
+                    "SELECT COUNT(*) FROM t GROUP BY HOP(AddTimezone(__ydb_write_time, 'Asia/Tokyo'), 'P1D', 'P1D', 'PT0S')"))
+        .hasMessageContaining("add TIME_ZONE");
   }
 }

@@ -92,7 +92,13 @@ public final class Proposals {
     QueryOptions kept =
         latestOf(found).readableOptions().orElse(QueryOptions.DEFAULTS).keptByReplace();
     CompiledQuery old = CompiledQuery.of(stored).orElse(null);
-    CompiledQuery wanted = compile(body, kept.overriddenBy(given.lasting()), Map.of(), old);
+    QueryOptions options = kept.overriddenBy(given.lasting());
+    FlinkSqlSession scope = session.get();
+    CompiledQuery wanted =
+        compiler
+            .unchanged(old == null ? null : old.plan(), body, options, scope, Map.of())
+            .map(plan -> new CompiledQuery(body.text(), options.withSetup(scope.setupUsed()), plan))
+            .orElseGet(() -> compile(body, options, Map.of(), old));
     Proposal proposal;
     if (isUnderWay(found, wanted)) {
       return goingOn(found, wanted);

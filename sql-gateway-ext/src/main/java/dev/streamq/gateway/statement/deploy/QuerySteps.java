@@ -24,6 +24,7 @@ import dev.streamq.yql.parser.Mentions;
 import dev.streamq.yql.plan.QueryPlan;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -114,7 +115,10 @@ final class QuerySteps {
     QueryOptions options =
         heldByOperator ? given.lasting().stopped(old.options().stoppedBy()) : asInFile(given);
     QueryPlan oldPlan = old.readablePlan().orElse(null);
-    QueryPlan plan = compiler.compileAfter(oldPlan, create.body(), options, session);
+    QueryPlan plan =
+        compiler
+            .unchanged(oldPlan, create.body(), options, session, Map.of())
+            .orElseGet(() -> compiler.compileAfter(oldPlan, create.body(), options, session));
     String before = text(old.options().forJob().sql(), old.body());
     String after = text(options.forJob().sql(), create.body().text());
     QueryOptions stated = options.withExplicitRun().withAppliedFrom(folder);

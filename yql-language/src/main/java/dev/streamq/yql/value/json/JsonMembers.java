@@ -133,7 +133,9 @@ public final class JsonMembers {
 
   private static BadValueException twice(String path) {
     return new BadValueException(
-        "`" + path + "` occurs twice in one object, so its value is unclear");
+        "`"
+            + path
+            + "` occurs twice in one object, perhaps in another case, so its value is unclear");
   }
 
   /** Only exact keys match, as in a document that a function reads. */

@@ -1,6 +1,5 @@
 package dev.streamq.runtime.format.avro;
 
-
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
@@ -41,6 +40,12 @@ final class AvroRecord implements AvroReader.Part {
 
   private final int width;
 
+  /**
+   * The name of a whole message that is of another record than the subject, and has none of the
+   * members.
+   */
+  private final @Nullable String otherType;
+
   AvroRecord(
       AvroReader reader,
       Schema written,
@@ -50,6 +55,11 @@ final class AvroRecord implements AvroReader.Part {
       IntPredicate used) {
     width = declared.names().size();
     List<Integer> order = match(written.getFields(), newest, declared.names());
+    boolean isOther = path.isEmpty() && !written.getName().equals(newest.getName());
+    otherType =
+        isOther && order.stream().allMatch(member -> member == UNDECLARED)
+            ? written.getFullName()
+            : null;
     IntStream.range(0, width).filter(member -> !order.contains(member)).forEach(order::add);
     members = order.stream().mapToInt(Integer::intValue).toArray();
     parts = new AvroReader.Part[members.length];
@@ -83,6 +93,9 @@ final class AvroRecord implements AvroReader.Part {
 
   @Override
   public Object read(AvroInput in) throws IOException {
+    if (otherType != null) {
+      throw ValueFit.otherType(otherType);
+    }
     @Nullable Object[] values = new Object[width];
     in.enterRecord();
     for (int i = 0; i < parts.length; i++) {

@@ -44,8 +44,16 @@ final class HeaderTypes {
       if (names.size() > 1
           && names.stream().allMatch(NAME.asMatchPredicate())
           && Set.copyOf(names).size() == names.size()) {
-        return Optional.of(
-            with(delimiter, Type.struct(names, typesOf(names, delimiter, messages))));
+        List<Type> types = typesOf(names, delimiter, messages);
+        // A first line of words may be a row like the others, unless they have numbers or it comes
+        // again.
+        boolean isHeader =
+            types.stream().anyMatch(type -> !type.kind().isString())
+                || messages.stream()
+                        .filter(message -> Texts.string(message).contains(lines.get(0)))
+                        .count()
+                    > 1;
+        return Optional.of(with(delimiter, Type.struct(names, types))).filter(any -> isHeader);
       }
     }
     return Optional.empty();

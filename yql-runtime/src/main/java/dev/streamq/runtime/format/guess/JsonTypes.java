@@ -50,7 +50,7 @@ final class JsonTypes {
             rows.add(of(row, 0));
           } else {
             rows.add(
-                row.path(ConnectJson.SCHEMA).isNull()
+                !row.path(ConnectJson.SCHEMA).has("fields")
                     ? of(row.path(ConnectJson.PAYLOAD), 0)
                     : ConnectJson.typeOf(row.path(ConnectJson.SCHEMA)));
           }

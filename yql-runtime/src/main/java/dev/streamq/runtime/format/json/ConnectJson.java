@@ -35,6 +35,10 @@ public final class ConnectJson {
   private static final byte[] SCHEMA_KEY = Texts.bytes('"' + SCHEMA + '"');
   private static final byte[] PAYLOAD_KEY = Texts.bytes('"' + PAYLOAD + '"');
 
+  /** In parts, since the build renames Kafka's packages in every string that starts with one. */
+  private static final String DECIMAL =
+      String.join(".", "org", "apache.kafka.connect.data.Decimal");
+
   private ConnectJson() {}
 
   /** Whether an object starts there whose first key is one of the wrapper's. */
@@ -53,9 +57,7 @@ public final class ConnectJson {
   }
 
   public static boolean isWrapper(JsonNode value) {
-    return value.size() == 2
-        && value.has(PAYLOAD)
-        && (value.path(SCHEMA).has("type") || value.path(SCHEMA).isNull());
+    return value.size() == 2 && value.has(PAYLOAD) && value.has(SCHEMA);
   }
 
   /**
@@ -143,7 +145,7 @@ public final class ConnectJson {
     }
     boolean variable = name.equals(ValueFit.VARIABLE_DECIMAL);
     JsonNode digits = variable ? value.path("value") : value;
-    if (digits.isTextual() && (variable || name.equals("org.apache.kafka.connect.data.Decimal"))) {
+    if (digits.isTextual() && (variable || name.equals(DECIMAL))) {
       int scale = (variable ? value.path("scale") : schema.at("/parameters/scale")).asInt();
       return JSON.textNode(ValueFit.decimal(base64(digits), scale).toPlainString());
     }
@@ -164,14 +166,15 @@ public final class ConnectJson {
   /** The type that a wrapper's schema describes. */
   public static Type typeOf(JsonNode schema) {
     String name = schema.path("name").asText();
+    if (name.equals(DECIMAL)) {
+      return ValueFit.decimalType(Decimals.MAX_PRECISION, schema.at("/parameters/scale").asInt())
+          .withOptional(true);
+    }
     TimeCount time = TimeCount.named(name);
     Type type =
         time != null
             ? Type.of(time.kind())
             : switch (name) {
-              case "org.apache.kafka.connect.data.Decimal" ->
-                  ValueFit.decimalType(
-                      Decimals.MAX_PRECISION, schema.at("/parameters/scale").asInt());
               case ValueFit.VARIABLE_DECIMAL -> ValueFit.ANY_DECIMAL;
               case ValueFit.ZONED_TIMESTAMP -> Type.TIMESTAMP64;
               default -> unnamed(schema);

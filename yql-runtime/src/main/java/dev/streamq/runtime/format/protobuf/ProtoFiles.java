@@ -27,6 +27,8 @@ import com.squareup.wire.schema.internal.parser.ProtoParser;
 import com.squareup.wire.schema.internal.parser.TypeElement;
 import dev.streamq.yql.plan.RegisteredSchema;
 import dev.streamq.yql.value.BadValueException;
+import java.io.IOException;
+import java.util.Base64;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -100,16 +102,36 @@ final class ProtoFiles {
 
   private static FileDescriptor file(String name, String text, Collection<FileDescriptor> imports)
       throws DescriptorValidationException {
+    // Confluent's clients other than Java's register a compiled file, in Base64.
+    FileDescriptorProto.Builder file =
+        text.matches("[A-Za-z0-9+/]++=*+") ? compiled(text) : source(name, text);
+    file.setName(name)
+        .clearDependency()
+        .clearPublicDependency()
+        .clearWeakDependency()
+        .clearService()
+        .clearExtension();
+    imports.forEach(other -> file.addDependency(other.getName()));
+    return FileDescriptor.buildFrom(file.build(), imports.toArray(FileDescriptor[]::new));
+  }
+
+  private static FileDescriptorProto.Builder compiled(String base64) {
+    try {
+      return FileDescriptorProto.parseFrom(Base64.getDecoder().decode(base64)).toBuilder();
+    } catch (IOException e) {
+      throw new IllegalArgumentException(e.getMessage(), e);
+    }
+  }
+
+  private static FileDescriptorProto.Builder source(String name, String text) {
     ProtoFileElement parsed = ProtoParser.Companion.parse(Location.get(name), text);
     boolean isProto3 = parsed.getSyntax() == Syntax.PROTO_3;
     FileDescriptorProto.Builder file =
         FileDescriptorProto.newBuilder()
-            .setName(name)
             .setSyntax(isProto3 ? "proto3" : "proto2")
             .setPackage(requireNonNullElse(parsed.getPackageName(), ""));
-    imports.forEach(other -> file.addDependency(other.getName()));
     addTypes(parsed.getTypes(), isProto3, file::addMessageType, file::addEnumType);
-    return FileDescriptor.buildFrom(file.build(), imports.toArray(FileDescriptor[]::new));
+    return file;
   }
 
   private static void addTypes(
@@ -167,6 +189,8 @@ final class ProtoFiles {
                     .addReservedRangeBuilder()
                     .setStart(range.getFirst())
                     .setEnd(range.getLast() + 1);
+              } else {
+                message.addReservedName(value.toString());
               }
             });
     return message.build();

@@ -4,8 +4,11 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.google.protobuf.CodedInputStream;
 import com.google.protobuf.Descriptors.Descriptor;
+import com.google.protobuf.Descriptors.FieldDescriptor;
 import com.google.protobuf.Descriptors.FileDescriptor;
 import com.google.protobuf.DynamicMessage;
+import dev.streamq.runtime.format.ColumnNames;
+import dev.streamq.runtime.format.ValueFit;
 import dev.streamq.runtime.format.ValueReader;
 import dev.streamq.runtime.format.Wanted;
 import dev.streamq.runtime.format.registry.Framing;
@@ -13,6 +16,7 @@ import dev.streamq.runtime.format.registry.SchemaLanguage;
 import dev.streamq.yql.plan.MessageFormat;
 import dev.streamq.yql.plan.RegisteredSchema;
 import dev.streamq.yql.value.BadValueException;
+import dev.streamq.yql.value.Kind;
 import dev.streamq.yql.value.Type;
 import java.io.IOException;
 import java.util.HashMap;
@@ -20,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.ArrayUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -55,7 +60,13 @@ public final class ProtobufLanguage implements SchemaLanguage {
         Descriptor type = named(file, in);
         return byMessage
             .computeIfAbsent(
-                type, any -> readers.message(type, namesake(type, known), wanted.type(), ""))
+                type,
+                any ->
+                    readers.message(
+                        type,
+                        requireMeant(type, namesake(type, known), wanted.type()),
+                        wanted.type(),
+                        ""))
             .apply(DynamicMessage.parseFrom(type, in));
       } catch (IOException e) {
         throw malformed(written, e);
@@ -73,6 +84,23 @@ public final class ProtobufLanguage implements SchemaLanguage {
             + schema.id()
             + ": "
             + String.valueOf(cause.getMessage()).replaceFirst("(?s)\\.(?:\\s.*)?$", ""));
+  }
+
+  /**
+   * Refuses one of a file's other messages if it would give a row of NULLs. Returns {@code known}.
+   */
+  private static Descriptor requireMeant(Descriptor written, Descriptor known, Type declared) {
+    List<String> fields =
+        Stream.of(written, known)
+            .flatMap(type -> type.getFields().stream())
+            .map(FieldDescriptor::getName)
+            .toList();
+    if (!written.equals(first(written.getFile()))
+        && declared.kind() == Kind.STRUCT
+        && !ColumnNames.anyOf(declared.names(), fields)) {
+      throw ValueFit.otherType(written.getFullName());
+    }
+    return known;
   }
 
   /**
@@ -101,10 +129,7 @@ public final class ProtobufLanguage implements SchemaLanguage {
         throw new IOException("it names a message that the schema does not have");
       }
       type = among.get(index);
-      among =
-          type.getNestedTypes().stream()
-              .filter(nested -> !nested.getOptions().getMapEntry())
-              .toList();
+      among = type.getNestedTypes();
     }
     return type;
   }

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import com.google.protobuf.DescriptorProtos.DescriptorProto;
 import com.google.protobuf.Descriptors.Descriptor;
 import com.google.protobuf.Descriptors.FieldDescriptor;
+import dev.streamq.yql.ast.Quoting;
 import dev.streamq.yql.value.BadValueException;
 import dev.streamq.yql.value.Kind;
 import dev.streamq.yql.value.Times;
@@ -75,6 +76,13 @@ final class ProtobufOutput {
                 .append(from)
                 .append(to > from ? " to " + to : "")
                 .append(";\n"));
+    // Some registries want the name of a removed field to be reserved too.
+    Stream.concat(
+            old.stream().map(FieldDescriptor::getName),
+            previous == null ? Stream.empty() : previous.toProto().getReservedNameList().stream())
+        .filter(gone -> !type.names().contains(gone))
+        .sorted()
+        .forEach(gone -> body.append("reserved ").append(Quoting.string(gone)).append(";\n"));
     Map<String, String> nested = new LinkedHashMap<>();
     for (int i = 0; i < type.names().size(); i++) {
       String member = type.names().get(i);

@@ -9,6 +9,7 @@ import dev.streamq.yql.value.BadValueException;
 import dev.streamq.yql.value.Kind;
 import dev.streamq.yql.value.Type;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +26,7 @@ public final class FramedReader implements ValueReader {
   private final @Nullable InputSchemas planned;
   private final Wanted wanted;
   private final Map<Integer, ValueReader> readers = new HashMap<>();
+  private @Nullable RegisteredSchema nearest;
 
   public FramedReader(
       MessageFormat format,
@@ -90,13 +92,46 @@ public final class FramedReader implements ValueReader {
               + format.title());
     }
     SchemaLanguage language = SchemaLanguage.of(format);
-    RegisteredSchema newest = planned == null ? null : planned.newest();
+    RegisteredSchema newest = planned == null ? null : nearest(language, planned);
     Type type = wanted.type();
     if (type.names().size() == 1 && isOneValue(language, written, type.names().get(0))) {
       ValueReader value = language.reader(written, newest, wanted.onlyColumn());
       return message -> new @Nullable Object[] {value.read(message)};
     }
     return language.reader(written, newest, wanted);
+  }
+
+  /**
+   * The newest version among those that have the most of the declared names. It still knows a
+   * column that later versions renamed or removed.
+   */
+  private RegisteredSchema nearest(SchemaLanguage language, InputSchemas subject) {
+    if (nearest == null) {
+      nearest =
+          subject.versions().stream()
+              .filter(version -> version.format() == format)
+              .max(Comparator.comparingLong(version -> namesIn(language, version)))
+              .orElseThrow();
+    }
+    return nearest;
+  }
+
+  private long namesIn(SchemaLanguage language, RegisteredSchema version) {
+    try {
+      return common(wanted.type(), language.typeOf(version));
+    } catch (BadValueException e) {
+      return -1;
+    }
+  }
+
+  private static long common(Type declared, Type given) {
+    long count = 0;
+    for (int i = 0; i < declared.items().size() && declared.kind() == given.kind(); i++) {
+      int other =
+          declared.kind() == Kind.STRUCT ? given.names().indexOf(declared.names().get(i)) : i;
+      count += other < 0 ? 0 : 1 + common(declared.item(i), given.item(other));
+    }
+    return count;
   }
 
   /** Whether the schema has no fields, so that a single column gets the whole value. */
