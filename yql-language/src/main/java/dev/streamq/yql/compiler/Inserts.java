@@ -1,6 +1,5 @@
 package dev.streamq.yql.compiler;
 
-
 import static java.util.stream.Collectors.joining;
 
 import dev.streamq.error.SourcePosition;

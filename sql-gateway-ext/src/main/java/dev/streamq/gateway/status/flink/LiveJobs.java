@@ -1,6 +1,5 @@
 package dev.streamq.gateway.status.flink;
 
-
 import dev.streamq.gateway.query.Job;
 import dev.streamq.gateway.query.Query;
 import dev.streamq.job.cluster.ClusterUnreachableException;
