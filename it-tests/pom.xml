@@ -33,6 +33,12 @@
     </dependency>
     <dependency>
       <groupId>org.apache.flink</groupId>
+      <artifactId>flink-container</artifactId>
+      <version>${flink.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.flink</groupId>
       <artifactId>flink-connector-test-utils</artifactId>
       <version>${flink.version}</version>
       <scope>test</scope>
@@ -102,7 +108,7 @@
 
   <properties>
     <!-- Long runs are asked for with the profiles below. -->
-    <streamq.excluded>fixtures | s3</streamq.excluded>
+    <streamq.excluded>fixtures | production</streamq.excluded>
     <!-- The tests that need other programs. A profile lets them in by naming a tag that no test has. -->
     <streamq.excluded.postgres>postgres</streamq.excluded.postgres>
     <streamq.excluded.browser>browser</streamq.excluded.browser>
@@ -254,9 +260,9 @@
     </profile>
     <profile>
       <!-- Needs SeaweedFS's weed on the PATH. -->
-      <id>s3</id>
+      <id>production</id>
       <properties>
-        <groups>s3</groups>
+        <groups>production</groups>
         <streamq.forks>1</streamq.forks>
         <streamq.excluded>fixtures</streamq.excluded>
       </properties>
@@ -292,7 +298,7 @@
       <properties>
         <groups>fixtures</groups>
         <streamq.forks>1</streamq.forks>
-        <streamq.excluded>s3</streamq.excluded>
+        <streamq.excluded>production</streamq.excluded>
       </properties>
     </profile>
   </profiles>

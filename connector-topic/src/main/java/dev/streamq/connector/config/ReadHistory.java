@@ -10,9 +10,12 @@ import java.util.List;
  * @param seenUntil an earlier read has processed the messages before this offset
  * @param marks an index from event time to offset, in the order of the offsets
  * @param gap the messages that every read so far has missed
+ * @param leaderEpoch that of the log just before the next offset, or {@link #NO_EPOCH}. Kafka tells
+ *     by it whether the log was cut back and filled again.
  */
-public record ReadHistory(long origin, long seenUntil, List<Mark> marks, Gap gap)
+public record ReadHistory(long origin, long seenUntil, List<Mark> marks, Gap gap, int leaderEpoch)
     implements Serializable {
+  public static final int NO_EPOCH = -1;
 
   /**
    * No message from the origin up to {@code offset}, exclusive, has an event time after {@code
@@ -25,11 +28,15 @@ public record ReadHistory(long origin, long seenUntil, List<Mark> marks, Gap gap
   }
 
   public ReadHistory(long origin, long seenUntil, List<Mark> marks) {
-    this(origin, seenUntil, marks, Gap.NONE);
+    this(origin, seenUntil, marks, Gap.NONE, NO_EPOCH);
   }
 
   public ReadHistory withGap(Gap missed) {
-    return new ReadHistory(origin, seenUntil, marks, missed);
+    return new ReadHistory(origin, seenUntil, marks, missed, leaderEpoch);
+  }
+
+  public ReadHistory withLeaderEpoch(int epoch) {
+    return new ReadHistory(origin, seenUntil, marks, gap, epoch);
   }
 
   public static ReadHistory beginningAt(long offset) {

@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param failOnDataLoss whether to fail, and not go on, when unread messages are gone
  * @param histories what a fresh read takes over from an earlier one
  * @param parking null unless the read is to wait at some offsets
+ * @param retainedCheckpoints how many checkpoints the job is to keep at least
  */
 public record ReadSettings(
     List<String> topics,
@@ -27,7 +28,8 @@ public record ReadSettings(
     Hold hold,
     boolean failOnDataLoss,
     Map<TopicPartition, ReadHistory> histories,
-    @Nullable Parking parking)
+    @Nullable Parking parking,
+    int retainedCheckpoints)
     implements Serializable {
 
   /**
@@ -69,7 +71,7 @@ public record ReadSettings(
       @Nullable Position stop,
       Duration discoveryInterval,
       Hold hold) {
-    this(topics, properties, start, stop, discoveryInterval, hold, false, Map.of(), null);
+    this(topics, properties, start, stop, discoveryInterval, hold, false, Map.of(), null, 1);
   }
 
   /** An endless read from the end of the topics. */
@@ -88,7 +90,8 @@ public record ReadSettings(
         hold,
         failOnDataLoss,
         histories,
-        parking);
+        parking,
+        retainedCheckpoints);
   }
 
   public ReadSettings withHold(Hold until) {
@@ -101,22 +104,64 @@ public record ReadSettings(
         until,
         failOnDataLoss,
         histories,
-        parking);
+        parking,
+        retainedCheckpoints);
   }
 
   public ReadSettings withFailOnDataLoss(boolean fail) {
     return new ReadSettings(
-        topics, properties, start, stop, discoveryInterval, hold, fail, histories, parking);
+        topics,
+        properties,
+        start,
+        stop,
+        discoveryInterval,
+        hold,
+        fail,
+        histories,
+        parking,
+        retainedCheckpoints);
   }
 
   public ReadSettings withHistories(Map<TopicPartition, ReadHistory> earlier) {
     return new ReadSettings(
-        topics, properties, start, stop, discoveryInterval, hold, failOnDataLoss, earlier, parking);
+        topics,
+        properties,
+        start,
+        stop,
+        discoveryInterval,
+        hold,
+        failOnDataLoss,
+        earlier,
+        parking,
+        retainedCheckpoints);
   }
 
   public ReadSettings withParking(Parking at) {
     return new ReadSettings(
-        topics, properties, start, stop, discoveryInterval, hold, failOnDataLoss, histories, at);
+        topics,
+        properties,
+        start,
+        stop,
+        discoveryInterval,
+        hold,
+        failOnDataLoss,
+        histories,
+        at,
+        retainedCheckpoints);
+  }
+
+  public ReadSettings withRetainedCheckpoints(int count) {
+    return new ReadSettings(
+        topics,
+        properties,
+        start,
+        stop,
+        discoveryInterval,
+        hold,
+        failOnDataLoss,
+        histories,
+        parking,
+        count);
   }
 
   /** Whether the read ends by itself. One that parks does not. */

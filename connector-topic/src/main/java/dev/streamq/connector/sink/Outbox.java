@@ -21,14 +21,14 @@ import org.apache.flink.connector.kafka.sink.KafkaPartitioner;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.jspecify.annotations.Nullable;
 
-/** One subtask's way from elements to Kafka's writer. */
+/** One subtask's way from elements to Kafka's producer. */
 final class Outbox<T> {
   /** All that a sink was built with. */
   record Settings<T>(
       String topic, Map<String, String> properties, MessageEncoder<T> encoder, Writing<T> writing)
       implements Serializable {}
 
-  /** Hands a message to Kafka's writer. */
+  /** Hands a message to Kafka's producer. */
   @FunctionalInterface
   interface Sender {
     void send(ProducerRecord<byte[], byte[]> message) throws IOException, InterruptedException;

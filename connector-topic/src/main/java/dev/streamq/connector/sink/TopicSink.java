@@ -5,25 +5,14 @@ import dev.streamq.connector.format.MessageEncoder;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Properties;
-import java.util.Set;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.annotation.PublicEvolving;
 import org.apache.flink.api.connector.sink2.Sink;
-import org.apache.flink.connector.base.DeliveryGuarantee;
-import org.apache.flink.connector.kafka.sink.KafkaRecordSerializationSchema;
-import org.apache.flink.connector.kafka.sink.KafkaSink;
-import org.apache.flink.connector.kafka.sink.KafkaSinkBuilder;
-import org.apache.flink.connector.kafka.sink.TransactionNamingStrategy;
-import org.apache.kafka.clients.producer.ProducerConfig;
-import org.apache.kafka.clients.producer.ProducerRecord;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Builds a sink that writes to one topic, by default at least once: a checkpoint completes only
  * after the broker has acknowledged every message before it.
- *
- * <p>The sink is Flink's own Kafka sink, set up so that this holds whatever properties are passed.
  */
 @PublicEvolving
 public final class TopicSink<T> {
@@ -80,43 +69,9 @@ public final class TopicSink<T> {
     if (topic == null) {
       throw new IllegalArgumentException("A topic sink needs a topic.");
     }
-    Properties producer = ClientProperties.producer(properties);
-    producer.putIfAbsent(
-        ProducerConfig.TRANSACTION_TIMEOUT_CONFIG,
-        Long.toString(DEFAULT_TRANSACTION_TIMEOUT.toMillis()));
-    // The sink sets the same serializers itself, and warns if it finds them set.
-    producer
-        .keySet()
-        .removeAll(
-            Set.of(
-                ProducerConfig.KEY_SERIALIZER_CLASS_CONFIG,
-                ProducerConfig.VALUE_SERIALIZER_CLASS_CONFIG));
-    KafkaSinkBuilder<ProducerRecord<byte[], byte[]>> sink =
-        KafkaSink.<ProducerRecord<byte[], byte[]>>builder()
-            .setKafkaProducerConfig(producer)
-            .setRecordSerializer(new AsTheyAre());
-    if (transactionalIdPrefix == null) {
-      sink.setDeliveryGuarantee(DeliveryGuarantee.AT_LEAST_ONCE);
-    } else {
-      sink.setDeliveryGuarantee(DeliveryGuarantee.EXACTLY_ONCE)
-          .setTransactionalIdPrefix(transactionalIdPrefix)
-          .setTransactionNamingStrategy(TransactionNamingStrategy.INCREMENTING);
-    }
+    ClientProperties.checkForWriting(properties);
     return new MessageSink<>(
-        new Outbox.Settings<>(topic, Map.copyOf(properties), encoder, writing), sink.build());
-  }
-
-  /** Not a lambda: its serialized form would name Kafka's classes, which the shaded jars move. */
-  private static final class AsTheyAre
-      implements KafkaRecordSerializationSchema<ProducerRecord<byte[], byte[]>> {
-    private static final long serialVersionUID = 1L;
-
-    @Override
-    public ProducerRecord<byte[], byte[]> serialize(
-        ProducerRecord<byte[], byte[]> message,
-        KafkaRecordSerializationSchema.KafkaSinkContext context,
-        Long timestamp) {
-      return message;
-    }
+        new Outbox.Settings<>(topic, Map.copyOf(properties), encoder, writing),
+        transactionalIdPrefix);
   }
 }

@@ -2,6 +2,7 @@ package dev.streamq.gateway.registry;
 
 import static dev.streamq.it.harness.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.streamq.error.StreamQException;
@@ -12,6 +13,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.UUID;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -100,6 +102,35 @@ class PostgresRegistryTest extends RegistryTest {
                           }))
           .hasMessageContaining("Cannot use the registry");
       assertThat(paused.all()).extracting(Query::id).containsExactly("2");
+    }
+  }
+
+  @Test
+  void connectionsToAServerThatHasTurnedReadOnlyAreGivenUp() {
+    try (Registry registry = open()) {
+      postgres.sql("ALTER SYSTEM SET default_transaction_read_only = on");
+      try {
+        postgres.sql("SELECT pg_reload_conf()");
+        // A new connection is made only to a server that takes writes.
+        eventually(
+            () ->
+                assertThatThrownBy(
+                        () ->
+                            registry.revise(
+                                null,
+                                query(UUID.randomUUID().toString(), UUID.randomUUID().toString()),
+                                definition(null),
+                                ""))
+                    .hasMessageContaining("targetServerType"));
+      } finally {
+        postgres.sql("ALTER SYSTEM RESET default_transaction_read_only");
+        postgres.sql("SELECT pg_reload_conf()");
+      }
+
+      eventually(
+          () ->
+              assertThatCode(() -> registry.revise(null, query("1", "q"), definition(null), ""))
+                  .doesNotThrowAnyException());
     }
   }
 

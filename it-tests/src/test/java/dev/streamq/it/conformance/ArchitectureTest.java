@@ -138,7 +138,7 @@ class ArchitectureTest {
 
   @Test
   void flinksInternalsStayInTheirAdapters() {
-    onlyIn("org.apache.flink.runtime.checkpoint..", "SnapshotReader|Guard");
+    onlyIn("org.apache.flink.runtime.checkpoint..", "SnapshotReader|Guard|RetainedCheckpoints");
     onlyIn(
         "org.apache.flink.runtime.state..",
         "SnapshotReader|KeyedStore|WindowOperator|LedgerOperator|StockJdbcSink|Guard|OperatorInternals|OpenSessions|CollectResult|ReleaseResult");
@@ -148,7 +148,9 @@ class ArchitectureTest {
         "Tables|OperatorInternals|OpenSessions|ResultShape|HeldRows|TimeShape");
     onlyIn("org.apache.flink.table.delegation..", "TableInternals");
     onlyIn("org.apache.flink.table.gateway.service..", "StatementInterceptor|Sessions|Servers");
-    onlyIn("org.apache.flink.connector.kafka.sink.internal..", "Transactions");
+    onlyIn("org.apache.flink.connector.kafka.sink.internal..", "TransactionAdmin|CommitSignals");
+    onlyIn("org.apache.kafka.clients.producer.internals..", "ProducerInternals");
+    onlyIn("org.apache.flink.runtime.dispatcher..", "ApplicationCluster");
     onlyIn("org.apache.flink.runtime.rest.messages..", "RestCluster|FailureHistory|JobProbe");
     onlyIn("org.apache.flink.runtime.rest.handler..", "RoutedRestEndpoint|RestCluster");
     onlyIn("org.apache.flink.shaded.netty4..", "RoutedRestEndpoint|GuardFactory|RestCluster");

@@ -152,4 +152,13 @@ class EndpointsTest extends EngineTest {
   private static String place(JsonNode outcome) {
     return outcome.at("/error/line").asInt() + ":" + outcome.at("/error/column").asInt();
   }
+
+  @Test
+  void anOversizedBodyIsRefusedWithItsLimit() {
+    HttpResponse<String> response =
+        web.send("POST", "/v1/sessions", "application/json", " ".repeat(9 << 20));
+
+    assertThat(response.statusCode()).isEqualTo(413);
+    assertThat(response.body()).contains("at most 8 MiB");
+  }
 }

@@ -3,8 +3,8 @@ package dev.streamq.it.crash;
 import static dev.streamq.it.harness.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.streamq.it.harness.Deployment;
 import dev.streamq.it.harness.Kafka;
+import dev.streamq.it.harness.TestBed;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -16,11 +16,11 @@ final class BadRecordWorkload {
   static final String QUERY = "sifting";
   private static final int PARTITIONS = 2;
 
-  private final Deployment system;
+  private final TestBed system;
   private final Kafka kafka;
   private final Load load;
 
-  BadRecordWorkload(Deployment system, Kafka kafka, String options) {
+  BadRecordWorkload(TestBed system, Kafka kafka, String options) {
     this.system = system;
     this.kafka = kafka;
     kafka.create("dirty", PARTITIONS);

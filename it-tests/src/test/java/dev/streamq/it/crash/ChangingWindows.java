@@ -3,9 +3,9 @@ package dev.streamq.it.crash;
 import static dev.streamq.it.harness.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.streamq.it.harness.Deployment;
 import dev.streamq.it.harness.Hopping;
 import dev.streamq.it.harness.Kafka;
+import dev.streamq.it.harness.TestBed;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -18,7 +18,7 @@ final class ChangingWindows {
   private final Kafka kafka;
   private final List<Hopping> bodies = new ArrayList<>();
 
-  ChangingWindows(Deployment system, Kafka kafka, String options, Random random) {
+  ChangingWindows(TestBed system, Kafka kafka, String options, Random random) {
     this.kafka = kafka;
     kafka.create("shapes", 1);
     system.run(

@@ -5,8 +5,8 @@ import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.streamq.it.harness.Deployment;
 import dev.streamq.it.harness.Kafka;
+import dev.streamq.it.harness.TestBed;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -42,13 +42,13 @@ final class JoinWorkload {
         INSERT INTO totals SELECT k, SUM(CAST(amount AS INT)), %d FROM valid WHERE id > -%<d GROUP BY k;
       END""";
 
-  private final Deployment system;
+  private final TestBed system;
   private int version = 1;
   private final Kafka kafka;
   private final Load orders;
   private final Load payments;
 
-  JoinWorkload(Deployment system, Kafka kafka, String options) {
+  JoinWorkload(TestBed system, Kafka kafka, String options) {
     this.system = system;
     this.kafka = kafka;
     List.of("orders", "payments").forEach(topic -> kafka.create(topic, PARTITIONS));

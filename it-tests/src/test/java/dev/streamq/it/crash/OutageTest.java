@@ -7,7 +7,9 @@ import static dev.streamq.it.harness.Queries.OFTEN;
 import static dev.streamq.it.harness.Queries.RARELY;
 import static dev.streamq.it.harness.Queries.create;
 import static dev.streamq.it.harness.Queries.set;
+import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
 import dev.streamq.it.harness.BrokerProcess;
 import dev.streamq.it.harness.Deployment;
@@ -18,6 +20,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -154,18 +158,30 @@ class OutageTest {
       sql.run(
           "CREATE EXTERNAL DATA SOURCE $s WITH (SOURCE_TYPE = 'Kafka', LOCATION = '"
               + broker.address()
-              + "'); CREATE TOPIC $s.$in; CREATE TOPIC $out;"
+              + "'); CREATE TOPIC $s.$in; CREATE TOPIC $out; CREATE TOPIC $s.$copy;"
               + create(OFTEN, "DO BEGIN INSERT INTO $out SELECT * FROM $s.$in END DO")
+              + "; CREATE STREAMING QUERY $stopped WITH ("
+              + OFTEN
+              + ") AS DO BEGIN INSERT INTO $s.$copy SELECT * FROM $s.$in END DO"
               + "; INSERT INTO TOPIC $s.$in VALUES ('kept')");
-      Path segment = directory.resolve("kafka/cut_in-0/00000000000000000000.log");
-      long flushed = segment.toFile().length();
+      sql.awaitCheckpointed("$stopped");
+      Map<Path, Long> flushed =
+          Stream.of("in", "copy")
+              .map(topic -> directory.resolve("kafka/cut_" + topic + "-0/00000000000000000000.log"))
+              .collect(toMap(segment -> segment, segment -> segment.toFile().length()));
       sql.run("INSERT INTO TOPIC $s.$in VALUES ('unflushed'), ('too')");
       sql.awaitCheckpointed("$q");
+      sql.awaitCheckpointed("$stopped");
+      sql.run("ALTER STREAMING QUERY $stopped SET (RUN = FALSE)");
 
       // What a power cut does to a broker without replicas.
       broker.close();
-      Workspace.unchecked(
-          () -> Files.write(segment, Arrays.copyOf(Files.readAllBytes(segment), (int) flushed)));
+      flushed.forEach(
+          (segment, length) ->
+              Workspace.unchecked(
+                  () ->
+                      Files.write(
+                          segment, Arrays.copyOf(Files.readAllBytes(segment), length.intValue()))));
       broker.start();
       broker.awaitReady();
 
@@ -185,7 +201,21 @@ class OutageTest {
       eventually(
           () ->
               assertThat(sql.run("PREVIEW SELECT * FROM $out")).extracting("Data").endsWith("new"));
-      sql.run("DROP STREAMING QUERY $q");
+
+      // The log is now longer than it was, so offsets alone would show nothing.
+      sql.run(
+          "INSERT INTO TOPIC $s.$in VALUES ('newer'), ('newest'); ALTER STREAMING QUERY $stopped SET (RUN = TRUE)");
+      eventually(
+          () ->
+              assertThat(sql.run("PREVIEW SELECT * FROM $s.$copy"))
+                  .extracting("Data")
+                  .containsExactly("kept", "new", "newer", "newest"));
+      eventually(
+          () ->
+              assertThat(sql.run("SHOW STREAMING QUERY EVENTS $stopped"))
+                  .extracting("kind", "first_offset", "last_offset")
+                  .contains(tuple("DATA_LOSS", "1", "2"), tuple("OUTPUT_GONE", "1", "2")));
+      sql.run("DROP STREAMING QUERY $q; DROP STREAMING QUERY $stopped");
     }
   }
 

@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.Map;
 
 /** A broker, a JobManager, two TaskManagers and a gateway, each a process. */
-public final class Deployment implements AutoCloseable {
+public final class Deployment implements TestBed {
   /** Flink's defaults would make every pause of a TaskManager last a minute. */
   public static final String QUICK_FAILURE_DETECTION =
       "heartbeat.interval: 1s\nheartbeat.timeout: 8s\n";
@@ -27,7 +27,61 @@ public final class Deployment implements AutoCloseable {
             cluster.awaitReady().address());
   }
 
-  /** Runs a script in a session of its own, since any session may have died with its gateway. */
+  @Override
+  public String kafkaAddress() {
+    return broker.address();
+  }
+
+  @Override
+  public Flink flink() {
+    return cluster.flink();
+  }
+
+  @Override
+  public List<?> stateFiles() {
+    return Workspace.below(gateway.data().resolve("checkpoints"));
+  }
+
+  @Override
+  public List<TestBed.Fault> faults() {
+    return List.of(
+        new TestBed.Fault(
+            "kill the broker",
+            random -> {
+              broker.close();
+              broker.start();
+              broker.awaitReady();
+            }),
+        new TestBed.Fault(
+            "kill the JobManager",
+            random -> {
+              cluster.jobManager().close();
+              cluster.startJobManager();
+              cluster.awaitReady();
+            }),
+        new TestBed.Fault(
+            "kill a TaskManager",
+            random -> {
+              int index = random.nextInt(2);
+              cluster.taskManager(index).close();
+              cluster.startTaskManager(index);
+            }),
+        new TestBed.Fault(
+            "kill a gateway",
+            random -> {
+              gateway.close();
+              gateway.start();
+            }),
+        new TestBed.Fault("pause the broker", random -> TestBed.pause(broker.child(), random)),
+        new TestBed.Fault(
+            "pause the JobManager", random -> TestBed.pause(cluster.jobManager(), random)),
+        new TestBed.Fault(
+            "pause a TaskManager",
+            random -> TestBed.pause(cluster.taskManager(random.nextInt(2)), random)),
+        new TestBed.Fault("pause a gateway", random -> TestBed.pause(gateway.child(), random)));
+  }
+
+  @Override
   public List<Map<String, String>> run(String script) {
     try (Sql sql = gateway.connect()) {
       return sql.run(script);

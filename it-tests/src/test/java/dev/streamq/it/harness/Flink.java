@@ -39,9 +39,17 @@ public record Flink(URI address) {
 
   /** Cancels a job behind StreamQ's back, and waits until it has ended. */
   public void cancel(String jobId) {
-    send("PATCH", "/jobs/" + jobId + "?mode=cancel", "");
+    requestCancel(jobId);
     eventually(
         () -> assertThat(get("/jobs/" + jobId + "/status").path("status").asText()).isIn(ENDED));
+  }
+
+  public void requestCancel(String jobId) {
+    send("PATCH", "/jobs/" + jobId + "?mode=cancel", "");
+  }
+
+  public void requestCheckpoint(String jobId) {
+    send("POST", "/jobs/" + jobId + "/checkpoints", "{}");
   }
 
   /** Takes a checkpoint, and waits until it is complete. */

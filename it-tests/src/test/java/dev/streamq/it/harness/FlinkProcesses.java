@@ -148,17 +148,37 @@ public final class FlinkProcesses implements AutoCloseable {
             List.of("--configDir", directory.toString()));
   }
 
+  /**
+   * Kills the JobManager, and starts one that runs the job jar in application mode, as {@code
+   * standalone-job} does.
+   */
+  public Child startApplication(String... arguments) {
+    jobManager.close();
+    jobManager =
+        start(
+            "application",
+            onClassPath(".*flink-container[^/]*"),
+            "org.apache.flink.container.entrypoint.StandaloneApplicationClusterEntryPoint",
+            Stream.concat(
+                    Stream.of("--configDir", directory.toString(), "--jars", "local://" + JOB_JAR),
+                    Stream.of(arguments))
+                .toList());
+    return jobManager;
+  }
+
   public void startTaskManager(int index) {
     taskManagers.set(index, newTaskManager());
   }
 
   /** Flink's Kafka connector and what it needs, as a team would have them. */
   public static List<Path> kafkaConnector() {
+    return onClassPath(
+        ".*(flink-connector-kafka|kafka-clients|/jackson-(core|databind|annotations|datatype))[^/]*");
+  }
+
+  private static List<Path> onClassPath(String jars) {
     return Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
-        .filter(
-            jar ->
-                jar.matches(
-                    ".*(flink-connector-kafka|kafka-clients|/jackson-(core|databind|annotations|datatype))[^/]*\\.jar"))
+        .filter(jar -> jar.matches(jars + "\\.jar"))
         .map(Path::of)
         .toList();
   }

@@ -1,7 +1,11 @@
 package dev.streamq.it.harness;
 
+import static dev.streamq.it.harness.Eventually.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
 import java.net.ConnectException;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
@@ -67,6 +71,40 @@ public final class Functions {
     public String eval(String text) throws InterruptedException {
       open.await();
       return text;
+    }
+  }
+
+  /** Returns its argument, once there is no {@link Hold} on it. */
+  public static final class HeldByValue extends ScalarFunction {
+    private static final long serialVersionUID = 1L;
+
+    public String eval(String value) throws InterruptedException {
+      Hold hold = Hold.ALL.get(value);
+      if (hold != null) {
+        hold.reached.countDown();
+        hold.released.await();
+      }
+      return value;
+    }
+  }
+
+  /** Holds up the task that calls {@link HeldByValue} with a value, in this JVM. */
+  public static final class Hold implements AutoCloseable {
+    private static final Map<String, Hold> ALL = new ConcurrentHashMap<>();
+    private final CountDownLatch reached = new CountDownLatch(1);
+    private final CountDownLatch released = new CountDownLatch(1);
+
+    public Hold(String value) {
+      ALL.put(value, this);
+    }
+
+    public void awaitReached() {
+      eventually(() -> assertThat(reached.getCount()).isZero());
+    }
+
+    @Override
+    public void close() {
+      released.countDown();
     }
   }
 }

@@ -13,6 +13,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -93,7 +94,7 @@ public final class Kafka implements AutoCloseable {
             client
                 .createTopics(
                     List.of(
-                        new NewTopic(topic, partitions, (short) 1)
+                        new NewTopic(topic, Optional.of(partitions), Optional.empty())
                             .configs(Map.of("retention.ms", "-1"))))
                 .all());
     awaitPartitions(topic, partitions);
@@ -150,6 +151,12 @@ public final class Kafka implements AutoCloseable {
 
   public Collection<GroupListing> groups() {
     return ask(client -> client.listGroups().all());
+  }
+
+  public List<String> transactionalIds() {
+    return ask(client -> client.listTransactions().all()).stream()
+        .map(TransactionListing::transactionalId)
+        .toList();
   }
 
   public List<String> openTransactions() {

@@ -10,21 +10,18 @@ import static dev.streamq.it.harness.Queries.create;
 import static dev.streamq.it.harness.Queries.set;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.streamq.connector.transaction.SealedTransaction;
+import dev.streamq.connector.transaction.TransactionAdmin;
 import dev.streamq.it.harness.EngineTest;
 import dev.streamq.it.harness.Functions;
 import dev.streamq.it.harness.Kafka;
 import dev.streamq.job.graph.JobIds;
 import dev.streamq.job.state.transaction.TransactionIds;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
-import org.apache.kafka.clients.producer.KafkaProducer;
-import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Transactions, in the life of a query. */
 class ExactlyOnceTest extends EngineTest {
@@ -112,76 +109,151 @@ class ExactlyOnceTest extends EngineTest {
     assertNoQueries();
   }
 
-  /**
-   * A healthy job commits within milliseconds of its checkpoint, so the test plays the job that
-   * died in between.
-   */
   @Test
-  void whatACheckpointCoversIsCommittedAndTheRestAborted() throws IOException {
+  void aSubtaskUsesAFewIdsInTurn() {
     sql.run(create(RARELY + ", " + EXACTLY_ONCE, COPY));
-    leaveOpen(7, 1, "covered");
-    leaveOpen(7, 99, "not covered");
-
-    try (Stream<Path> checkpoints = Files.list(directory().resolve("1"))) {
-      for (Path checkpoint :
-          checkpoints.filter(path -> path.getFileName().toString().startsWith("chk-")).toList()) {
-        Files.writeString(checkpoint.resolve("_metadata"), "damaged");
-      }
+    for (String message : Kafka.numbers(1, 12)) {
+      kafka.send(in, message);
+      eventually(() -> assertThat(kafka.uncommittedValues(out)).contains(message));
+      // The second finds the subtask idle.
+      engine.flink().checkpoint(jobId());
+      engine.flink().checkpoint(jobId());
     }
-    engine.flink().cancel(jobId());
-
-    sql.awaitStatus("$q", "FAILED");
-    assertThat(kafka.openTransactions()).isEmpty();
-    kafka.send(out, "later");
-    awaitOutput("covered", "later");
-    assertThat(sql.show("$q").get("note")).doesNotContain("loss");
-  }
-
-  @Test
-  void aCoveredTransactionThatExpiredIsReportedAsPossibleLoss() {
-    sql.run(create(RARELY + ", " + EXACTLY_ONCE, COPY));
-    String id = leaveOpen(7, 1, "lost", 1000);
-    eventually(() -> assertThat(kafka.openTransactions()).doesNotContain(id));
     crash();
 
-    assertThat(sql.show("$q").get("note")).contains("Possible loss of output", id);
+    awaitOutput(Kafka.numbers(1, 12));
+    assertThat(ids()).hasSize(3);
   }
 
   @Test
-  void theLossIsAlsoFoundWhenFlinkRestartsTheJobByItself() {
+  void whatACheckpointCoversIsCommittedWithoutItsJob() {
+    dieBeforeCommitting(() -> {});
+
+    awaitOutput("covered", "later");
+    assertThat(kafka.uncommittedValues(out)).containsOnlyOnce("covered");
+    assertThat(events("WENT_BACK")).isEmpty();
+  }
+
+  @Test
+  void whatWasAbortedWithoutAJobIsWrittenAgain() {
+    dieBeforeCommitting(() -> abort(kafka.openTransactions()));
+
+    awaitOutput("covered", "later");
+    assertThat(events("WENT_BACK"))
+        .singleElement()
+        .extracting("message")
+        .asString()
+        .contains("nothing is repeated");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {COPY, "INSERT INTO u SELECT * FROM t"})
+  void whatWasAbortedUnderARunningJobIsWrittenAgain(String body) {
     sql.run(
-        "CREATE FUNCTION flaky AS '"
-            + Functions.FailsOnce.class.getName()
+        "CREATE TABLE t (v STRING) WITH ('connector' = 'kafka', 'topic' = '$in', 'format' = 'raw'); CREATE TABLE u (v STRING) WITH ('connector' = 'kafka', 'topic' = '$out', 'format' = 'raw');"
+            + create(RARELY + ", " + EXACTLY_ONCE, body));
+    kafka.send(in, "m");
+    awaitWritten("m");
+
+    abort(kafka.openTransactions());
+    engine.flink().requestCheckpoint(jobId());
+    awaitWritten("m", "m");
+    stop();
+
+    awaitOutput("m");
+    assertThat(events("WENT_BACK"))
+        .singleElement()
+        .extracting("message")
+        .asString()
+        .contains("nothing is lost", "nothing is repeated");
+    assertThat(sql.show("$q")).containsEntry("note", null);
+  }
+
+  @Test
+  void repeatsAreReportedWhereOtherTransactionsWereCommitted() {
+    String first = topic("$first", 1);
+    sql.run(
+        create(
+            RARELY + ", " + EXACTLY_ONCE,
+            "DO BEGIN INSERT INTO $first SELECT * FROM $in; INSERT INTO $out SELECT * FROM $in END DO"));
+    kafka.send(in, "m");
+    eventually(() -> assertThat(kafka.openTransactions()).hasSize(2));
+    awaitWritten("m");
+    String prefix = new TransactionIds(JobIds.queryId(jobId()), 1).prefix(1);
+    // As if it had been committed in time, and the other had not.
+    try (TransactionAdmin admin =
+        new TransactionAdmin(Map.of("bootstrap.servers", kafka.address()))) {
+      eventually(() -> assertThat(kafka.uncommittedValues(first)).hasSize(1));
+      for (String id : kafka.openTransactions()) {
+        if (id.startsWith(prefix)) {
+          admin.fence(List.of(id));
+        } else {
+          admin.commit(SealedTransaction.withUniqueId(id, 0));
+        }
+      }
+    }
+
+    engine.flink().requestCheckpoint(jobId());
+    awaitWritten("m", "m");
+    stop();
+
+    awaitOutput("m");
+    assertThat(kafka.values(first)).containsExactly("m", "m");
+    assertThat(events("WENT_BACK"))
+        .singleElement()
+        .extracting("message")
+        .asString()
+        .contains("may be repeated");
+  }
+
+  /**
+   * A healthy job commits within milliseconds of its checkpoint, so this holds up its task in
+   * between.
+   */
+  private void dieBeforeCommitting(Runnable meanwhile) {
+    String other = topic("$other", 1);
+    topic("$elsewhere", 1);
+    sql.run(
+        "CREATE FUNCTION held AS '"
+            + Functions.HeldByValue.class.getName()
             + "';"
             + create(
-                OFTEN + ", " + EXACTLY_ONCE,
-                "DO BEGIN INSERT INTO $out SELECT flaky(CAST(Data AS Utf8)) FROM $in END DO"));
+                RARELY,
+                "DO BEGIN INSERT INTO $out WITH (DELIVERY_GUARANTEE = 'exactly_once') SELECT held(CAST(Data AS Utf8)) FROM $in; INSERT INTO $elsewhere SELECT held(CAST(Data AS Utf8)) FROM $other END DO"));
     String job = jobId();
-    String id = leaveOpen(7, 1, "lost", 1000);
-    eventually(() -> assertThat(kafka.openTransactions()).doesNotContain(id));
-    kafka.send(in, in);
-    eventually(() -> assertThat(sql.show("$q")).doesNotContainEntry("restarts", "0"));
+    kafka.send(in, "covered");
+    awaitWritten("covered");
 
-    eventually(
-        () -> assertThat(sql.show("$q").get("note")).contains("1 transaction(s) expired", id));
-    assertThat(jobId()).isEqualTo(job);
+    try (Functions.Hold later = new Functions.Hold("later")) {
+      try (Functions.Hold slow = new Functions.Hold("slow")) {
+        kafka.send(other, "slow");
+        slow.awaitReached();
+        engine.flink().requestCheckpoint(job);
+        eventually(() -> assertThat(ids()).as("ids once the first is sealed").hasSize(2));
+        kafka.send(in, "later");
+        later.awaitReached();
+      }
+      eventually(
+          () ->
+              assertThat(sql.show("$q"))
+                  .as("only the held message is not in a checkpoint")
+                  .containsEntry("lag", "1"));
+      assertThat(kafka.values(out)).isEmpty();
+      meanwhile.run();
+      crash();
+    }
+    eventually(() -> assertThat(kafka.uncommittedValues(out)).contains("later"));
+    stop();
   }
 
-  private void leaveOpen(int subtask, int checkpoint, String value) {
-    leaveOpen(subtask, checkpoint, value, 900_000);
+  /** The broker does the same when a transaction times out. */
+  private void abort(List<String> ids) {
+    kafka.ask(client -> client.fenceProducers(ids).all());
   }
 
-  private String leaveOpen(int subtask, int checkpoint, String value, int timeoutMillis) {
-    String id =
-        new TransactionIds(JobIds.queryId(jobId()), 1).prefix(0) + "-" + subtask + "-" + checkpoint;
-    KafkaProducer<byte[], byte[]> producer =
-        kafka.producer(Map.of("transactional.id", id, "transaction.timeout.ms", timeoutMillis));
-    producer.initTransactions();
-    producer.beginTransaction();
-    producer.send(new ProducerRecord<>(out, Kafka.bytes(value)));
-    producer.flush();
-    producer.close(Duration.ZERO);
-    return id;
+  private List<String> ids() {
+    String query = JobIds.queryId(jobId());
+    return kafka.transactionalIds().stream().filter(id -> id.contains(query)).toList();
   }
 
   private void awaitWritten(String... values) {

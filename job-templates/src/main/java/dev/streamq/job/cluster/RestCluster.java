@@ -48,7 +48,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The client of Flink's REST interface. */
-public final class RestCluster implements Cluster, AutoCloseable {
+public final class RestCluster implements Cluster, JobSubmitter {
   private static final Logger LOG = LoggerFactory.getLogger(RestCluster.class);
   private static final Duration REQUEST_TIMEOUT = Duration.ofSeconds(10);
   private static final Duration SUBMIT_TIMEOUT = Duration.ofSeconds(60);
@@ -89,7 +89,7 @@ public final class RestCluster implements Cluster, AutoCloseable {
     }
   }
 
-  /** Returns false if the cluster has had a job with this id before. */
+  @Override
   public boolean submit(StreamGraph job) {
     try {
       await(client.submitJob(job), SUBMIT_TIMEOUT);

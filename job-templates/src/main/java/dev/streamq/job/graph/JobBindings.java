@@ -16,6 +16,7 @@ import dev.streamq.job.kafka.DataSources;
 import dev.streamq.job.options.FlinkKeys;
 import dev.streamq.job.options.OnError;
 import dev.streamq.job.options.Secrets;
+import dev.streamq.job.state.checkpoint.Fallbacks;
 import dev.streamq.job.state.checkpoint.Progress;
 import dev.streamq.job.state.handover.Handover;
 import dev.streamq.job.state.handover.ReplayEstimate;
@@ -150,7 +151,11 @@ final class JobBindings implements TopicBindings {
     TopicRead read = spec.plan().reads().get(index);
     ReadSettings started = startsAfresh.test(read) ? handover.start(read, declared) : declared;
     if (!purpose.warmsUp()) {
-      return started.withHold(hold(read)).withFailOnDataLoss(spec.options().failsOnDataLoss());
+      boolean transactional = !spec.outputs().transactionalClusters().isEmpty();
+      return started
+          .withHold(hold(read))
+          .withFailOnDataLoss(spec.options().failsOnDataLoss())
+          .withRetainedCheckpoints(transactional ? Fallbacks.RETAINED : 1);
     }
     Parking parking = handover.parking(read, declared, purpose == Purpose.LAST_WARM_UP);
     if (restored == null) {

@@ -2,6 +2,7 @@ package dev.streamq.job.graph;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.streamq.connector.sink.MessageSink;
 import dev.streamq.connector.source.TopicSource;
 import dev.streamq.error.StreamQException;
 import dev.streamq.job.flinksql.FlinkSqlOperators;
@@ -12,6 +13,7 @@ import dev.streamq.job.options.QueryOptions;
 import dev.streamq.job.options.ReadFrom;
 import dev.streamq.job.options.Started;
 import dev.streamq.job.state.checkpoint.Directories;
+import dev.streamq.job.state.checkpoint.Fallbacks;
 import dev.streamq.job.state.checkpoint.Progress;
 import dev.streamq.job.state.checkpoint.QueryCheckpoints;
 import dev.streamq.job.state.checkpoint.Snapshot;
@@ -39,6 +41,7 @@ import org.apache.flink.runtime.jobgraph.SavepointRestoreSettings;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.graph.StreamGraph;
+import org.apache.flink.streaming.api.transformations.SinkTransformation;
 import org.apache.flink.streaming.api.transformations.SourceTransformation;
 
 /** Builds the jobs of queries that keep their checkpoints under one directory. */
@@ -232,6 +235,7 @@ public final class JobBuilder {
       sinks.addAll(bindings.results().collectors());
       var ledger = bindings.ledger(env, sinks);
       ledger.map(bindings::endOf).ifPresent(sinks::add);
+      endJobOnLoss(sinks, bindings);
       StreamGraph graph = env.generateStreamGraph(sinks);
       new Guards(graph, sinks, spec.plan(), bindings.rejector(), bindings.handover().replay())
           .install(ledger.map(DataStream::getTransformation).orElse(null));
@@ -249,6 +253,23 @@ public final class JobBuilder {
     } catch (RuntimeException e) {
       release.run();
       throw e;
+    }
+  }
+
+  /**
+   * The job cannot go back to an earlier checkpoint by itself. Whoever starts the next one does.
+   */
+  private void endJobOnLoss(List<Transformation<?>> sinks, JobBindings bindings) {
+    JobSpec spec = bindings.spec();
+    Progress restored = bindings.restored();
+    Fallbacks snapshots =
+        new Fallbacks(checkpoints(JobIds.queryId(spec.jobId())), spec.lineage().generation());
+    long settled = restored != null && snapshots.isSettled(restored) ? restored.snapshot().id() : 0;
+    for (Transformation<?> step : sinks) {
+      if (step instanceof SinkTransformation<?, ?> write
+          && write.getSink() instanceof MessageSink<?> sink) {
+        sink.endJobOnLoss(settled);
+      }
     }
   }
 

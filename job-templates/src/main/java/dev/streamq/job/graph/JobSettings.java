@@ -126,7 +126,7 @@ final class JobSettings {
     config.set(CheckpointingOptions.CHECKPOINTS_DIRECTORY, directory.toString());
     config.set(CheckpointingOptions.CREATE_CHECKPOINT_SUB_DIR, false);
     config.set(CheckpointingOptions.INCREMENTAL_CHECKPOINTS, true);
-    config.set(CheckpointingOptions.MAX_RETAINED_CHECKPOINTS, 1);
+
     config.set(CheckpointingOptions.MAX_CONCURRENT_CHECKPOINTS, 1);
     config.set(
         CheckpointingOptions.EXTERNALIZED_CHECKPOINT_RETENTION,

@@ -22,6 +22,7 @@ import dev.streamq.runtime.table.Tables;
 import dev.streamq.runtime.window.Cut;
 import dev.streamq.runtime.window.RowBatcher;
 import dev.streamq.runtime.window.WindowMark;
+import dev.streamq.runtime.window.WindowMemory;
 import dev.streamq.runtime.window.WindowOperator;
 import dev.streamq.runtime.window.WindowRole;
 import dev.streamq.yql.plan.Operation;
@@ -47,6 +48,7 @@ import org.apache.flink.api.common.functions.Partitioner;
 import org.apache.flink.api.common.typeinfo.BasicTypeInfo;
 import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.api.java.functions.KeySelector;
+import org.apache.flink.configuration.MemorySize;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.DataStreamSink;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
@@ -157,7 +159,13 @@ final class YqlOperators {
 
     @Override
     public Optional<Line> window(Operation.Window window) {
-      long heap = env.getConfiguration().get(FlinkKeys.WINDOW_CACHE).getBytes();
+      WindowMemory memory =
+          new WindowMemory(
+              env.getConfiguration().get(FlinkKeys.WINDOW_CACHE).getBytes(),
+              env.getConfiguration()
+                  .getOptional(FlinkKeys.MAX_KEY_SIZE)
+                  .map(MemorySize::getBytes)
+                  .orElse(null));
       Replay replay = bindings.handover().replay();
       WindowMark mark =
           new WindowMark(
@@ -170,7 +178,7 @@ final class YqlOperators {
               .transform(
                   "Window",
                   RowInformation.INSTANCE,
-                  new WindowOperator(window, mark, bindings.rejector(), heap, replay != null))
+                  new WindowOperator(window, mark, bindings.rejector(), memory, replay != null))
               .uid(spec.lineage().storedUidOf(requireNonNull(nodes.get(node).uid()))));
     }
 

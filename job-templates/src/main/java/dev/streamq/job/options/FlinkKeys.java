@@ -1,5 +1,6 @@
 package dev.streamq.job.options;
 
+import dev.streamq.runtime.window.WindowMemory;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -15,6 +16,10 @@ public final class FlinkKeys {
       ConfigOptions.key("streamq.window.cache-size")
           .memoryType()
           .defaultValue(MemorySize.ofMebiBytes(64));
+
+  /** The heap that the open windows of one key may take. */
+  public static final ConfigOption<MemorySize> MAX_KEY_SIZE =
+      ConfigOptions.key(WindowMemory.KEY_SETTING).memoryType().noDefaultValue();
 
   /** How many rows a partition may be read ahead of one that has a backlog. */
   public static final ConfigOption<Long> MAX_LEAD =
@@ -42,6 +47,7 @@ public final class FlinkKeys {
           "restart-strategy.exponential-delay.initial-backoff",
           "restart-strategy.exponential-delay.max-backoff",
           WINDOW_CACHE.key(),
+          MAX_KEY_SIZE.key(),
           MAX_LEAD.key());
 
   /** The first prefix that matches gives the reason. */

@@ -27,6 +27,7 @@ import org.jspecify.annotations.Nullable;
  * @param plan that of the last job
  * @param startedPlan that of the last job which started, and so the one that the state belongs to
  * @param transactionalClusters where the last job may have left transactions open
+ * @param command a hash of the script and the arguments that made the last job
  */
 record Manifest(
     String queryId,
@@ -36,7 +37,8 @@ record Manifest(
     Lineage lineage,
     Started started,
     @Nullable String startedPlan,
-    List<KafkaCluster> transactionalClusters) {
+    List<KafkaCluster> transactionalClusters,
+    @Nullable String command) {
   static Manifest first(String name, GivenOptions given, QueryPlan plan) {
     return new Manifest(
         JobIds.newQueryId(JobIds.newInstallationId()),
@@ -46,7 +48,8 @@ record Manifest(
         Changes.fresh(1, plan, given),
         Started.NEVER,
         null,
-        new Outputs(plan, given.lasting()).transactionalClusters());
+        new Outputs(plan, given.lasting()).transactionalClusters(),
+        null);
   }
 
   /** For the next job; throws if that would lose state and is not forced. */
@@ -76,7 +79,8 @@ record Manifest(
         newLineage,
         started,
         startedPlan,
-        new Outputs(newPlan, given.lasting()).transactionalClusters());
+        new Outputs(newPlan, given.lasting()).transactionalClusters(),
+        null);
   }
 
   /**
@@ -94,7 +98,20 @@ record Manifest(
             startedPlan == null ? null : QueryPlan.fromJson(startedPlan),
             QueryPlan.fromJson(plan));
     return new Manifest(
-        queryId, name, attempt, plan, pinned, started, startedPlan, transactionalClusters);
+        queryId, name, attempt, plan, pinned, started, startedPlan, transactionalClusters, command);
+  }
+
+  Manifest from(String newCommand) {
+    return new Manifest(
+        queryId,
+        name,
+        attempt,
+        plan,
+        lineage,
+        started,
+        startedPlan,
+        transactionalClusters,
+        newCommand);
   }
 
   Manifest afterStart(boolean checkpointed) {
@@ -106,7 +123,8 @@ record Manifest(
         lineage,
         new Started(lineage.generation(), checkpointed),
         plan,
-        transactionalClusters);
+        transactionalClusters,
+        command);
   }
 
   String jobId() {

@@ -1,24 +1,25 @@
 package dev.streamq.job.run;
 
 import dev.streamq.error.StreamQException;
+import dev.streamq.job.cluster.JobSubmitter;
 import dev.streamq.job.cluster.JobView;
-import dev.streamq.job.cluster.RestCluster;
 import dev.streamq.job.graph.BuiltJob;
 import dev.streamq.job.graph.JobBuilder;
 import dev.streamq.job.graph.JobIds;
 import dev.streamq.job.kafka.DataSources;
 import dev.streamq.job.options.GivenOptions;
+import dev.streamq.job.state.checkpoint.Fallbacks;
 import dev.streamq.job.state.checkpoint.QueryCheckpoints;
+import dev.streamq.job.state.checkpoint.SettledMark;
 import dev.streamq.job.state.checkpoint.Snapshot;
 import dev.streamq.job.state.checkpoint.StoreProbe;
 import dev.streamq.job.state.handover.Changes;
 import dev.streamq.job.state.handover.StartOffsets;
 import dev.streamq.job.state.replay.Predecessor;
+import dev.streamq.job.state.transaction.Settlement;
 import dev.streamq.job.state.transaction.TransactionIds;
-import dev.streamq.job.state.transaction.Transactions;
 import dev.streamq.yql.ast.QueryStatement;
 import dev.streamq.yql.ast.Quoting;
-import dev.streamq.yql.plan.KafkaCluster;
 import dev.streamq.yql.plan.QueryPlan;
 import java.io.PrintStream;
 import java.time.Duration;
@@ -34,14 +35,14 @@ final class QueryStarter {
   private static final Duration POLL = Duration.ofMillis(100);
   static final Duration SLOT_TIMEOUT = Duration.ofMinutes(1);
 
-  private final RestCluster cluster;
+  private final JobSubmitter cluster;
   private final JobBuilder jobs;
   private final ManifestStore store;
   private final DataSources sources;
   private final PrintStream out;
 
   QueryStarter(
-      RestCluster cluster,
+      JobSubmitter cluster,
       JobBuilder jobs,
       ManifestStore store,
       DataSources sources,
@@ -53,7 +54,7 @@ final class QueryStarter {
     this.out = out;
   }
 
-  void start(QueryStatement.Create statement, GivenOptions given, QueryPlan plan)
+  void start(QueryStatement.Create statement, GivenOptions given, QueryPlan plan, String command)
       throws InterruptedException {
     Manifest last = store.load().orElse(null);
     requireNoLiveJob(statement.name(), last);
@@ -65,7 +66,8 @@ final class QueryStarter {
         (last == null
                 ? Manifest.first(statement.name(), given, plan)
                 : after(wrapUp(last), given, plan))
-            .pinned(new StartOffsets(sources, (kafka, topic) -> false), last);
+            .pinned(new StartOffsets(sources, (kafka, topic) -> false), last)
+            .from(command);
     QueryCheckpoints checkpoints = jobs.checkpoints(next.queryId());
     int generation = next.lineage().generation();
     if (next.lineage().needsWarmUp(next.started())) {
@@ -100,7 +102,7 @@ final class QueryStarter {
         throw e;
       }
       checkpoints.keepOnly(List.of(generation), () -> {});
-      checkpoints.retireOlderSnapshots(generation);
+      new Fallbacks(checkpoints, generation).retireNeedless();
       out.println(
           "Query "
               + next.name()
@@ -158,15 +160,16 @@ final class QueryStarter {
       // covers.
       checkpoints.required(last.started().generation());
     }
-    TransactionIds ids = new TransactionIds(last.queryId(), generation);
-    for (KafkaCluster kafka : last.transactionalClusters()) {
-      try (Transactions transactions =
-          new Transactions(
-              sources.clientProperties(kafka),
-              ids,
-              checkpoints.transactionalIds(generation, ids.stem()))) {
-        transactions.settle(snapshot, () -> {});
-        transactions.findLoss(snapshot).ifPresent(out::println);
+    if (!last.transactionalClusters().isEmpty()) {
+      SettledMark settled =
+          Settlement.settle(
+              new TransactionIds(last.queryId(), generation),
+              checkpoints,
+              last.transactionalClusters().stream().map(sources::clientProperties).toList(),
+              snapshot,
+              () -> {});
+      if (settled.outcome() != SettledMark.Outcome.COMMITTED) {
+        out.println(settled.report());
       }
     }
     return snapshot == 0 ? last : last.afterStart(true);

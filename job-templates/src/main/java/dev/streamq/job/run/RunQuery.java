@@ -1,15 +1,19 @@
 package dev.streamq.job.run;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.streamq.connector.table.TopicOptions;
 import dev.streamq.error.Failures;
 import dev.streamq.error.StreamQException;
+import dev.streamq.job.cluster.ApplicationCluster;
+import dev.streamq.job.cluster.JobSubmitter;
 import dev.streamq.job.cluster.RestCluster;
 import dev.streamq.job.compile.OutputSubjects;
 import dev.streamq.job.compile.QueryCompiler;
 import dev.streamq.job.flinksql.FlinkSqlSession;
 import dev.streamq.job.graph.JobBuilder;
+import dev.streamq.job.graph.JobIds;
 import dev.streamq.job.kafka.DataSources;
 import dev.streamq.job.kafka.RegistryOptions;
 import dev.streamq.job.kafka.Topics;
@@ -26,6 +30,7 @@ import java.net.URI;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.function.Supplier;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.PipelineOptions;
@@ -39,10 +44,7 @@ public final class RunQuery {
 
   public static void main(String[] commandLine) throws InterruptedException {
     try {
-      run(
-          RunArguments.parse(commandLine),
-          Configuration.fromMap(
-              StreamExecutionEnvironment.getExecutionEnvironment().getConfiguration().toMap()));
+      run(commandLine);
     } catch (RuntimeException e) {
       LoggerFactory.getLogger(RunQuery.class).error("The query was not started", e);
       boolean unreadable =
@@ -59,15 +61,47 @@ public final class RunQuery {
     }
   }
 
-  private static void run(RunArguments arguments, Configuration flink) throws InterruptedException {
-    FlinkSqlSession session = FlinkSqlSession.empty(flink);
+  private static void run(String[] commandLine) throws InterruptedException {
+    RunArguments arguments = RunArguments.parse(commandLine);
+    StreamExecutionEnvironment context = StreamExecutionEnvironment.getExecutionEnvironment();
+    Configuration flink = Configuration.fromMap(context.getConfiguration().toMap());
     String file = arguments.file();
-    QueryScript script =
-        QueryScript.load(
-            file == null
-                ? Templates.script(requireNonNull(arguments.template()))
-                : read(Directories.qualified(file)),
-            session);
+    String text =
+        file == null
+            ? Templates.script(requireNonNull(arguments.template()))
+            : read(Directories.qualified(file));
+    String command =
+        UUID.nameUUIDFromBytes((String.join("\0", commandLine) + "\0" + text).getBytes(UTF_8))
+            .toString();
+    if (!ApplicationCluster.hosts(flink)) {
+      start(arguments, flink, text, command, () -> new RestCluster(flink));
+      return;
+    }
+
+    // In application mode this runs again each time that a JobManager takes over.
+    ApplicationCluster cluster = new ApplicationCluster(context, flink, JobIds::isWarmUp);
+    boolean unchanged =
+        new ManifestStore(Directories.qualified(arguments.stateDirectory()))
+            .load()
+            .filter(last -> command.equals(last.command()))
+            .isPresent();
+    if (unchanged && cluster.resumeRecovered()) {
+      System.out.println("Flink has recovered the query's job.");
+    } else {
+      cluster.endRecovered();
+      start(arguments, flink, text, command, () -> cluster);
+    }
+  }
+
+  private static void start(
+      RunArguments arguments,
+      Configuration flink,
+      String text,
+      String command,
+      Supplier<JobSubmitter> connection)
+      throws InterruptedException {
+    FlinkSqlSession session = FlinkSqlSession.empty(flink);
+    QueryScript script = QueryScript.load(text, session);
     GivenOptions given = GivenOptions.of(script.query().options(), Instant.now());
     if (!given.lasting().run()) {
       throw StreamQException.invalid("RUN = FALSE has no meaning under flink run. Remove it.");
@@ -121,12 +155,13 @@ public final class RunQuery {
           compiler.checkBrokers(plan, given.lasting());
           return plan;
         });
-    try (RestCluster cluster = new RestCluster(flink)) {
+    try (JobSubmitter cluster = connection.get()) {
       new QueryStarter(cluster, jobs, store, sources, System.out)
           .start(
               script.query(),
               given,
-              new OutputSubjects(plan, sources).register() ? compiled.get() : plan);
+              new OutputSubjects(plan, sources).register() ? compiled.get() : plan,
+              command);
     }
   }
 

@@ -1,8 +1,8 @@
 package dev.streamq.job.run;
 
 import dev.streamq.error.StreamQException;
+import dev.streamq.job.cluster.JobSubmitter;
 import dev.streamq.job.cluster.JobView;
-import dev.streamq.job.cluster.RestCluster;
 import dev.streamq.job.graph.BuiltJob;
 import dev.streamq.job.graph.JobBuilder;
 import dev.streamq.job.graph.JobIds;
@@ -19,7 +19,7 @@ import java.util.function.Supplier;
  * Runs the warm-up of a replay for {@code flink run}, where no other job of the query is left, and
  * waits for it.
  */
-record WarmUpRun(RestCluster cluster, JobBuilder jobs, DataSources sources, PrintStream out) {
+record WarmUpRun(JobSubmitter cluster, JobBuilder jobs, DataSources sources, PrintStream out) {
   private static final Duration POLL = Duration.ofMillis(100);
   private static final Duration BETWEEN_REPORTS = Duration.ofSeconds(10);
 

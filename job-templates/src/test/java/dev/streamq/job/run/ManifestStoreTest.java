@@ -40,7 +40,8 @@ class ManifestStoreTest {
           new Lineage(1, ReadFrom.EARLIEST),
           new Started(1, true),
           "{}",
-          List.of(KafkaCluster.of("s")));
+          List.of(KafkaCluster.of("s")),
+          null);
 
   @TempDir Path directory;
 

@@ -26,6 +26,7 @@ import org.apache.flink.shaded.netty4.io.netty.channel.ChannelInboundHandlerAdap
 import org.apache.flink.shaded.netty4.io.netty.channel.ChannelInitializer;
 import org.apache.flink.shaded.netty4.io.netty.handler.codec.http.HttpRequest;
 import org.apache.flink.shaded.netty4.io.netty.handler.codec.http.HttpServerCodec;
+import org.apache.flink.shaded.netty4.io.netty.handler.codec.http.HttpUtil;
 import org.apache.flink.shaded.netty4.io.netty.handler.codec.http.LastHttpContent;
 import org.apache.flink.shaded.netty4.io.netty.util.ReferenceCountUtil;
 import org.jspecify.annotations.Nullable;
@@ -70,7 +71,10 @@ public final class GuardFactory implements InboundChannelHandlerFactory {
       return Optional.empty();
     }
     Token token = server.getOptional(TOKEN_FILE).map(Path::of).map(Token::read).orElse(null);
-    Gate gate = new Gate(new Guard(token, server.get(RestOptions.ADDRESS)));
+    Gate gate =
+        new Gate(
+            new Guard(token, server.get(RestOptions.ADDRESS)),
+            server.get(RestOptions.SERVER_MAX_CONTENT_LENGTH));
     // Flink adds this where it has already stored the body, so the gate goes in before that.
     return Optional.of(
         new ChannelInitializer<Channel>() {
@@ -87,7 +91,10 @@ public final class GuardFactory implements InboundChannelHandlerFactory {
     private final Guard guard;
     private Guard.@Nullable Refusal refusal;
 
-    Gate(Guard guard) {
+    private final long maxBody;
+
+    Gate(Guard guard, long maxBody) {
+      this.maxBody = maxBody;
       this.guard = guard;
     }
 
@@ -98,7 +105,10 @@ public final class GuardFactory implements InboundChannelHandlerFactory {
         refusal =
             guard
                 .check(request.method().name(), request.uri(), request.headers()::get)
-                .orElse(null);
+                .orElse(
+                    HttpUtil.getContentLength(request, 0L) > maxBody
+                        ? Guard.tooLarge(maxBody)
+                        : null);
       }
       if (refusal == null) {
         context.fireChannelRead(message);

@@ -12,6 +12,9 @@ import org.apache.flink.table.gateway.rest.util.SqlGatewayRestOptions;
 
 /** The configuration of the endpoint's HTTP server. */
 public final class HttpSettings {
+  /** Room for a folder of scripts. A request is held in memory until it is complete. */
+  private static final int MAX_BODY_BYTES = 8 << 20;
+
   private HttpSettings() {}
 
   /** Throws if the server would be open to other machines. */
@@ -40,6 +43,7 @@ public final class HttpSettings {
     endpoint.put(SqlGatewayRestOptions.BIND_ADDRESS.key(), bound);
     Configuration settings =
         SqlGatewayRestEndpointFactory.rebuildRestEndpointOptions(endpoint, server);
+    settings.set(RestOptions.SERVER_MAX_CONTENT_LENGTH, MAX_BODY_BYTES);
     GuardFactory.guard(settings, tokenFile);
     return settings;
   }

@@ -1,5 +1,6 @@
 package dev.streamq.gateway.query;
 
+import dev.streamq.connector.sink.GoneOutput;
 import dev.streamq.connector.source.split.SkippedRange;
 import dev.streamq.runtime.skip.Skip;
 import java.time.Instant;
@@ -33,6 +34,8 @@ public record Event(
     FAILURE,
     FAILED,
     OUTPUT_LOSS,
+    WENT_BACK,
+    OUTPUT_GONE,
     DATA_LOSS,
     BAD_RECORD,
     LATE,
@@ -44,7 +47,7 @@ public record Event(
 
     /** The kinds of events that are read from checkpoints. */
     public static final Set<Kind> RANGES =
-        Set.of(DATA_LOSS, BAD_RECORD, LATE, TOMBSTONE, FUTURE_ROW, PARTIAL_WINDOW);
+        Set.of(DATA_LOSS, BAD_RECORD, LATE, TOMBSTONE, FUTURE_ROW, PARTIAL_WINDOW, OUTPUT_GONE);
   }
 
   public static Event of(long at, Kind kind, String message) {
@@ -79,6 +82,22 @@ public record Event(
         count,
         describe(range)
             + (nameCluster && !cluster.isEmpty() ? " The cluster's id is " + cluster + "." : ""));
+  }
+
+  public static Event of(GoneOutput gone) {
+    String message = gone.describe() + " To write it again, rewind the query.";
+    return gone.partition() == GoneOutput.WHOLE_TOPIC
+        ? new Event(
+            gone.atMillis(), Kind.OUTPUT_GONE, gone.topic(), null, null, null, null, message)
+        : new Event(
+            gone.atMillis(),
+            Kind.OUTPUT_GONE,
+            gone.topic(),
+            gone.partition(),
+            gone.firstOffset(),
+            gone.lastOffset(),
+            null,
+            message);
   }
 
   public Event withoutTime() {

@@ -28,6 +28,7 @@ public final class QueryDraft {
   private @Nullable String lastError;
   public @Nullable String badRecord;
   public @Nullable String possibleLoss;
+  public @Nullable String wentBack;
 
   QueryDraft(Query query) {
     fate = query.intent().fate();
@@ -52,6 +53,7 @@ public final class QueryDraft {
     lastError = query.trouble().lastError();
     badRecord = query.trouble().badRecord();
     possibleLoss = query.trouble().possibleLoss();
+    wentBack = query.trouble().wentBack();
   }
 
   /** Sets the last error, and forgets the bad record that the previous error was about. */
@@ -75,6 +77,7 @@ public final class QueryDraft {
   }
 
   Trouble trouble() {
-    return new Trouble(halt, restarts, failures, retryAt, lastError, badRecord, possibleLoss);
+    return new Trouble(
+        halt, restarts, failures, retryAt, lastError, badRecord, possibleLoss, wentBack);
   }
 }

@@ -44,6 +44,10 @@ public final class TransitionEvents {
         && !after.trouble().possibleLoss().equals(before.trouble().possibleLoss())) {
       add.accept(Event.Kind.OUTPUT_LOSS, after.trouble().possibleLoss());
     }
+    if (after.trouble().wentBack() != null
+        && !after.trouble().wentBack().equals(before.trouble().wentBack())) {
+      add.accept(Event.Kind.WENT_BACK, after.trouble().wentBack());
+    }
     return events;
   }
 

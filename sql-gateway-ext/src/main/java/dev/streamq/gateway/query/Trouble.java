@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param retryAt when the next job may start, in epoch milliseconds
  * @param badRecord the record that {@code lastError} is about
  * @param possibleLoss says which output may have been lost
+ * @param wentBack says why the query last gave up its newest checkpoint
  */
 public record Trouble(
     @Nullable Halt halt,
@@ -18,6 +19,7 @@ public record Trouble(
     long retryAt,
     @Nullable String lastError,
     @Nullable String badRecord,
-    @Nullable String possibleLoss) {
-  static final Trouble NONE = new Trouble(null, 0, 0, 0, null, null, null);
+    @Nullable String possibleLoss,
+    @Nullable String wentBack) {
+  static final Trouble NONE = new Trouble(null, 0, 0, 0, null, null, null, null);
 }

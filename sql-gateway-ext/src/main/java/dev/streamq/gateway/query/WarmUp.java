@@ -99,6 +99,12 @@ public record WarmUp(
         rejection);
   }
 
+  /** One that no revision wants, so that it is ended and a new one begins. */
+  public WarmUp obsolete() {
+    return new WarmUp(
+        0, generation, job, last, false, began, messages, stepBegan, stepMillis, 0, 0, null);
+  }
+
   public WarmUp rejected(String reason) {
     return new WarmUp(
         revision,

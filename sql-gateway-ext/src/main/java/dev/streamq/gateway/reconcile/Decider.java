@@ -60,7 +60,7 @@ final class Decider {
   private static Optional<Action> forOpenTransactions(
       Query query, OpenTransactions open, Observation seen) {
     if (open.unseen()) {
-      return Transitions.awaitingSnapshot(query, open, seen).map(Action.Save::new);
+      return Settling.awaitingSnapshot(query, open, seen).map(Action.Save::new);
     }
     return seen.now() >= open.retryAt()
         ? Optional.of(Action.Effect.SETTLE_TRANSACTIONS)

@@ -5,7 +5,6 @@ import dev.streamq.connector.source.split.PartitionSplit;
 import dev.streamq.error.StreamQException;
 import dev.streamq.gateway.query.Definition;
 import dev.streamq.gateway.query.Job;
-import dev.streamq.gateway.query.OpenTransactions;
 import dev.streamq.gateway.query.Query;
 import dev.streamq.gateway.query.Revision;
 import dev.streamq.gateway.registry.Registry;
@@ -15,19 +14,20 @@ import dev.streamq.job.graph.JobBuilder;
 import dev.streamq.job.graph.JobSpec;
 import dev.streamq.job.kafka.DataSources;
 import dev.streamq.job.options.Started;
+import dev.streamq.job.state.checkpoint.Fallbacks;
 import dev.streamq.job.state.checkpoint.Progress;
 import dev.streamq.job.state.checkpoint.QueryCheckpoints;
+import dev.streamq.job.state.checkpoint.SettledMark;
 import dev.streamq.job.state.checkpoint.Snapshot;
 import dev.streamq.job.state.checkpoint.StoreProbe;
+import dev.streamq.job.state.transaction.Settlement;
 import dev.streamq.job.state.transaction.TransactionIds;
-import dev.streamq.job.state.transaction.Transactions;
 import dev.streamq.runtime.skip.SkipRecord;
 import dev.streamq.yql.plan.KafkaCluster;
 import dev.streamq.yql.plan.QueryPlan;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 import org.slf4j.Logger;
@@ -199,7 +199,7 @@ public final class FlinkQueryResources implements QueryResources {
   @Override
   public void retireOlderSnapshots(String queryId, int generation) {
     fence.run();
-    jobs.checkpoints(queryId).retireOlderSnapshots(generation);
+    new Fallbacks(jobs.checkpoints(queryId), generation).retireNeedless();
   }
 
   @Override
@@ -237,25 +237,14 @@ public final class FlinkQueryResources implements QueryResources {
   }
 
   @Override
-  public void settle(String queryId, OpenTransactions open) {
-    for (KafkaCluster kafka : open.clusters()) {
-      try (Transactions transactions = transactions(kafka, queryId, open.generation())) {
-        transactions.settle(open.snapshot(), fence);
-      }
-    }
-  }
-
-  @Override
-  public Optional<String> findLoss(
-      String queryId, List<KafkaCluster> clusters, int generation, long snapshot) {
-    return clusters.stream()
-        .flatMap(
-            kafka -> {
-              try (Transactions transactions = transactions(kafka, queryId, generation)) {
-                return transactions.findLoss(snapshot).stream();
-              }
-            })
-        .findFirst();
+  public SettledMark settle(
+      String queryId, int generation, List<KafkaCluster> clusters, long seenSnapshot) {
+    return Settlement.settle(
+        new TransactionIds(queryId, generation),
+        jobs.checkpoints(queryId),
+        clusters.stream().map(sources::clientProperties).toList(),
+        seenSnapshot,
+        fence);
   }
 
   @Override
@@ -280,25 +269,5 @@ public final class FlinkQueryResources implements QueryResources {
                 registry
                     .events()
                     .absorbLast(queryId, job.revision().generation(), SkipRecord.of(ledger)));
-  }
-
-  private Transactions transactions(KafkaCluster kafka, String queryId, int generation) {
-    TransactionIds ids = new TransactionIds(queryId, generation);
-    return new Transactions(sources.clientProperties(kafka), ids, idsInSnapshot(queryId, ids));
-  }
-
-  /**
-   * The transactional ids that the newest snapshot holds. A damaged snapshot gives none, so that
-   * the transactions which the broker lists can still be ended.
-   */
-  private Set<String> idsInSnapshot(String queryId, TransactionIds ids) {
-    try {
-      return jobs.checkpoints(queryId).transactionalIds(ids.generation(), ids.stem());
-    } catch (StreamQException e) {
-      if (e.code() == StreamQException.Code.UNAVAILABLE) {
-        throw e;
-      }
-      return Set.of();
-    }
   }
 }

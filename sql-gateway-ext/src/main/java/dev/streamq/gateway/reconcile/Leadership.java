@@ -72,7 +72,8 @@ public final class Leadership implements AutoCloseable {
   }
 
   public boolean reconciles() {
-    return active != null;
+    ActiveTerm held = active;
+    return held != null && held.term().holds();
   }
 
   /**

@@ -3,9 +3,9 @@ package dev.streamq.gateway.reconcile;
 import dev.streamq.connector.failure.Failure;
 import dev.streamq.connector.source.split.PartitionSplit;
 import dev.streamq.gateway.query.Job;
-import dev.streamq.gateway.query.OpenTransactions;
 import dev.streamq.gateway.query.Query;
 import dev.streamq.gateway.query.Revision;
+import dev.streamq.job.state.checkpoint.SettledMark;
 import dev.streamq.yql.plan.KafkaCluster;
 import java.util.List;
 import java.util.Optional;
@@ -75,7 +75,10 @@ public interface QueryResources {
   /** Deletes the files that crashed jobs left in a generation. */
   void sweep(String queryId, int generation);
 
-  /** Leaves only the newest snapshot of a generation fit to be restored. */
+  /**
+   * Leaves only the newest snapshot of a generation fit to be restored, and the one to which it may
+   * have to go back.
+   */
   void retireOlderSnapshots(String queryId, int generation);
 
   void keepOnly(String queryId, List<Integer> generations);
@@ -90,10 +93,13 @@ public interface QueryResources {
 
   boolean hasAnySnapshot(String queryId);
 
-  /** Commits the open transactions that the snapshot covers, and aborts the others. */
-  void settle(String queryId, OpenTransactions transactions);
-
-  /** Says what was lost, if any transaction that the snapshot covers has expired. */
-  Optional<String> findLoss(
-      String queryId, List<KafkaCluster> clusters, int generation, long snapshot);
+  /**
+   * Commits the open transactions that the newest snapshot covers, and aborts the others. It gives
+   * up that snapshot if they cannot all be committed.
+   *
+   * @param clusters those to ask
+   * @param seenSnapshot the id of a snapshot without which nothing may be done, or 0
+   */
+  SettledMark settle(
+      String queryId, int generation, List<KafkaCluster> clusters, long seenSnapshot);
 }

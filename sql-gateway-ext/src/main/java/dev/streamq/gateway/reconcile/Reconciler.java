@@ -16,6 +16,7 @@ import dev.streamq.job.cluster.Cluster;
 import dev.streamq.job.cluster.ClusterUnreachableException;
 import dev.streamq.job.cluster.JobView;
 import dev.streamq.job.graph.JobIds;
+import dev.streamq.job.state.checkpoint.SettledMark;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
@@ -286,22 +287,18 @@ public final class Reconciler {
   }
 
   private Duration settleTransactions(Query query, OpenTransactions open) {
-    Optional<String> loss;
+    SettledMark settled;
     try {
-      resources.settle(query.id(), open);
-      loss = resources.findLoss(query.id(), open.clusters(), open.generation(), open.snapshot());
+      settled =
+          resources.settle(
+              query.id(),
+              open.generation(),
+              Settling.clustersToAsk(query, open),
+              Settling.needsSnapshot(query, open) ? open.snapshot() : 0);
     } catch (RuntimeException e) {
-      return save(
-          query, Transitions.cannotSettle(query, open, Failures.describe(e), clock.millis()));
+      return save(query, Settling.failed(query, open, Failures.describe(e), clock.millis()));
     }
-
-    return save(
-        query,
-        query.edit(
-            next -> {
-              next.transactions = null;
-              loss.ifPresent(message -> next.possibleLoss = message);
-            }));
+    return save(query, Settling.done(query, settled));
   }
 
   private Duration audit(Query query, Job job) {
@@ -310,36 +307,27 @@ public final class Reconciler {
       // not take that checkpoint early.
       cluster.requestCheckpoint(job.id());
     }
-    int generation = job.revision().generation();
+    if (!job.revision().transactionalClusters().isEmpty()) {
+      try {
+        resources.retireOlderSnapshots(query.id(), job.revision().generation());
+      } catch (StreamQException e) {
+        LOG.debug("Query {}: cannot retire old snapshots now", query.name(), e);
+      }
+    }
     return save(
         query,
         query.edit(
-            next -> {
-              next.job = job.withAuditAt(clock.millis() + Timeouts.AUDIT_INTERVAL.toMillis());
-              try {
-                resources
-                    .findLoss(
-                        query.id(),
-                        job.revision().transactionalClusters(),
-                        generation,
-                        resources.newestSnapshot(query, generation))
-                    .ifPresent(loss -> next.possibleLoss = loss);
-              } catch (RuntimeException e) {
-                LOG.warn(
-                    "Query {}, job {}: cannot look for expired transactions now. {}",
-                    query.name(),
-                    job.id(),
-                    Failures.describe(e));
-              }
-            }));
+            next ->
+                next.job = job.withAuditAt(clock.millis() + Timeouts.AUDIT_INTERVAL.toMillis())));
   }
 
   private Duration discard(Query query) {
     store.discarded(query, resources.offsets(query));
-    resources.deleteFiles(query.id());
     if (query.execution().transactions() != null) {
+      // Its last snapshot says which of them to commit.
       return save(query, query.edit(next -> next.fate = Query.Fate.DROPPED));
     }
+    resources.deleteFiles(query.id());
     store.remove(query.id());
     return AT_ONCE;
   }

@@ -41,8 +41,8 @@ public record Timeouts(Duration slots, Duration stop) {
   static final Duration SETTLE_RETRY = Duration.ofSeconds(5);
 
   /**
-   * After this long, transactions that cannot be committed or aborted are left to the broker's own
-   * timeout.
+   * After this long, transactions on a cluster that does not answer and is no longer needed are
+   * left to the broker's own timeout.
    */
   static final Duration SETTLE_LIMIT = Duration.ofMinutes(15);
 }

@@ -15,9 +15,7 @@ import dev.streamq.job.cluster.JobView;
 import dev.streamq.job.options.Started;
 import dev.streamq.job.state.handover.Advice;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
-import java.util.Optional;
 import java.util.regex.Pattern;
 
 /** How a query's record changes when something has happened. Pure, like {@link Decider}. */
@@ -33,7 +31,7 @@ final class Transitions {
       " The query will not start empty, and goes on by itself when the files are back. If they are gone for good, "
           + GIVE_UP;
 
-  private static final String CHECKPOINT_NOT_FOUND =
+  static final String CHECKPOINT_NOT_FOUND =
       "The query's checkpoint cannot be found, so its last job's transactions stay open."
           + IF_MISSING;
 
@@ -211,35 +209,6 @@ final class Transitions {
         && job.revision().lineage().readFrom() == null;
   }
 
-  /**
-   * Handles open transactions whose job's last snapshot could not be found. Ending them without it
-   * would abort transactions that it covers. Empty while there is nothing to do but wait.
-   */
-  static Optional<Query> awaitingSnapshot(Query query, OpenTransactions open, Observation seen) {
-    if (seen.snapshot() > 0) {
-      return Optional.of(
-          query.edit(next -> next.transactions = open.withSnapshot(seen.snapshot())));
-    }
-    boolean givenUp =
-        !query.isKept()
-            || (query.revision().generation() != open.generation()
-                && query.revision().lineage().readFrom() != null);
-    if (givenUp || seen.now() - open.since() >= Timeouts.SETTLE_LIMIT.toMillis()) {
-      return Optional.of(
-          query.edit(
-              next -> {
-                next.transactions = givenUp ? open.withSnapshot(0) : null;
-                next.possibleLoss =
-                    "Possible loss of output: the checkpoint was missing after the job that ended at "
-                        + Instant.ofEpochMilli(open.since())
-                        + ", so its open transactions could not be committed.";
-              }));
-    }
-    return query.isPending() && query.revision().run() && query.intent().rejection() == null
-        ? Optional.of(query.edit(next -> next.rejection = CHECKPOINT_NOT_FOUND))
-        : Optional.empty();
-  }
-
   /** No job could be built or submitted. */
   static void cannotStart(Query query, QueryDraft next, RuntimeException cause, long now) {
     String reason = Failures.describe(cause);
@@ -254,26 +223,6 @@ final class Transitions {
     } else {
       backOff(next, reason, now);
     }
-  }
-
-  static Query cannotSettle(Query query, OpenTransactions open, String reason, long now) {
-    return query.edit(
-        next -> {
-          if (now - open.since() >= Timeouts.SETTLE_LIMIT.toMillis()) {
-            next.transactions = null;
-            next.possibleLoss =
-                "Possible loss of output: the transactions of the job that ended at "
-                    + Instant.ofEpochMilli(open.since())
-                    + " could not be committed or aborted. "
-                    + reason;
-            return;
-          }
-          next.transactions = open.withRetryAt(now + Timeouts.SETTLE_RETRY.toMillis());
-          next.error(reason);
-          if (query.isPending() && query.revision().run()) {
-            next.rejection = reason;
-          }
-        });
   }
 
   /** Records that the wanted revision has been applied, so that it can no longer be undone. */

@@ -34,6 +34,7 @@ final class Database implements AutoCloseable {
   private static final int FIRST_VERSION = 3;
 
   private static final int SCHEMA_VERSION = 4;
+  private static final String READ_ONLY = "25006";
   private static final Duration CONNECTION_WAIT = Duration.ofSeconds(3);
 
   private final Dialect dialect;
@@ -121,7 +122,7 @@ final class Database implements AutoCloseable {
       afterCommit.forEach(Runnable::run);
       return result;
     } catch (SQLException e) {
-      throw failure(e);
+      throw failureOfUse(e);
     } finally {
       transaction = null;
       afterCommit.clear();
@@ -227,8 +228,19 @@ final class Database implements AutoCloseable {
       }
       return use.apply(statement);
     } catch (SQLException e) {
-      throw failure(e);
+      throw failureOfUse(e);
     }
+  }
+
+  /**
+   * After a failover the old server may still answer, and only refuse to write. New connections
+   * find the new one.
+   */
+  private StreamQException failureOfUse(SQLException thrown) {
+    if (READ_ONLY.equals(thrown.getSQLState())) {
+      pool.getHikariPoolMXBean().softEvictConnections();
+    }
+    return failure(thrown);
   }
 
   private static StreamQException failure(Exception thrown) {

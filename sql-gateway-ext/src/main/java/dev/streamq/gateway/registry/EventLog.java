@@ -78,7 +78,7 @@ public final class EventLog {
     Map<String, List<Event>> fresh =
         newest == null || hasLater(queryId, generation, newest.snapshot().id())
             ? Map.of()
-            : byHolder(generation, newest.skipsByHolder(), newest.namesOnSeveralClusters());
+            : byHolder(generation, newest);
     Set<Event> seen = new HashSet<>();
     return Stream.concat(
             stored.stream()
@@ -110,11 +110,7 @@ public final class EventLog {
 
   /** Stores the skipped ranges of a snapshot, unless those of a later one are here. */
   public void absorb(String queryId, int generation, Progress progress) {
-    absorb(
-        queryId,
-        generation,
-        progress.snapshot().id(),
-        byHolder(generation, progress.skipsByHolder(), progress.namesOnSeveralClusters()));
+    absorb(queryId, generation, progress.snapshot().id(), byHolder(generation, progress));
   }
 
   /** Stores the ledger of a job that has read all of its input. */
@@ -124,6 +120,33 @@ public final class EventLog {
         generation,
         Long.MAX_VALUE,
         byHolder(generation, Map.of(SkipRecord.UID, ledger.skips()), Set.of()));
+  }
+
+  private static Map<String, List<Event>> byHolder(int generation, Progress progress) {
+    Map<String, List<Event>> events =
+        byHolder(generation, progress.skipsByHolder(), progress.namesOnSeveralClusters());
+    progress
+        .writes()
+        .forEach(
+            (uid, subtasks) -> {
+              // Every subtask notices the same deletion.
+              Set<List<Object>> seen = new HashSet<>();
+              events.put(
+                  generation + "/" + uid,
+                  subtasks.stream()
+                      .flatMap(subtask -> subtask.gone().stream())
+                      .filter(
+                          gone ->
+                              seen.add(
+                                  List.of(
+                                      gone.id(),
+                                      gone.topic(),
+                                      gone.partition(),
+                                      gone.lastOffset())))
+                      .map(Event::of)
+                      .toList());
+            });
+    return events;
   }
 
   /** A holder is the operator of one generation that has the ranges in its state. */

@@ -46,9 +46,14 @@ public final class Lease implements AutoCloseable {
       this.validUntil = validUntil;
     }
 
-    /** Throws if another gateway may have taken over by now. */
+    /** False if another gateway may have taken over by now. */
+    public boolean holds() {
+      return System.nanoTime() - validUntil <= 0;
+    }
+
+    /** Throws unless it {@link #holds}. */
     public void require() {
-      if (System.nanoTime() - validUntil > 0) {
+      if (!holds()) {
         throw new StreamQException(
             StreamQException.Code.UNAVAILABLE,
             "This gateway could not renew its lease, and has stopped reconciling.");

@@ -38,7 +38,15 @@ final class PostgresDialect implements Dialect {
   public Connection connect() throws SQLException {
     Properties settings = new Properties();
     settings.putAll(
-        Map.of("ApplicationName", "StreamQ", "connectTimeout", "5", "socketTimeout", "20"));
+        Map.of(
+            "ApplicationName",
+            "StreamQ",
+            "connectTimeout",
+            "5",
+            "socketTimeout",
+            "20",
+            "targetServerType",
+            "primary"));
     Matcher secret = SECRET.matcher(url);
     if (secret.find()) {
       settings.put("password", secrets.read(secret.group(1)));

@@ -6,9 +6,9 @@ import dev.streamq.connector.failure.Failure;
 import dev.streamq.connector.source.split.PartitionSplit;
 import dev.streamq.error.StreamQException;
 import dev.streamq.gateway.query.Job;
-import dev.streamq.gateway.query.OpenTransactions;
 import dev.streamq.gateway.query.Query;
 import dev.streamq.gateway.query.Revision;
+import dev.streamq.job.state.checkpoint.SettledMark;
 import dev.streamq.yql.plan.KafkaCluster;
 import java.util.List;
 import java.util.Map;
@@ -60,6 +60,9 @@ final class FakeQueryResources implements QueryResources {
           Ledger.Snapshot start = own == null ? new Ledger.Snapshot(0, 0) : own.snapshot();
           FakeCluster.FakeJob job = new FakeCluster.FakeJob(jobId, revision, ledger, start);
           job.parksAt = afterLastGeneration(query, ledger);
+          assertThat(start.offset())
+              .as("how far the warm-up has read")
+              .isLessThanOrEqualTo(last ? job.parksAt : Long.MAX_VALUE);
           return launchOf(job, start);
         });
   }
@@ -219,19 +222,14 @@ final class FakeQueryResources implements QueryResources {
   }
 
   @Override
-  public void settle(String queryId, OpenTransactions open) {
-    chance.run(
+  public SettledMark settle(
+      String queryId, int generation, List<KafkaCluster> clusters, long seenSnapshot) {
+    return chance.call(
         () -> {
           needBroker();
           requireNoJob(queryId);
-          ledgers.get(queryId).settle(open.generation(), open.snapshot());
+          return ledgers.get(queryId).settle(generation, chance.fault(3));
         });
-  }
-
-  @Override
-  public Optional<String> findLoss(
-      String queryId, List<KafkaCluster> clusters, int generation, long snapshot) {
-    return chance.call(Optional::empty);
   }
 
   private void requireNoJob(String queryId) {

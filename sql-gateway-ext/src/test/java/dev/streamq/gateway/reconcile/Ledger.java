@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.streamq.gateway.query.Revision;
+import dev.streamq.job.state.checkpoint.SettledMark;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashSet;
@@ -22,7 +23,7 @@ final class Ledger {
   /**
    * The output for offsets {@code from} to {@code to}, sealed by a snapshot and not yet committed.
    */
-  private record Sealed(int generation, long snapshot, long from, long to) {}
+  private record Sealed(int generation, long snapshot, long from, long to, Snapshot before) {}
 
   final Map<Integer, Snapshot> snapshots = new TreeMap<>();
 
@@ -34,6 +35,7 @@ final class Ledger {
   private final Deque<Sealed> sealed = new ArrayDeque<>();
   private Long durableOffset;
   private Long committedOffset;
+  private Snapshot wentBackTo;
   boolean hasUnsealedOutput;
 
   void snapshot(int generation, long id, long from, long to) {
@@ -41,8 +43,8 @@ final class Ledger {
         .as("where the job went on from")
         .isEqualTo(requireNonNullElse(durableOffset, from));
     durableOffset = to;
-    snapshots.put(generation, new Snapshot(id, to));
-    sealed.add(new Sealed(generation, id, from, to));
+    sealed.add(
+        new Sealed(generation, id, from, to, snapshots.put(generation, new Snapshot(id, to))));
   }
 
   void commit(int generation, long snapshot) {
@@ -57,10 +59,22 @@ final class Ledger {
     }
   }
 
-  void settle(int generation, long snapshot) {
-    commit(generation, snapshot);
+  /** If {@code expired}, the broker has aborted what was sealed. */
+  SettledMark settle(int generation, boolean expired) {
+    Sealed oldest = sealed.peek();
+    if (expired && oldest != null && oldest.generation() == generation && oldest.before() != null) {
+      snapshots.put(generation, oldest.before());
+      durableOffset = oldest.from();
+      wentBackTo = oldest.before();
+      sealed.clear();
+    }
+    Snapshot newest = snapshots.getOrDefault(generation, new Snapshot(0, 0));
+    commit(generation, newest.id());
     assertThat(sealed).as("covered output that would be aborted").isEmpty();
     hasUnsealedOutput = false;
+    return newest.equals(wentBackTo)
+        ? new SettledMark(SettledMark.Outcome.WENT_BACK, "to " + newest)
+        : SettledMark.COMMITTED;
   }
 
   boolean hasOpenTransactions() {

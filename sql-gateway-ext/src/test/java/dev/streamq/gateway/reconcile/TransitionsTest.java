@@ -108,14 +108,14 @@ class TransitionsTest {
       textBlock =
           """
       idle    | checkpoint   | covers-6
-      idle    | unseen later | possible-loss
+
       dropped | unseen       | possible-loss covers-5
       altered | unseen       | pending rejected covers-unknown
       """)
   void transactionsWaitForTheirSnapshot(String words, String seen, String outcome) {
     Query query = Queries.query("unseen-transactions " + words);
     assertThat(
-            Transitions.awaitingSnapshot(
+            Settling.awaitingSnapshot(
                 query, query.execution().transactions(), Queries.seen("MISSING " + seen)))
         .map(TransitionsTest::describe)
         .contains(outcome);

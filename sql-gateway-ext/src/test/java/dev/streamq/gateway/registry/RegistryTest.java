@@ -191,7 +191,8 @@ abstract class RegistryTest {
         Map.of(),
         Set.of(),
         Set.of(),
-        false);
+        false,
+        Map.of());
   }
 
   Registry open() {

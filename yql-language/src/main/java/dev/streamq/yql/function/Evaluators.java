@@ -37,6 +37,7 @@ public final class Evaluators {
 
   private final @Nullable Environment environment;
   private final Compiler compiler = new Compiler();
+  private final RowBudget budget = new RowBudget();
   private long foldedBytes;
   private final Map<Integer, Slot> slots = new HashMap<>();
   private byte[] lastDocument = new byte[0];
@@ -115,7 +116,8 @@ public final class Evaluators {
   private Evaluator bindAndFold(Expression.Call call) {
     Builtin function = Library.get(call.function());
     Evaluator[] operands = all(call.arguments());
-    Evaluator evaluator = function.binder().apply(new Operands(call, operands, this));
+    Evaluator evaluator =
+        budget.metered(call, function.binder().apply(new Operands(call, operands, this)));
     if (!function.pure() || !Stream.of(operands).allMatch(Evaluators::isFixed)) {
       return evaluator;
     }
@@ -125,8 +127,10 @@ public final class Evaluators {
     } catch (BadValueException e) {
       // The call may be in a branch that no row takes, so it fails only when it is evaluated.
       return evaluator;
+    } finally {
+      budget.hold(0, null);
     }
-    foldedBytes += ValueCodec.weight(value);
+    foldedBytes += ValueCodec.weight(value, MAX_FOLDED_BYTES);
     if (foldedBytes > MAX_FOLDED_BYTES) {
       throw new BadValueException("The constants of one step are larger than the limit of 128 MiB");
     }
@@ -139,6 +143,10 @@ public final class Evaluators {
 
   Slot slot(int id) {
     return slots.computeIfAbsent(id, unused -> new Slot());
+  }
+
+  public RowBudget budget() {
+    return budget;
   }
 
   public Environment environment() {

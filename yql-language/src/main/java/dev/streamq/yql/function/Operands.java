@@ -6,6 +6,7 @@ import dev.streamq.yql.plan.Expression;
 import dev.streamq.yql.value.Kind;
 import dev.streamq.yql.value.Type;
 import dev.streamq.yql.value.row.Row;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** A stored call with its arguments compiled, from which a function makes its evaluator. */
@@ -16,7 +17,10 @@ public final class Operands {
     @Nullable Object apply(Values arguments);
   }
 
-  /** A lambda, ready to be called. */
+  /**
+   * A lambda, ready to be called. Its results count against the row's budget until the call
+   * returns.
+   */
   @FunctionalInterface
   public interface Closure {
     @Nullable Object call(Row row, @Nullable Object... arguments);
@@ -73,11 +77,15 @@ public final class Operands {
     Evaluators.Slot[] slots =
         ((Expression.Lambda) call.arguments().get(index))
             .parameters().stream().map(compiler::slot).toArray(Evaluators.Slot[]::new);
+    RowBudget budget = compiler.budget();
+    boolean large = RowBudget.mayBeLarge(type(index));
     return (row, arguments) -> {
       // Parameter ids can repeat where one expression was substituted into another, so the outer
       // lambda's values are restored afterwards.
       swap(slots, arguments);
+      long before = budget.heldFor(row);
       Object result = body.eval(row);
+      budget.hold(before, large ? result : null);
       swap(slots, arguments);
       return result;
     };
@@ -99,16 +107,28 @@ public final class Operands {
   /** NULL if any of the first {@code required} arguments is. */
   public Evaluator strictIn(int required, Body body) {
     Values values = new Values(evaluators.length);
+    Evaluator plain =
+        row -> {
+          values.row = row;
+          for (int i = 0; i < evaluators.length; i++) {
+            Object value = evaluators[i].eval(row);
+            if (value == null && i < required) {
+              return null;
+            }
+            values.items[i] = value;
+          }
+          return body.apply(values);
+        };
+    if (!RowBudget.takesLargeValue(call)) {
+      return plain;
+    }
     return row -> {
-      values.row = row;
-      for (int i = 0; i < evaluators.length; i++) {
-        Object value = evaluators[i].eval(row);
-        if (value == null && i < required) {
-          return null;
-        }
-        values.items[i] = value;
+      try {
+        return plain.eval(row);
+      } finally {
+        // The budget counts the arguments as released.
+        Arrays.fill(values.items, null);
       }
-      return body.apply(values);
     };
   }
 

@@ -111,14 +111,22 @@ public final class ValueCodec {
 
   /** Roughly the heap that a value takes. */
   public static long weight(@Nullable Object value) {
+    return weight(value, Long.MAX_VALUE);
+  }
+
+  /**
+   * Stops counting above {@code limit}, since a value that shares its parts can stand for a huge
+   * one.
+   */
+  public static long weight(@Nullable Object value, long limit) {
     long weight = 24;
     if (value instanceof byte[] bytes) {
       weight += bytes.length;
     } else if (value instanceof BigDecimal) {
       weight += DECIMAL_WEIGHT;
     } else if (value instanceof Object[] items) {
-      for (Object item : items) {
-        weight += weight(item);
+      for (int i = 0; i < items.length && weight <= limit; i++) {
+        weight += weight(items[i], limit - weight);
       }
     }
     return weight;

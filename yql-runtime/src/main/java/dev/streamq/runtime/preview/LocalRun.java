@@ -13,6 +13,7 @@ import dev.streamq.runtime.step.join.Joiner;
 import dev.streamq.runtime.table.TableLookup;
 import dev.streamq.runtime.table.TableMessages;
 import dev.streamq.runtime.window.HopWindows;
+import dev.streamq.runtime.window.WindowMemory;
 import dev.streamq.yql.plan.Operation;
 import dev.streamq.yql.plan.PlanVisitor;
 import dev.streamq.yql.plan.QueryPlan;
@@ -197,7 +198,9 @@ public final class LocalRun implements AutoCloseable {
     public Running window(Operation.Window shape) {
       HopWindows window =
           FunctionUtils.uncheckedSupplier(
-                  () -> new HopWindows(shape, new MemoryOnlyStore(), WINDOW_BYTES, next))
+                  () ->
+                      new HopWindows(
+                          shape, new MemoryOnlyStore(), new WindowMemory(WINDOW_BYTES, null), next))
               .get();
       return new Running(
           stepInto(ThrowingConsumer.unchecked(window::add)), () -> window.advance(Long.MAX_VALUE));

@@ -52,6 +52,16 @@ final class MemoryOnlyStore implements WindowStore {
     throw full();
   }
 
+  @Override
+  public void putChunk(String key, int number, byte[] chunk) {
+    throw full();
+  }
+
+  @Override
+  public byte[] takeChunk(String key, int number) {
+    throw full();
+  }
+
   private static StreamQException full() {
     return StreamQException.invalid(
         "A preview keeps at most 256 MiB of windows, and these need more. Narrow it with WHERE.");

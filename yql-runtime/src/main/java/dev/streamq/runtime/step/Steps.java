@@ -1,10 +1,13 @@
 package dev.streamq.runtime.step;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
 
 import dev.streamq.yql.ast.Quoting;
 import dev.streamq.yql.function.Evaluator;
 import dev.streamq.yql.function.Evaluators;
+import dev.streamq.yql.function.RowBudget;
 import dev.streamq.yql.plan.Aggregate;
 import dev.streamq.yql.plan.Expression;
 import dev.streamq.yql.plan.Operation;
@@ -24,6 +27,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes the {@link Step} of an operation that handles each row by itself. */
 public final class Steps implements PlanVisitor<Step> {
+  private static final long LARGE_ROW_BYTES = 1 << 20;
+
   private final BitSet used;
   private final NodeContext nodeContext;
   private final Consumer<Row> withoutTime;
@@ -87,7 +92,26 @@ public final class Steps implements PlanVisitor<Step> {
                     "compute the column " + Quoting.name(project.names().get(i)),
                     nodeContext)
                 : row -> null);
-    return (row, out) -> out.accept(row.with(Evaluators.evalAll(values, row)));
+    RowBudget budget = nodeContext.evaluators().budget();
+    boolean repeats =
+        project.values().stream()
+            .filter(Expression.Column.class::isInstance)
+            .collect(groupingBy(column -> column, counting()))
+            .values()
+            .stream()
+            .anyMatch(count -> count > 1);
+    return (row, out) -> {
+      @Nullable Object[] computed = Evaluators.evalAll(values, row);
+      // The budget does not know of the columns that are passed on.
+      if (repeats || budget.heldFor(row) > LARGE_ROW_BYTES) {
+        try {
+          RowBudget.requireFor(computed);
+        } catch (BadValueException e) {
+          throw nodeContext.task().failure("select the columns", row, e, "size");
+        }
+      }
+      out.accept(row.with(computed));
+    };
   }
 
   @Override

@@ -7,6 +7,7 @@ import dev.streamq.runtime.window.aggregate.Aggregates;
 import dev.streamq.runtime.window.aggregate.Partials;
 import dev.streamq.yql.plan.Hops;
 import dev.streamq.yql.plan.Operation;
+import dev.streamq.yql.value.BadValueException;
 import dev.streamq.yql.value.Keys;
 import dev.streamq.yql.value.Kind;
 import dev.streamq.yql.value.Texts;
@@ -41,6 +42,7 @@ public final class HopWindows {
   private final KeyCache cache;
   private final WindowSchedule schedule;
   private final int firstGroup;
+  private final long keyLimit;
 
   /**
    * The last closed window of each key group, as stored. After a rescaling the groups may differ,
@@ -56,8 +58,11 @@ public final class HopWindows {
    */
   private long lastPartialEnd = Cut.NEVER;
 
-  public HopWindows(Operation.Window shape, WindowStore store, long heapBytes, Consumer<Row> out)
+  public HopWindows(
+      Operation.Window shape, WindowStore store, WindowMemory memory, Consumer<Row> out)
       throws Exception {
+    long heapBytes = memory.cache();
+    this.keyLimit = memory.keyLimit();
     this.shape = shape;
     this.hops = new Hops(shape);
     this.hopsPerWindow = shape.length() / shape.hop();
@@ -82,7 +87,10 @@ public final class HopWindows {
     return Texts.raw((byte[]) requireNonNull(row.values()[0]));
   }
 
-  /** Returns false if all of the row's windows have closed. */
+  /**
+   * Returns false if all of the row's windows have closed. Throws {@link BadValueException} if its
+   * key is too large.
+   */
   public boolean add(Row row) throws Exception {
     long hop = hops.of(row.time());
     KeyState state = cache.get(keyOf(row));
@@ -93,6 +101,7 @@ public final class HopWindows {
     if (state.cachedWeight == 0) {
       state.trim(last, hopsPerWindow);
     }
+    requireRoom(state);
     long due = nextWindow(state, last);
     long first = Math.max(hop, last) + 1;
     if (first < due) {
@@ -106,6 +115,20 @@ public final class HopWindows {
     state.used = state.cachedWeight > 0;
     cache.keep(state);
     return true;
+  }
+
+  private void requireRoom(KeyState state) throws Exception {
+    if (cache.chunks().weigh(state, keyLimit) > keyLimit) {
+      cache.keep(state);
+      throw new BadValueException(
+          "The open windows of the key "
+              + Origin.Window.describeKey(state.key)
+              + " hold more than the limit of "
+              + (keyLimit >> 20)
+              + " MiB. Collect fewer values, or raise '"
+              + WindowMemory.KEY_SETTING
+              + "' and the TaskManagers' heap");
+    }
   }
 
   /** Rows up to that time may be missing. Returns whether that makes more windows partial. */
@@ -169,6 +192,7 @@ public final class HopWindows {
 
   private void close(String key, long window) throws Exception {
     KeyState state = cache.get(key);
+    cache.chunks().gather(state);
     Partials totals = state.slices.sum(window - hopsPerWindow, window);
     state.trim(window, hopsPerWindow);
     long next = nextWindow(state, window);

@@ -10,6 +10,13 @@ import org.apache.flink.core.memory.DataOutputSerializer;
  * A write-back cache of keys' states in front of the store, bounded by their estimated heap size.
  */
 final class KeyCache {
+  /** A key above this weight is too costly to read again for each row. */
+  private static final long SPILL_WEIGHT = 16 << 10;
+
+  /** A key above 1/SPILL_SHARE of the cache is too costly to write again for each checkpoint. */
+  private static final int SPILL_SHARE = 8;
+
+  private final Chunks chunks;
   private final WindowStore store;
   private final Supplier<Slices> newSlices;
   private final long capacity;
@@ -19,8 +26,13 @@ final class KeyCache {
 
   KeyCache(WindowStore store, Supplier<Slices> newSlices, long capacity) {
     this.store = store;
+    this.chunks = new Chunks(store);
     this.newSlices = newSlices;
     this.capacity = capacity;
+  }
+
+  Chunks chunks() {
+    return chunks;
   }
 
   long weight() {
@@ -63,7 +75,7 @@ final class KeyCache {
         eldest.used = false;
         keys.put(eldest.key, keys.remove(eldest.key));
       } else {
-        write(eldest);
+        write(eldest, Math.min(SPILL_WEIGHT, capacity / SPILL_SHARE));
         remove(eldest);
       }
     }
@@ -78,7 +90,9 @@ final class KeyCache {
 
   void flush() throws Exception {
     for (KeyState state : keys.values()) {
-      write(state);
+      write(state, capacity / SPILL_SHARE);
+      weight += state.weight() - state.cachedWeight;
+      state.cachedWeight = state.weight();
     }
   }
 
@@ -88,7 +102,10 @@ final class KeyCache {
     state.cachedWeight = 0;
   }
 
-  private void write(KeyState state) throws Exception {
+  private void write(KeyState state, long spillWeight) throws Exception {
+    if (state.slices.ownWeight() > spillWeight && state.slices.isMostlyValues() && state.dirty) {
+      chunks.spill(state);
+    }
     if (state.dirty) {
       buffer.clear();
       state.write(buffer);

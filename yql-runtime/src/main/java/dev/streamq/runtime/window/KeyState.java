@@ -8,16 +8,19 @@ import java.util.NavigableSet;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
-/** All that is kept for one key. In RocksDB it is one value. */
+/** All that is kept for one key. In RocksDB it is one value, apart from its {@link Chunks}. */
 final class KeyState {
-  /** Version 2 may hold Decimals, and is otherwise version 1. */
-  static final int FORMAT_VERSION = 2;
+  /** Version 2 may hold Decimals, and version 3 adds the chunks. */
+  static final int FORMAT_VERSION = 3;
 
   private static final int OVERHEAD = 240;
 
   final String key;
   final int group;
   final Slices slices;
+
+  /** Null unless some of its rows are only in the store. */
+  Chunks.@Nullable Summary chunks;
 
   /** Whether it has rows that the store lacks. Closing a window changes nothing that is stored. */
   boolean dirty;
@@ -66,14 +69,23 @@ final class KeyState {
     out.writeByte(FORMAT_VERSION);
     ValueCodec.write(scheduled == null ? new Object[0] : scheduled.toArray(), out);
     slices.write(out);
+    ValueCodec.write(
+        chunks == null
+            ? null
+            : new Object[] {(long) chunks.count(), chunks.weight(), chunks.leastWeight()},
+        out);
   }
 
   void read(DataInput in) throws IOException {
-    requireKnown(in.readByte());
+    int version = in.readByte();
+    requireKnown(version);
     for (Object window : ValueCodec.readItems(in)) {
       markScheduled((Long) window);
     }
     slices.read(in);
+    if (version >= 3 && ValueCodec.read(in) instanceof Object[] summary) {
+      chunks = new Chunks.Summary((int) (long) summary[0], (long) summary[1], (long) summary[2]);
+    }
     stored = true;
   }
 

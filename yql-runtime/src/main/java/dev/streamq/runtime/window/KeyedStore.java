@@ -31,6 +31,7 @@ final class KeyedStore implements WindowStore {
   private final List<Integer> groups = new ArrayList<>();
   private final Map<Integer, String> groupKeys = new HashMap<>();
   private final ValueState<byte[]> states;
+  private final MapState<Integer, byte[]> chunks;
   private final ValueState<Long> closed;
   private final MapState<String, byte[]> schedule;
 
@@ -48,6 +49,8 @@ final class KeyedStore implements WindowStore {
     KeyedStateStore store = operator.getKeyedStateStore();
     PrimitiveArrayTypeInfo<byte[]> bytes = PrimitiveArrayTypeInfo.BYTE_PRIMITIVE_ARRAY_TYPE_INFO;
     states = store.getState(new ValueStateDescriptor<>("keys", bytes));
+    chunks =
+        store.getMapState(new MapStateDescriptor<>("chunks", BasicTypeInfo.INT_TYPE_INFO, bytes));
     closed = store.getState(new ValueStateDescriptor<>("closed", BasicTypeInfo.LONG_TYPE_INFO));
     // Checkpoints hold the schedule under this name.
     schedule =
@@ -91,6 +94,20 @@ final class KeyedStore implements WindowStore {
   public void put(String key, byte @Nullable [] state) throws IOException {
     backend.setCurrentKey(key);
     states.update(state);
+  }
+
+  @Override
+  public void putChunk(String key, int number, byte[] chunk) throws Exception {
+    backend.setCurrentKey(key);
+    chunks.put(number, chunk);
+  }
+
+  @Override
+  public byte[] takeChunk(String key, int number) throws Exception {
+    backend.setCurrentKey(key);
+    byte[] chunk = chunks.get(number);
+    chunks.remove(number);
+    return chunk;
   }
 
   @Override

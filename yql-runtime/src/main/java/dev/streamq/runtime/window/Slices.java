@@ -6,7 +6,10 @@ import dev.streamq.yql.value.ValueCodec;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
+import java.util.function.BiConsumer;
 import java.util.stream.Stream;
+import org.apache.flink.util.function.BiConsumerWithException;
+import org.apache.flink.util.function.ThrowingConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,10 +25,14 @@ final class Slices {
 
   private static final int BLOCK_BITS = 3;
   private static final int LEVEL_WEIGHT = 64;
+
+  /** Several times the weight of an aggregate without values. */
+  private static final int VALUES_WEIGHT = 512;
+
   private static final Partials[] NO_BLOCKS = {};
 
   private final Aggregates aggregates;
-  private final Partials hops;
+  private Partials hops;
   private final int levels;
 
   /** The sums of blocks, keyed by their first hops, at index level - 1. Made when first needed. */
@@ -44,6 +51,49 @@ final class Slices {
       weight += LEVEL_WEIGHT + level.weight();
     }
     return weight;
+  }
+
+  /** The weight without the blocks, which can be made again. */
+  long ownWeight() {
+    return hops.weight();
+  }
+
+  /** Whether most of the weight is in collected values, and not in the number of hops. */
+  boolean isMostlyValues() {
+    return aggregates.collectsValues()
+        && hops.weight() > (long) hops.size() * aggregates.count() * VALUES_WEIGHT;
+  }
+
+  /** Gives away all rows, as parts of about that weight. The hops still count as having rows. */
+  void moveOut(long partWeight, BiConsumerWithException<Long, @Nullable Object[], Exception> out)
+      throws Exception {
+    Partials full = hops;
+    hops = new Partials(aggregates);
+    blocks = NO_BLOCKS;
+    for (int line = 0; line < full.size(); line++) {
+      hops.lineOf(full.hop(line));
+      for (@Nullable Object[] part : full.saveInParts(line, partWeight)) {
+        out.accept(full.hop(line), part);
+      }
+    }
+  }
+
+  /** Takes rows that were moved out, and which came before those that are here. */
+  void moveIn(ThrowingConsumer<BiConsumer<Long, @Nullable Object[]>, Exception> parts)
+      throws Exception {
+    Partials all = new Partials(aggregates);
+    parts.accept(
+        (hop, part) -> {
+          // A hop that has been dropped stays so.
+          if (hops.find(hop) >= 0) {
+            all.mergeSaved(all.lineOf(hop), part);
+          }
+        });
+    for (int line = 0; line < hops.size(); line++) {
+      all.merge(all.lineOf(hops.hop(line)), hops, line, line + 1);
+    }
+    hops = all;
+    blocks = NO_BLOCKS;
   }
 
   /** The first hop from {@code from} on that has rows, or {@link #NONE}. */

@@ -7,6 +7,7 @@ import dev.streamq.runtime.row.SerializableJson;
 import dev.streamq.runtime.skip.Rejection;
 import dev.streamq.runtime.skip.Rejector;
 import dev.streamq.yql.plan.Operation;
+import dev.streamq.yql.value.BadValueException;
 import dev.streamq.yql.value.row.Origin;
 import dev.streamq.yql.value.row.Row;
 import java.util.ArrayList;
@@ -37,7 +38,7 @@ public final class WindowOperator extends AbstractStreamOperator<Row>
   private final SerializableJson<Operation.Window> shape;
   private final SerializableJson<WindowMark> initial;
   private final Rejector rejector;
-  private final long heapBytes;
+  private final WindowMemory memory;
 
   private final boolean warmsUp;
   private final long delay;
@@ -57,14 +58,14 @@ public final class WindowOperator extends AbstractStreamOperator<Row>
       Operation.Window shape,
       WindowMark initial,
       Rejector rejector,
-      long heapBytes,
+      WindowMemory memory,
       boolean warmsUp) {
     this.warmsUp = warmsUp;
     this.delay = shape.delay();
     this.shape = SerializableJson.of(shape, Operation.Window.class);
     this.initial = SerializableJson.of(initial, WindowMark.class);
     this.rejector = rejector;
-    this.heapBytes = heapBytes;
+    this.memory = memory;
   }
 
   @Override
@@ -88,7 +89,7 @@ public final class WindowOperator extends AbstractStreamOperator<Row>
     StreamRecord<Row> carrier = new StreamRecord<>(Row.EMPTY);
     store = new KeyedStore(this);
     partialEndReported = Cut.NEVER;
-    HopWindows opened = new HopWindows(shape.get(), store, heapBytes, row -> emit(row, carrier));
+    HopWindows opened = new HopWindows(shape.get(), store, memory, row -> emit(row, carrier));
     windows = opened;
     late = getMetricGroup().counter("numLateRecordsDropped");
     getMetricGroup().gauge("cachedBytes", opened::cachedBytes);
@@ -127,9 +128,15 @@ public final class WindowOperator extends AbstractStreamOperator<Row>
     Cut earlier = requireNonNull(cut);
     long lastEnd = requireNonNull(windows).lastEnd(row.time());
     boolean missed = !row.replayed() && (lastEnd <= earlier.closed() || windows.hasClosed(lastEnd));
-    if (missed || (lastEnd > earlier.floor() && !windows.add(row))) {
-      requireNonNull(late).inc();
-      output.collect(Rejection.OUTPUT, new StreamRecord<>(rejector.late(row)));
+    try {
+      if (missed || (lastEnd > earlier.floor() && !windows.add(row))) {
+        requireNonNull(late).inc();
+        output.collect(Rejection.OUTPUT, new StreamRecord<>(rejector.late(row)));
+      }
+    } catch (BadValueException e) {
+      output.collect(
+          Rejection.OUTPUT,
+          new StreamRecord<>(rejector.failed(row, "aggregate", String.valueOf(e.getMessage()))));
     }
   }
 

@@ -21,6 +21,12 @@ public interface WindowStore {
   /** Null removes the key. */
   void put(String key, byte @Nullable [] state) throws Exception;
 
+  /** See {@link Chunks}. */
+  void putChunk(String key, int number, byte[] chunk) throws Exception;
+
+  /** Removes the chunk too. */
+  byte[] takeChunk(String key, int number) throws Exception;
+
   /** The last window that has closed in the group, or null if none has. */
   @Nullable Long closed(int group) throws Exception;
 

@@ -23,6 +23,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Whatever the text, the compiler answers or refuses. The timeout only ends a test that hangs. */
 @Timeout(value = 2, unit = TimeUnit.MINUTES, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
@@ -134,6 +135,45 @@ class LimitsTest {
                         + "$p,".repeat(99)
                         + "]) AS String); SELECT * FROM $n"))
         .hasMessageContaining("limit of 128 MiB");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "ListLength(ListMap(ListFromRange(0, 1000000), ($x) -> (String::LeftPad(CAST($x AS String), 900000))))",
+        "ListLength(ListSort(ListFromRange(0, 1000000), ($x) -> (String::LeftPad(CAST($x AS String), 900000))))",
+        "ListLength(ListMap(ListFromRange(0, 1000000), ($x) -> (ListFromRange(0, 1000000))))",
+        "ListLength(ListMap(ListFromRange(0, 1000), ($x) -> ($big)))",
+        "ListLength(ListZip($list, $list, $list, $list, $list, $list))",
+        "LEN(ListHead([$big, $big, $big, $big]))",
+        "$big AS a, $big AS b, $big AS c, $big AS d",
+        "x AS a, x AS b, x AS c, x AS d FROM (SELECT $big AS x FROM t) --"
+      })
+  void oneRowHasOneBudget(String columns) {
+    assertThatThrownBy(
+            () ->
+                Yql.rows(
+                    "$big = String::LeftPad('', 40000000); $list = ListFromRange(0, 1000000); SELECT "
+                        + columns.replace("$big AS", "($big || Data) AS")
+                        + " FROM t",
+                    "x"))
+        .hasMessageContaining("limit of 128 MiB");
+  }
+
+  @Test
+  void valuesThatAreNoLongerHeldDoNotCount() {
+    String length = "LEN(String::LeftPad(Data, 10000000))";
+    assertThat(
+            Yql.rows(
+                "SELECT "
+                    + (length + " + ").repeat(20)
+                    + "0 AS a, ListSum(ListMap(ListFromRange(0, 20), ($x) -> ("
+                    + length
+                    + "))) AS b, LEN(ListFold(ListFromRange(0, 20), '', ($x, $s) -> (String::LeftPad(Data, 10000000)))) AS c FROM t",
+                "x",
+                "y"))
+        .hasSize(2)
+        .containsOnly("{\"a\":200000000,\"b\":200000000,\"c\":10000000}");
   }
 
   @Test

@@ -1,6 +1,8 @@
 package dev.streamq.runtime.window;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
 
 import dev.streamq.runtime.row.RowInformation;
 import dev.streamq.runtime.row.RowSerializer;
@@ -49,6 +51,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The window operator on real RocksDB, against a model that keeps every row of every window. */
 class WindowOperatorTest {
@@ -71,6 +74,7 @@ class WindowOperatorTest {
       subtasks = new ArrayList<>();
   private final List<Object[]> results = new ArrayList<>();
   private Cut cut = Cut.NONE;
+  private Long keyLimit;
 
   @AfterEach
   void closeSubtasks() throws Exception {
@@ -124,6 +128,65 @@ class WindowOperatorTest {
         .isEqualTo(model.results.stream().sorted().toList());
   }
 
+  @ParameterizedTest
+  @ValueSource(longs = {1, 100_000, 1 << 24})
+  void keysWithManyValuesAgreeWithTheModel(long heap) throws Exception {
+    Random random = new Random(heap);
+    Operation.Window shape =
+        new Operation.Window(List.of(NUMBER), AGGREGATES, HOP, 3 * HOP, 0, 1, null);
+    Model model = new Model(shape);
+    start(shape, heap, 1, null);
+
+    for (int step = 0; step < 12_000; step++) {
+      long now = 1000 + step / 200;
+      if (step % 3100 == 0) {
+        start(shape, heap, 1 + random.nextInt(2), snapshot());
+      } else if (step % 500 == 0) {
+        for (var subtask : subtasks) {
+          subtask.processWatermark(now - HOP);
+        }
+        model.advance(now - HOP, key -> true);
+      }
+      long key = random.nextInt(3);
+      long time = now - random.nextInt(25);
+      long value = random.nextInt(1000);
+      send(key, time, value, AGGREGATES.size());
+      model.add(key, time, value);
+    }
+    finish();
+    model.advance(Long.MAX_VALUE, key -> true);
+
+    assertThat(results.stream().map(WindowOperatorTest::describe).sorted().toList())
+        .isEqualTo(model.results.stream().sorted().toList());
+    assertNoState();
+  }
+
+  @Test
+  void aKeyBeyondItsLimitIsNamedButRepeatsDoNotCount() throws Exception {
+    keyLimit = 2L << 20;
+    start(
+        new Operation.Window(List.of(NUMBER), AGGREGATES.subList(4, 5), HOP, HOP, 0, 1, null),
+        100_000,
+        1,
+        null);
+
+    for (long row = 0; row < 200_000; row++) {
+      send(row % 2, 5, row % 40_000, 1);
+    }
+    assertThatThrownBy(
+            () -> {
+              for (long row = 0; row < 80_000; row++) {
+                send(6 + row % 2, 5, row, 1);
+              }
+            })
+        .hasMessageMatching("(?s).*the key \\([67]\\) hold more than the limit of 2 MiB.*");
+    finish();
+
+    assertThat(results)
+        .extracting(row -> row[0], row -> row[3])
+        .contains(tuple(0L, 20_000L), tuple(1L, 20_000L));
+  }
+
   @Test
   void aWindowOfManyHopsAndAJumpOfYearsCostOnlyTheirData() throws Exception {
     int hops = 50_000;
@@ -157,12 +220,19 @@ class WindowOperatorTest {
     assertThat(results)
         .hasSize(30_000)
         .allMatch(row -> row[3].equals(2L) && row[4].equals(2 * (Long) row[0] + 30_000));
+    assertNoState();
+  }
+
+  private void assertNoState() throws Exception {
     for (var subtask : subtasks) {
       subtask.snapshot(1, 1);
       KeyedStateBackend<String> backend = subtask.getOperator().getKeyedStateBackend();
       try (Stream<String> keys = backend.getKeys("keys", VoidNamespace.INSTANCE);
-          Stream<String> schedules = backend.getKeys("agenda", VoidNamespace.INSTANCE)) {
-        assertThat(Stream.concat(keys, schedules)).as("state after the last window").isEmpty();
+          Stream<String> schedules = backend.getKeys("agenda", VoidNamespace.INSTANCE);
+          Stream<String> chunks = backend.getKeys("chunks", VoidNamespace.INSTANCE)) {
+        assertThat(Stream.of(keys, schedules, chunks).flatMap(all -> all))
+            .as("state after the last window")
+            .isEmpty();
       }
     }
   }
@@ -239,7 +309,7 @@ class WindowOperatorTest {
                       new WindowRole("w", 1, shape.length(), "", List.of(), List.of(), Map.of()),
                       cut),
                   new Rejector("job", true, List.of(), List.of()),
-                  heap,
+                  new WindowMemory(heap, keyLimit),
                   false),
               batch -> batch.f0,
               BasicTypeInfo.STRING_TYPE_INFO,

@@ -72,6 +72,9 @@ public final class TopicEnumerator implements SplitEnumerator<PartitionSplit, En
 
   @Override
   public void start() {
+    if (settings.retainedCheckpoints() > 1) {
+      RetainedCheckpoints.keepAtLeast(settings.retainedCheckpoints(), context);
+    }
     ClientShutdown.preloadForAdmin();
     TopicAdmin client = new TopicAdmin(settings.properties());
     admin = client;

@@ -14,13 +14,14 @@ import java.util.Map;
 import java.util.Set;
 import org.apache.flink.connector.base.source.reader.RecordsWithSplitIds;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /** What one fetch hands from the fetcher thread to the task's thread. */
 final class FetchedBatch implements RecordsWithSplitIds<ConsumerRecord<byte[], byte[]>> {
   private final Map<String, List<ConsumerRecord<byte[], byte[]>>> messages = new LinkedHashMap<>();
-  private final Map<TopicPartition, Long> positions = new HashMap<>();
+  private final Map<TopicPartition, OffsetAndMetadata> positions = new HashMap<>();
   private final Map<TopicPartition, WriteTimes> writeTimes = new HashMap<>();
   private final Map<TopicPartition, TopicId> topicIds = new HashMap<>();
   private final List<Jump> jumps = new ArrayList<>();
@@ -44,7 +45,10 @@ final class FetchedBatch implements RecordsWithSplitIds<ConsumerRecord<byte[], b
   /**
    * {@code position} can lie beyond the last message: markers and aborted messages take offsets.
    */
-  void add(TopicPartition partition, List<ConsumerRecord<byte[], byte[]>> fetched, long position) {
+  void add(
+      TopicPartition partition,
+      List<ConsumerRecord<byte[], byte[]>> fetched,
+      OffsetAndMetadata position) {
     if (!fetched.isEmpty()) {
       messages.put(PartitionSplit.idOf(partition), fetched);
     }
@@ -68,7 +72,7 @@ final class FetchedBatch implements RecordsWithSplitIds<ConsumerRecord<byte[], b
     finished.add(PartitionSplit.idOf(partition));
   }
 
-  Map<TopicPartition, Long> positions() {
+  Map<TopicPartition, OffsetAndMetadata> positions() {
     return positions;
   }
 

@@ -1,5 +1,6 @@
 package dev.streamq.connector.source.reader;
 
+import dev.streamq.connector.config.ReadHistory;
 import dev.streamq.connector.format.MessageDecoder;
 import dev.streamq.connector.format.Outages;
 import dev.streamq.connector.source.split.PartitionProgress;
@@ -51,7 +52,7 @@ final class MessageEmitter<T>
         clock.observe(element, message.offset(), progress);
       }
     }
-    progress.moveTo(offset + 1);
+    progress.moveTo(offset + 1, message.leaderEpoch().orElse(ReadHistory.NO_EPOCH));
   }
 
   private static void skip(

@@ -1,6 +1,7 @@
 package dev.streamq.connector.source.reader;
 
 import dev.streamq.connector.config.Parking;
+import dev.streamq.connector.config.ReadHistory;
 import dev.streamq.connector.config.TopicId;
 import dev.streamq.connector.source.split.PartitionSplit;
 import dev.streamq.connector.source.split.SkippedRange;
@@ -8,6 +9,7 @@ import dev.streamq.connector.source.split.WriteTimes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.OptionalLong;
 import java.util.function.LongSupplier;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -23,6 +25,7 @@ final class PartitionCursor {
   private final WriteTimes.Recent recent = new WriteTimes.Recent();
   private TopicId topicId;
   private long position;
+  private int restoredEpoch;
   private boolean trusted;
   private boolean pausedByFlink;
   private boolean outOfRange;
@@ -38,6 +41,7 @@ final class PartitionCursor {
     this.stopOffset = split.stopOffset();
     this.topicId = split.topicId();
     this.position = split.nextOffset();
+    this.restoredEpoch = split.history().leaderEpoch();
   }
 
   TopicPartition partition() {
@@ -100,6 +104,15 @@ final class PartitionCursor {
 
   void markTopicMissing() {
     trusted = false;
+  }
+
+  /** The leader epoch against which Kafka is to check the position, once only. */
+  OptionalInt takeRestoredEpoch(TopicId currentTopicId) {
+    int epoch = restoredEpoch;
+    restoredEpoch = ReadHistory.NO_EPOCH;
+    return epoch != ReadHistory.NO_EPOCH && currentTopicId.isSurely(topicId)
+        ? OptionalInt.of(epoch)
+        : OptionalInt.empty();
   }
 
   /** Checks the position against the topic as it is now, and moves it if it no longer exists. */

@@ -15,6 +15,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Properties;
 import java.util.Set;
@@ -103,6 +104,14 @@ final class PartitionFetcher
       TopicPartition partition = cursor.partition();
       TopicId id = currentIds.get(partition.topic());
       if (id != null) {
+        // Not before the topic is known to be the same, since epochs of another one mean nothing.
+        cursor
+            .takeRestoredEpoch(id)
+            .ifPresent(
+                epoch ->
+                    consumer.seek(
+                        partition,
+                        new OffsetAndMetadata(cursor.position(), Optional.of(epoch), "")));
         cursor
             .verify(id, () -> oldestOffset(partition), System.currentTimeMillis())
             .ifPresent(
@@ -135,7 +144,12 @@ final class PartitionFetcher
                 consumer.pause(List.of(partition));
               }
               OptionalLong lag = consumer.currentLag(partition);
-              batch.add(partition, messages, cursor.position());
+              batch.add(
+                  partition,
+                  messages,
+                  cursor.position() == next.offset()
+                      ? next
+                      : new OffsetAndMetadata(cursor.position()));
               if (timed) {
                 batch.add(partition, cursor.recent().next(messages, lag.orElse(0) <= 0));
               }

@@ -2,6 +2,7 @@ package dev.streamq.connector.source.reader;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.streamq.connector.config.ReadHistory;
 import dev.streamq.connector.source.split.PartitionProgress;
 import dev.streamq.connector.source.split.PartitionSplit;
 import dev.streamq.connector.source.split.SkippedRange;
@@ -69,7 +70,13 @@ final class ProgressTable implements FetchedBatch.Listener {
     if (closed) {
       return;
     }
-    batch.positions().forEach((partition, position) -> progressOf(partition).moveTo(position));
+    batch
+        .positions()
+        .forEach(
+            (partition, position) ->
+                progressOf(partition)
+                    .moveTo(
+                        position.offset(), position.leaderEpoch().orElse(ReadHistory.NO_EPOCH)));
     for (Jump jump : batch.jumps()) {
       SkippedRange lost = jump.lost();
       if (failOnDataLoss) {

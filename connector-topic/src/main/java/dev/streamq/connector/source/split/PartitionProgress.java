@@ -25,6 +25,7 @@ public final class PartitionProgress {
   private long seenUntil;
   private TopicId topicId;
   private long nextOffset;
+  private int leaderEpoch;
 
   /**
    * The latest time of any row, even of a row that did not move the partition's event time. The
@@ -41,6 +42,7 @@ public final class PartitionProgress {
     this.seenUntil = split.history().seenUntil();
     this.topicId = split.topicId();
     this.nextOffset = split.nextOffset();
+    this.leaderEpoch = split.history().leaderEpoch();
     long now = System.currentTimeMillis();
     this.time = new PartitionTime(split, now);
     this.latestTime = split.latestTime();
@@ -139,8 +141,10 @@ public final class PartitionProgress {
     time.pass(millis);
   }
 
-  public void moveTo(long offset) {
+  /** {@code epoch} is as {@link ReadHistory#leaderEpoch}. */
+  public void moveTo(long offset, int epoch) {
     nextOffset = offset;
+    leaderEpoch = epoch;
   }
 
   /** Continues at another offset, because messages were lost. */
@@ -159,7 +163,7 @@ public final class PartitionProgress {
     }
     skipped.add(lost);
     topicId = newTopicId;
-    nextOffset = offset;
+    moveTo(offset, ReadHistory.NO_EPOCH);
   }
 
   /** Takes a fuller description of the same topic. */
@@ -183,6 +187,6 @@ public final class PartitionProgress {
         skipped.list(),
         time.time(),
         time.earlyTime(),
-        new ReadHistory(origin, seenUntil, index.marks(), gap));
+        new ReadHistory(origin, seenUntil, index.marks(), gap, leaderEpoch));
   }
 }

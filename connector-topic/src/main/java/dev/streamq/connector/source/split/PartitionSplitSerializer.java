@@ -13,7 +13,7 @@ import org.apache.kafka.common.TopicPartition;
 
 /** The stored form of a {@link PartitionSplit}. */
 public final class PartitionSplitSerializer implements SimpleVersionedSerializer<PartitionSplit> {
-  private static final int VERSION = 3;
+  private static final int VERSION = 4;
 
   @Override
   public int getVersion() {
@@ -42,6 +42,7 @@ public final class PartitionSplitSerializer implements SimpleVersionedSerializer
     out.writeLong(split.history().gap().until());
     out.writeLong(split.history().gap().atMost());
     out.writeLong(split.earlyTime());
+    out.writeInt(split.history().leaderEpoch());
     return out.getCopyOfBuffer();
   }
 
@@ -78,7 +79,7 @@ public final class PartitionSplitSerializer implements SimpleVersionedSerializer
         skipped,
         eventTime,
         earlyTime,
-        history.withGap(gap));
+        history.withGap(gap).withLeaderEpoch(version < 4 ? ReadHistory.NO_EPOCH : in.readInt()));
   }
 
   private static void write(ReadHistory history, DataOutputSerializer out) throws IOException {

@@ -29,8 +29,8 @@ class SplitStateTest {
 
   @Test
   void aLaterVersionIsRefused() {
-    assertThatThrownBy(() -> new PartitionSplitSerializer().deserialize(4, new byte[0]))
-        .hasMessageContaining("version 4");
+    assertThatThrownBy(() -> new PartitionSplitSerializer().deserialize(5, new byte[0]))
+        .hasMessageContaining("version 5");
   }
 
   @Test
@@ -83,7 +83,8 @@ class SplitStateTest {
     assertThat(new PartitionSplitSerializer().deserialize(2, HexFormat.of().parseHex(stored)))
         .isEqualTo(split);
     assertThat(HexFormat.of().formatHex(new PartitionSplitSerializer().serialize(split)))
-        .isEqualTo(stored + "8000000000000000" + "8000000000000000" + "0000000000000007");
+        .isEqualTo(
+            stored + "8000000000000000" + "8000000000000000" + "0000000000000007" + "ffffffff");
     String enumerator =
         "00000001" + "000174" + "00000003" + "00000002" + "00000001" + "00000077" + stored;
     assertThat(new EnumeratorStateSerializer().deserialize(1, HexFormat.of().parseHex(enumerator)))
@@ -101,7 +102,7 @@ class SplitStateTest {
     for (int offset = 0; offset < messages; offset++) {
       latestBefore[offset] = progress.eventTime();
       progress.believe(10L * offset + random.nextInt(15));
-      progress.moveTo(offset + 1);
+      progress.moveTo(offset + 1, 0);
     }
 
     List<ReadHistory.Mark> marks = progress.toSplit().history().marks();

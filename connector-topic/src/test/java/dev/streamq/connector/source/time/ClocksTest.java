@@ -209,7 +209,7 @@ class ClocksTest {
     long emit(TopicPartition partition, long time) {
       PartitionProgress progress = partitions.get(partition);
       observe(partition, time);
-      progress.moveTo(progress.nextOffset() + 1);
+      progress.moveTo(progress.nextOffset() + 1, 0);
       return reader.advance();
     }
 
@@ -227,7 +227,7 @@ class ClocksTest {
       List<Long> watermarks = new ArrayList<>();
       for (long time : times) {
         reader.observe(time, progress.nextOffset(), progress);
-        progress.moveTo(progress.nextOffset() + 1);
+        progress.moveTo(progress.nextOffset() + 1, 0);
         watermarks.add(reader.advance());
       }
       reader.batchEmitted();

@@ -48,7 +48,7 @@ class ReplayClockTest {
   private long read(TopicPartition partition, long... times) {
     for (long time : times) {
       partitions.get(partition).believe(time);
-      partitions.get(partition).moveTo(partitions.get(partition).nextOffset() + 1);
+      partitions.get(partition).moveTo(partitions.get(partition).nextOffset() + 1, 0);
       clock.batchEmitted();
     }
     return clock.advance();

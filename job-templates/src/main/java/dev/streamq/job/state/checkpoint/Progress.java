@@ -4,7 +4,9 @@ import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import dev.streamq.connector.config.TopicId;
+import dev.streamq.connector.sink.WriterState;
 import dev.streamq.connector.source.split.PartitionSplit;
+import dev.streamq.connector.transaction.TransactionLog;
 import dev.streamq.runtime.guard.TimeMark;
 import dev.streamq.runtime.skip.Skip;
 import dev.streamq.runtime.skip.SkipRecord;
@@ -15,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +28,7 @@ import org.jspecify.annotations.Nullable;
  * @param timeMarks by the uid of each of Flink SQL's operators that keeps its watermark
  * @param unreleased the uids of the operators that still hold current values from a replay
  * @param parked whether it is a warm-up's, and all of its reads had arrived
+ * @param writes the state of each subtask, by the uid of each sink
  * @param skips null if the job had no operator that records skipped rows
  */
 public record Progress(
@@ -35,7 +39,15 @@ public record Progress(
     Map<String, TimeMark> timeMarks,
     Set<String> statefulUids,
     Set<String> unreleased,
-    boolean parked) {
+    boolean parked,
+    Map<String, List<WriterState>> writes) {
+  public List<TransactionLog> transactions() {
+    return writes.values().stream()
+        .flatMap(List::stream)
+        .flatMap(writer -> Stream.ofNullable(writer.transactions()))
+        .toList();
+  }
+
   /**
    * How many offsets a replay has yet to read again. Those that several reads have before them
    * count once.

@@ -190,17 +190,18 @@ public final class QueryCheckpoints {
                         .isPresent());
   }
 
-  /** The transactional ids with that prefix that the newest snapshot holds for its sinks. */
-  public Set<String> transactionalIds(int generation, String prefix) {
-    Snapshot snapshot = newest(generation).orElse(null);
-    if (snapshot == null) {
-      return Set.of();
-    }
+  Progress read(Snapshot snapshot) {
     try {
-      return new SnapshotReader(snapshot).stringsStartingWith(prefix);
+      return new SnapshotReader(snapshot).progress();
     } catch (IOException | RuntimeException e) {
       throw unreadable(snapshot.directory(), e);
     }
+  }
+
+  List<Snapshot> newestFirst(int generation) {
+    return snapshots(directory(generation))
+        .sorted(Comparator.comparingLong(Snapshot::id).reversed())
+        .toList();
   }
 
   /**
@@ -238,20 +239,6 @@ public final class QueryCheckpoints {
       }
     }
     deleteAll(unused, requireNoJob);
-  }
-
-  /**
-   * Makes the newest snapshot the only one that can be restored, since falling back to an older one
-   * would repeat output without a word. Flink never deletes a savepoint, and keeps a checkpoint
-   * that it restored for as long as it uses any of its files.
-   */
-  public void retireOlderSnapshots(int generation) {
-    snapshots(directory(generation))
-        .sorted(Comparator.comparingLong(Snapshot::id).reversed())
-        .skip(1)
-        .forEach(
-            older ->
-                Directories.delete(older.isSavepoint() ? older.directory() : older.metadata()));
   }
 
   /**

@@ -1,9 +1,10 @@
 package dev.streamq.job.state.checkpoint;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
+import dev.streamq.connector.sink.WriterState;
+import dev.streamq.connector.sink.WriterStateSerializer;
 import dev.streamq.connector.source.split.EnumeratorState;
 import dev.streamq.connector.source.split.EnumeratorStateSerializer;
 import dev.streamq.connector.source.split.PartitionSplit;
@@ -25,7 +26,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.api.common.typeutils.base.LongSerializer;
@@ -46,9 +46,13 @@ import org.apache.flink.runtime.state.filesystem.FileStateHandle;
 import org.apache.flink.runtime.state.memory.ByteStreamStateHandle;
 import org.jspecify.annotations.Nullable;
 
-/** The one place that knows how Flink lays out a snapshot's metadata and a source's state. */
+/**
+ * The one place that knows how Flink lays out a snapshot's metadata, and the state of a source and
+ * a sink.
+ */
 final class SnapshotReader {
   private static final String READER_STATE = "SourceReaderState";
+  private static final String WRITER_STATE = "writer_raw_states";
 
   private final Snapshot snapshot;
   private final Collection<OperatorState> operators;
@@ -81,6 +85,7 @@ final class SnapshotReader {
     Map<String, TimeMark> timeMarks = new TreeMap<>();
     boolean parked = true;
     Set<String> unreleased = new HashSet<>();
+    Map<String, List<WriterState>> writes = new TreeMap<>();
     for (OperatorState operator : operators) {
       String uid = operator.getOperatorUid().orElse("");
       if (uid.startsWith(TopicRead.UID_PREFIX)) {
@@ -93,6 +98,8 @@ final class SnapshotReader {
                   new PartitionSplitSerializer(), element));
         }
         reads.put(uid, splits);
+      } else if (!list(operator, WRITER_STATE).isEmpty()) {
+        writes.put(uid, writersOf(operator));
       } else if (uid.equals(SkipRecord.UID)) {
         skips =
             list(operator, SkipRecord.STATE).stream().map(SkipRecord::of).findFirst().orElse(null);
@@ -125,7 +132,21 @@ final class SnapshotReader {
             .flatMap(operator -> operator.getOperatorUid().stream())
             .collect(toSet()),
         unreleased,
-        parked);
+        parked,
+        writes);
+  }
+
+  /** Empty for another connector's sink. */
+  private static List<WriterState> writersOf(OperatorState operator) throws IOException {
+    List<WriterState> writers = new ArrayList<>();
+    for (byte[] element : list(operator, WRITER_STATE)) {
+      if (WriterStateSerializer.isOwn(element)) {
+        writers.add(
+            SimpleVersionedSerialization.readVersionAndDeSerialize(
+                new WriterStateSerializer(), element));
+      }
+    }
+    return writers;
   }
 
   /**
@@ -143,26 +164,6 @@ final class SnapshotReader {
             .map(time -> Math.min(time, System.currentTimeMillis()))
             .toList();
     return own.isEmpty() ? ours : own;
-  }
-
-  /** Searches the bytes of operator state, where a sink writes each string after its length. */
-  Set<String> stringsStartingWith(String prefix) {
-    Pattern start = Pattern.compile("(?s)\\x00(.)" + Pattern.quote(prefix));
-    return operators.stream()
-        .flatMap(operator -> operator.getStates().stream())
-        .flatMap(subtask -> subtask.getManagedOperatorState().stream())
-        .map(handle -> new String(bytesOf(handle), ISO_8859_1))
-        .flatMap(
-            text ->
-                start
-                    .matcher(text)
-                    .results()
-                    .map(
-                        found ->
-                            text.substring(
-                                found.end(1),
-                                Math.min(text.length(), found.end(1) + found.group(1).charAt(0)))))
-        .collect(toSet());
   }
 
   /** The files outside the metadata on which the snapshot depends, with their sizes. */

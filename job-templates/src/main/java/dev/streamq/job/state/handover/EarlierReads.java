@@ -174,6 +174,9 @@ final class EarlierReads {
                 Math.min(one.split().history().origin(), other.split().history().origin()),
                 firstUnseen,
                 split.history().marks(),
-                split.history().gap())));
+                split.history().gap(),
+                split.nextOffset() <= firstUnseen
+                    ? split.history().leaderEpoch()
+                    : ReadHistory.NO_EPOCH)));
   }
 }

@@ -322,7 +322,10 @@ public final class Handover {
               partition,
               before == null
                   ? next
-                  : new Resumption(next.offset(), ReadHistory.beginningAt(next.offset()))
+                  : new Resumption(
+                          next.offset(),
+                          ReadHistory.beginningAt(next.offset())
+                              .withLeaderEpoch(next.history().leaderEpoch()))
                       .withGap(before.before(partition, next.offset())));
         });
     return resumptions;

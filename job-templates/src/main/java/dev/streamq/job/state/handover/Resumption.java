@@ -13,7 +13,13 @@ import java.util.stream.Stream;
 record Resumption(long offset, ReadHistory history) {
   /** Continues with the first message that has never been read. */
   static Resumption after(PartitionSplit split) {
-    return new Resumption(split.firstUnseen(), ReadHistory.beginningAt(split.history().origin()));
+    int epoch =
+        split.firstUnseen() == split.nextOffset()
+            ? split.history().leaderEpoch()
+            : ReadHistory.NO_EPOCH;
+    return new Resumption(
+        split.firstUnseen(),
+        ReadHistory.beginningAt(split.history().origin()).withLeaderEpoch(epoch));
   }
 
   /** Goes back to where the query began. */
@@ -94,7 +100,8 @@ record Resumption(long offset, ReadHistory history) {
   }
 
   Resumption startingAt(long later) {
-    return new Resumption(later, history);
+    return new Resumption(
+        later, later == offset ? history : history.withLeaderEpoch(ReadHistory.NO_EPOCH));
   }
 
   Resumption withGap(Gap gap) {

@@ -4,8 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.streamq.connector.admin.BrokerException;
 import dev.streamq.connector.admin.TopicAdmin;
+import dev.streamq.connector.config.ClientProperties;
 import dev.streamq.connector.sink.TopicSink;
 import dev.streamq.connector.table.TopicOptions;
+import dev.streamq.connector.transaction.TransactionAdmin;
 import dev.streamq.error.StreamQException;
 import java.time.Duration;
 import java.util.List;
@@ -17,8 +19,8 @@ import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.AuthorizationException;
 
 /**
- * Refuses a transaction timeout that the broker would reject, or that would expire between
- * checkpoints.
+ * Refuses exactly once on brokers that cannot give it, or with a transaction timeout that they
+ * would reject or that would expire between checkpoints.
  */
 public final class TransactionTimeout {
   private static final String BROKER_MAXIMUM = "transaction.max.timeout.ms";
@@ -32,6 +34,7 @@ public final class TransactionTimeout {
 
   public static void check(Map<String, String> properties, Duration checkpointInterval) {
     long timeout = timeoutMillis(properties);
+    requireSupport(properties);
     if (checkpointInterval.multipliedBy(2).toMillis() > timeout) {
       throw StreamQException.invalid(
           "Exactly once needs a transaction timeout of at least twice the CHECKPOINT_INTERVAL ("
@@ -57,6 +60,17 @@ public final class TransactionTimeout {
                       + PROPERTY
                       + ".");
             });
+  }
+
+  private static void requireSupport(Map<String, String> properties) {
+    try (TransactionAdmin admin = new TransactionAdmin(properties)) {
+      if (!admin.isSupported()) {
+        throw StreamQException.invalid(
+            "Exactly once needs brokers that can list and describe transactions, as those of Kafka 3.0 and later can. Those at "
+                + properties.get(ClientProperties.BOOTSTRAP_SERVERS)
+                + " cannot. Use DELIVERY_GUARANTEE = \"at_least_once\".");
+      }
+    }
   }
 
   private static long timeoutMillis(Map<String, String> properties) {

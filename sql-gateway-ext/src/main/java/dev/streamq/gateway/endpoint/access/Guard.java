@@ -20,6 +20,7 @@ public record Guard(@Nullable Token token, String address) {
   public static final int UNAUTHORIZED = 401;
 
   private static final int FORBIDDEN = 403;
+  private static final int TOO_LARGE = 413;
   private static final Pattern LOOPBACK =
       Pattern.compile(
           "(?i)localhost(?:\\.localdomain)?|127(?:\\.[0-9]{1,3}){3}|\\[(?:::1|0:0:0:0:0:0:0:1)]");
@@ -32,6 +33,11 @@ public record Guard(@Nullable Token token, String address) {
 
   /** An HTTP status, and what to tell the client. */
   public record Refusal(int status, String message) {}
+
+  public static Refusal tooLarge(long limit) {
+    return new Refusal(
+        TOO_LARGE, "A request may have at most " + (limit >> 20) + " MiB. Send less at a time.");
+  }
 
   /** Judges the host by its spelling alone, since a name can be made to resolve to any address. */
   public static boolean isLoopback(String host) {

@@ -6,6 +6,7 @@ import dev.streamq.yql.function.Definition;
 import dev.streamq.yql.function.Evaluator;
 import dev.streamq.yql.function.Library;
 import dev.streamq.yql.function.Operands;
+import dev.streamq.yql.function.RowBudget;
 import dev.streamq.yql.function.Values;
 import dev.streamq.yql.function.operator.Comparisons;
 import dev.streamq.yql.function.operator.Containers;
@@ -14,6 +15,7 @@ import dev.streamq.yql.plan.Expression;
 import dev.streamq.yql.value.Kind;
 import dev.streamq.yql.value.Scalars;
 import dev.streamq.yql.value.Type;
+import dev.streamq.yql.value.ValueCodec;
 import dev.streamq.yql.value.ValueOrder;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
@@ -297,11 +299,14 @@ public final class ListFunctions {
 
   private static Evaluator bindFold(Operands operands) {
     Operands.Closure step = operands.lambda(2);
+    RowBudget budget = operands.compiler().budget();
     return operands.onFirst(
         args -> {
           Object state = operands.get(1).eval(args.row);
+          long before = budget.heldFor(args.row);
           for (Object item : args.list(0)) {
             state = step.call(args.row, item, state);
+            budget.hold(before, null);
           }
           return state;
         });
@@ -358,7 +363,9 @@ public final class ListFunctions {
 
   private static Object[] zip(Values args) {
     List<Object[]> lists = IntStream.range(0, args.items.length).mapToObj(args::list).toList();
-    return IntStream.range(0, lists.stream().mapToInt(list -> list.length).min().orElse(0))
+    int length = lists.stream().mapToInt(list -> list.length).min().orElse(0);
+    RowBudget.require(ValueCodec.weight(null) * length * lists.size());
+    return IntStream.range(0, length)
         .mapToObj(i -> lists.stream().map(list -> list[i]).toArray())
         .toArray();
   }

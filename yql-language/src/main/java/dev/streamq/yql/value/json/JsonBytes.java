@@ -11,6 +11,7 @@ import java.util.HexFormat;
 public final class JsonBytes {
   private static final int USUAL_SIZE = 1024;
   private static final int KEPT_SIZE = 1 << 20;
+  private static final int MAX_SIZE = 64 << 20;
   private static final int LONGEST_NUMBER = 20;
 
   private byte[] bytes = new byte[USUAL_SIZE];
@@ -90,7 +91,10 @@ public final class JsonBytes {
 
   private void reserve(int more) {
     if (more > bytes.length - size) {
-      bytes = Arrays.copyOf(bytes, Math.max(Math.addExact(size, more), 2 * bytes.length));
+      if (more > MAX_SIZE - size) {
+        throw new BadValueException("A JSON text would be longer than the limit of 64 MiB");
+      }
+      bytes = Arrays.copyOf(bytes, Math.max(size + more, Math.min(MAX_SIZE, 2 * bytes.length)));
     }
   }
 }

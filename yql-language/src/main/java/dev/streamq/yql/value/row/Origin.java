@@ -62,10 +62,13 @@ public sealed interface Origin {
   record Window(String key, long endMillis, boolean partial) implements Origin {
     @Override
     public String describe(List<String> topics) {
-      Object[] values = Keys.decode(key);
       return "the window that ends at "
           + Instant.ofEpochMilli(endMillis)
-          + (values.length == 0 ? "" : ", for the key " + text(values));
+          + (Keys.decode(key).length == 0 ? "" : ", for the key " + describeKey(key));
+    }
+
+    public static String describeKey(String key) {
+      return text(Keys.decode(key));
     }
 
     @Override

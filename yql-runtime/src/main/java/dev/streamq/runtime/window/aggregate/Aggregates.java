@@ -27,6 +27,8 @@ public final class Aggregates {
   /** How many longs a line has. The first holds the line's hop. */
   final int width;
 
+  private final boolean collects;
+
   public Aggregates(List<Aggregate> aggregates) {
     List<Summed> summed = new ArrayList<>();
     List<Picked> picked = new ArrayList<>();
@@ -45,6 +47,14 @@ public final class Aggregates {
     sums = summed.toArray(Summed[]::new);
     picks = picked.toArray(Picked[]::new);
     width = offset;
+    collects =
+        aggregates.stream()
+            .anyMatch(one -> one.distinct() || one.method() == Aggregate.Method.AGGREGATE_LIST);
+  }
+
+  /** Whether a line can grow with its rows. */
+  public boolean collectsValues() {
+    return collects;
   }
 
   public int count() {

@@ -1,8 +1,10 @@
 package dev.streamq.runtime.window.aggregate;
 
 import dev.streamq.yql.value.ValueCodec;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -82,6 +84,24 @@ final class ChosenValues {
     @Override
     public Object save() {
       return values.toArray();
+    }
+
+    @Override
+    public List<Object> saveInParts(long partWeight) {
+      List<Object> parts = new ArrayList<>();
+      List<Object> part = new ArrayList<>();
+      long filled = 0;
+      for (Object value : values) {
+        part.add(value);
+        filled += ValueCodec.weight(value);
+        if (filled >= partWeight) {
+          parts.add(part.toArray());
+          part.clear();
+          filled = 0;
+        }
+      }
+      parts.add(part.toArray());
+      return parts;
     }
 
     @Override

@@ -1,6 +1,8 @@
 package dev.streamq.runtime.window.aggregate;
 
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -130,6 +132,37 @@ public final class Partials {
     }
   }
 
+  /** As {@link #save}, in parts of about that weight, which {@link #mergeSaved} puts together. */
+  public List<@Nullable Object[]> saveInParts(int line, long weight) {
+    @Nullable Object[] sums = new Object[aggregates.count()];
+    for (Aggregates.Summed column : aggregates.sums) {
+      sums[column.index()] = column.sum().save(numbers, numbersOf(line) + column.offset());
+    }
+    List<@Nullable Object[]> parts = new ArrayList<>();
+    parts.add(sums);
+    for (int i = 0; i < aggregates.picks.length; i++) {
+      for (Object values : picks[picksOf(line) + i].saveInParts(weight)) {
+        @Nullable Object[] part = new Object[aggregates.count()];
+        part[aggregates.picks[i].index()] = values;
+        parts.add(part);
+      }
+    }
+    return parts;
+  }
+
+  /** Adds what was saved to a line that may have rows already. */
+  public void mergeSaved(int line, @Nullable Object[] saved) {
+    for (Aggregates.Summed column : aggregates.sums) {
+      Object state = saved[column.index()];
+      if (state != null) {
+        long[] loaded = new long[column.sum().width()];
+        column.sum().load(loaded, 0, state);
+        column.sum().merge(numbers, numbersOf(line) + column.offset(), loaded, 0);
+      }
+    }
+    mergePicks(line, saved);
+  }
+
   /** Fills a new line from what was saved. */
   public void load(int line, @Nullable Object[] saved) {
     for (Aggregates.Summed column : aggregates.sums) {
@@ -138,6 +171,10 @@ public final class Partials {
         column.sum().load(numbers, numbersOf(line) + column.offset(), state);
       }
     }
+    mergePicks(line, saved);
+  }
+
+  private void mergePicks(int line, @Nullable Object[] saved) {
     for (int i = 0; i < aggregates.picks.length; i++) {
       change(line, i, Accumulator::merge, saved[aggregates.picks[i].index()]);
     }

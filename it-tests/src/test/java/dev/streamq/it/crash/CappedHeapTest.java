@@ -1,0 +1,106 @@
+package dev.streamq.it.crash;
+
+import static dev.streamq.it.harness.Eventually.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.streamq.it.harness.Kafka;
+import dev.streamq.it.harness.Sql;
+import dev.streamq.it.harness.UpProcess;
+import dev.streamq.it.harness.Web;
+import dev.streamq.it.harness.Workspace;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/**
+ * One statement, key or client cannot take the heap that all queries of {@code streamq up} share.
+ */
+@Tag("production")
+class CappedHeapTest {
+  private static UpProcess up;
+  private final Kafka kafka = Kafka.shared();
+
+  @BeforeAll
+  static void start() {
+    up =
+        new UpProcess(
+            Workspace.newDirectory("capped"),
+            List.of("-Xmx768m", "-XX:+ExitOnOutOfMemoryError"),
+            "--kafka",
+            Kafka.shared().address());
+  }
+
+  @AfterAll
+  static void stop() {
+    up.close();
+  }
+
+  @Test
+  void aPreviewThatWouldFillItIsRefused() {
+    try (Sql sql = up.connect()) {
+      assertThat(
+              sql.error(
+                  "PREVIEW SELECT ListLength(ListMap(ListFromRange(0, 1000000), ($X) -> (String::LeftPad(CAST($X AS String), 900000))))"))
+          .contains("limit of 128 MiB");
+    }
+  }
+
+  @Test
+  void largeRequestsAreRefused() {
+    Web web = new Web(up.gateway());
+    String body = " ".repeat(90 << 20);
+    List<CompletableFuture<Integer>> answers =
+        Stream.generate(
+                () ->
+                    CompletableFuture.supplyAsync(
+                        () ->
+                            web.send("POST", "/v1/sessions", "application/json", body).statusCode(),
+                        task -> new Thread(task).start()))
+            .limit(16)
+            .toList();
+
+    assertThat(answers).extracting(CompletableFuture::join).containsOnly(413);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"ListLength(AGGREGATE_LIST(v))", "COUNT(DISTINCT v)"})
+  void rowsOfAKeyThatIsTooLargeAreBadRecords(String aggregate) {
+    try (Sql sql = new Sql(up.gateway(), "capped" + aggregate.length() + "_")) {
+      sql.run(
+          """
+          CREATE TOPIC $in; CREATE TOPIC $out;
+          CREATE STREAMING QUERY $q WITH (CHECKPOINT_INTERVAL = 'PT1S', ON_ERROR = SKIP) AS DO BEGIN
+            INSERT INTO $out SELECT k || ',' || CAST(%s AS String)
+            FROM (SELECT k, ms, String::LeftPad(id, 100000) AS v FROM $in WITH (FORMAT = csv, SCHEMA (k String, ms Int64, id String)))
+            GROUP BY k, HOP(DateTime::FromMilliseconds(ms), 'PT1S', 'PT1S', 'PT0S')
+          END DO"""
+              .formatted(aggregate));
+      String in = sql.expand("$in");
+
+      // These are 1.6 GB.
+      kafka.send(in, 0, IntStream.range(0, 16_000).mapToObj(id -> "hot,1000," + id).toList());
+      kafka.send(in, "cold,1000,1", "end,2000,1");
+      eventually(() -> assertThat(kafka.values(sql.expand("$out"))).hasSize(2).contains("cold,1"));
+      sql.awaitCheckpointed("$q");
+
+      List<Map<String, String>> events = sql.run("SHOW STREAMING QUERY EVENTS $q");
+      assertThat(events)
+          .filteredOn("kind", "BAD_RECORD")
+          .isNotEmpty()
+          .allSatisfy(
+              event -> assertThat(event.get("message")).contains("hot", "limit of 128 MiB"));
+      assertThat(kafka.values(sql.expand("$out")))
+          .contains("hot," + (16_000 - BadRecordWorkload.count(events, "BAD_RECORD")));
+      assertThat(sql.show("$q")).containsEntry("restarts", "0");
+      sql.run("DROP STREAMING QUERY $q");
+    }
+  }
+}

@@ -1,0 +1,70 @@
+package dev.streamq.it.harness;
+
+import dev.streamq.standalone.embedded.Ports;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+
+/** The ZooKeeper server that comes with Flink, as a process. */
+public final class ZooKeeper implements AutoCloseable {
+  private final Path directory;
+  private final int port = Ports.free();
+  private Child child;
+
+  /** Starts it without waiting. */
+  public ZooKeeper(Path directory) {
+    this.directory = directory;
+    Workspace.unchecked(
+        () ->
+            Files.writeString(
+                directory.resolve("zoo.cfg"),
+                """
+        dataDir=%s
+        clientPortAddress=127.0.0.1
+        clientPort=%d
+        """
+                    .formatted(directory.resolve("zookeeper"), port)));
+    start();
+  }
+
+  public void start() {
+    child =
+        Child.java(
+            directory,
+            "zookeeper",
+            Map.of(),
+            System.getProperty("java.class.path"),
+            List.of(
+                "-Xmx256m",
+                "-Dzookeeper.admin.enableServer=false",
+                "org.apache.flink.runtime.zookeeper.FlinkZooKeeperQuorumPeer",
+                "--zkConfigFile",
+                "zoo.cfg",
+                "--peerId",
+                "1"));
+  }
+
+  public Child child() {
+    return child;
+  }
+
+  /**
+   * Flink's settings for high availability. Its default session would make each loss of a
+   * JobManager last a minute.
+   */
+  public String flinkSettings() {
+    return """
+        high-availability.type: zookeeper
+        high-availability.zookeeper.quorum: 127.0.0.1:%d
+        high-availability.zookeeper.client.session-timeout: 8s
+        high-availability.storageDir: %s
+        """
+        .formatted(port, directory.resolve("ha").toUri());
+  }
+
+  @Override
+  public void close() {
+    child.close();
+  }
+}
