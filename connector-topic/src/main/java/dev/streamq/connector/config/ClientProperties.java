@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.UUID;
 import java.util.regex.Pattern;
 import org.apache.kafka.clients.CommonClientConfigs;
 import org.apache.kafka.clients.admin.AdminClientConfig;
@@ -155,8 +156,8 @@ public final class ClientProperties {
     requireAddress(user);
     Properties properties = common();
     properties.putAll(withBundledClasses(user));
-    // Several clients with one id would collide in JMX.
-    properties.remove(CommonClientConfigs.CLIENT_ID_CONFIG);
+    // Clients with one id would collide in JMX, and each job's copy of Kafka numbers them from 1.
+    properties.put(CommonClientConfigs.CLIENT_ID_CONFIG, "streamq-admin-" + UUID.randomUUID());
     String millis = Long.toString(timeout.toMillis());
     properties.put(AdminClientConfig.DEFAULT_API_TIMEOUT_MS_CONFIG, millis);
     properties.put(AdminClientConfig.REQUEST_TIMEOUT_MS_CONFIG, millis);

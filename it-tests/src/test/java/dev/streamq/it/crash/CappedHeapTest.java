@@ -8,6 +8,10 @@ import dev.streamq.it.harness.Sql;
 import dev.streamq.it.harness.UpProcess;
 import dev.streamq.it.harness.Web;
 import dev.streamq.it.harness.Workspace;
+import java.io.IOException;
+import java.net.http.HttpRequest;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -17,6 +21,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -54,9 +59,11 @@ class CappedHeapTest {
   }
 
   @Test
-  void largeRequestsAreRefused() {
+  void largeRequestsAreRefused(@TempDir Path directory) throws IOException {
     Web web = new Web(up.gateway());
-    String body = " ".repeat(90 << 20);
+    HttpRequest.BodyPublisher body =
+        HttpRequest.BodyPublishers.ofFile(
+            Files.write(directory.resolve("body"), new byte[90 << 20]));
     List<CompletableFuture<Integer>> answers =
         Stream.generate(
                 () ->

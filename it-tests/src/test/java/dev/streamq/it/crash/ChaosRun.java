@@ -71,6 +71,9 @@ abstract class ChaosRun {
   private ChangingWindows reshaping;
   private JoinWorkload joining;
 
+  /** The shortest checkpoint interval, in seconds, that the bed can keep up for all the queries. */
+  abstract int interval();
+
   abstract TestBed newBed(int slotsEach) throws Exception;
 
   @BeforeEach
@@ -82,7 +85,9 @@ abstract class ChaosRun {
         .forEach(topic -> kafka.create(topic, 1));
     // Flink's back-off would otherwise climb to a minute, since the faults never let up.
     String options =
-        "CHECKPOINT_INTERVAL = 'PT1S', 'restart-strategy.exponential-delay.max-backoff' = '2 s'";
+        "CHECKPOINT_INTERVAL = 'PT"
+            + interval()
+            + "S',  'restart-strategy.exponential-delay.max-backoff' = '2 s'";
     system.run(
         TABLES
             + "CREATE STREAMING QUERY at_least WITH ("
@@ -263,7 +268,10 @@ abstract class ChaosRun {
             : 4)) {
       case 0 -> alter + " SET (RUN = FALSE); " + alter + " SET (RUN = TRUE)";
       case 1 ->
-          alter + " SET (RUN = TRUE, CHECKPOINT_INTERVAL = 'PT" + (1 + random.nextInt(3)) + "S')";
+          alter
+              + " SET (RUN = TRUE, CHECKPOINT_INTERVAL = 'PT"
+              + (interval() + random.nextInt(3))
+              + "S')";
       case 2 -> alter + " SET (RUN = TRUE, PARALLELISM = " + (1 + random.nextInt(2)) + ")";
       default ->
           query.equals("counted")

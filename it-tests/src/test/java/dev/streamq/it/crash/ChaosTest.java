@@ -11,4 +11,9 @@ class ChaosTest extends ChaosRun {
   TestBed newBed(int slotsEach) {
     return new Deployment("chaos", slotsEach, Deployment.QUICK_FAILURE_DETECTION);
   }
+
+  @Override
+  int interval() {
+    return 1;
+  }
 }

@@ -11,4 +11,9 @@ class ProductionChaosTest extends ChaosRun {
   TestBed newBed(int slotsEach) throws Exception {
     return new ProductionBed(slotsEach);
   }
+
+  @Override
+  int interval() {
+    return 4;
+  }
 }

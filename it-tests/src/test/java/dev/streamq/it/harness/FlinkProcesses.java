@@ -160,7 +160,7 @@ public final class FlinkProcesses implements AutoCloseable {
             onClassPath(".*flink-container[^/]*"),
             "org.apache.flink.container.entrypoint.StandaloneApplicationClusterEntryPoint",
             Stream.concat(
-                    Stream.of("--configDir", directory.toString(), "--jars", "local://" + JOB_JAR),
+                    Stream.of("--jars", "local://" + JOB_JAR, "--configDir", directory.toString()),
                     Stream.of(arguments))
                 .toList());
     return jobManager;

@@ -49,13 +49,16 @@ public final class ProductionBed implements TestBed {
                 + S3Server.flinkSettings(toStore.port())
                 + "streamq.kafka: "
                 + brokers.address(),
-            List.of(),
+            Stream.concat(
+                    FlinkProcesses.kafkaConnector().stream(), Stream.of(FlinkProcesses.JOB_JAR))
+                .toList(),
             S3Server.PLUGINS);
     endpoint =
         new String[] {
           "registry="
               + postgres.newSchema().replace(":" + postgres.port(), ":" + toDatabase.port()),
-          "state-dir=s3://state/streamq"
+          "state-dir=s3://state/streamq",
+          "job-jars=[]"
         };
     brokers.awaitReady();
     cluster.awaitReady();

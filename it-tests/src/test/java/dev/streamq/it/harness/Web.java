@@ -50,11 +50,16 @@ public record Web(URI address) {
   }
 
   public HttpResponse<String> send(String method, String path, String type, String body) {
+    return send(method, path, type, HttpRequest.BodyPublishers.ofString(body));
+  }
+
+  public HttpResponse<String> send(
+      String method, String path, String type, HttpRequest.BodyPublisher body) {
     HttpRequest request =
         HttpRequest.newBuilder(address.resolve(path))
             .timeout(Duration.ofMinutes(2))
             .header("Content-Type", type)
-            .method(method, HttpRequest.BodyPublishers.ofString(body))
+            .method(method, body)
             .build();
     return Workspace.unchecked(() -> HTTP.send(request, HttpResponse.BodyHandlers.ofString()));
   }

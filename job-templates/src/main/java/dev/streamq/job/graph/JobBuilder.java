@@ -55,6 +55,15 @@ public final class JobBuilder {
 
   /** {@code jobJars} go with each job, for a cluster that does not have StreamQ's classes. */
   public JobBuilder(Configuration cluster, Path stateRoot, List<Path> jobJars) {
+    String entropy = cluster.getString("s3.entropy.key", "");
+    if (!entropy.isEmpty() && stateRoot.toString().contains(entropy)) {
+      throw StreamQException.invalid(
+          "The state directory "
+              + stateRoot
+              + " contains Flink's s3.entropy.key, '"
+              + entropy
+              + "'. Flink would scatter a query's files where StreamQ cannot find them. Remove that part.");
+    }
     this.cluster = cluster;
     this.stateRoot = stateRoot;
     this.jobJars = List.copyOf(jobJars);

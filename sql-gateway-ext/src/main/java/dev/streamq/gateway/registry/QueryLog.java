@@ -14,7 +14,12 @@ final class QueryLog {
   private static final Logger LOG = LoggerFactory.getLogger(QueryLog.class);
   private static final String LINE = "Query {}, job {}: {}. {}";
   private static final Set<Event.Kind> WARNINGS =
-      Set.of(Event.Kind.FAILURE, Event.Kind.FAILED, Event.Kind.UNDONE, Event.Kind.OUTPUT_LOSS);
+      Set.of(
+          Event.Kind.FAILURE,
+          Event.Kind.FAILED,
+          Event.Kind.UNDONE,
+          Event.Kind.OUTPUT_LOSS,
+          Event.Kind.WENT_BACK);
 
   private QueryLog() {}
 

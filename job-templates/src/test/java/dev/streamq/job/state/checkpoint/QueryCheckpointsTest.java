@@ -3,10 +3,14 @@ package dev.streamq.job.state.checkpoint;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.streamq.job.graph.JobBuilder;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
+import org.apache.flink.configuration.Configuration;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -45,5 +49,15 @@ class QueryCheckpointsTest {
     Path file = root.resolve("q/1").resolve(name);
     Files.createDirectories(file.getParent());
     Files.writeString(file, content);
+  }
+
+  @Test
+  void aDirectoryThatFlinkWouldScatterIsRefused() {
+    Configuration flink = Configuration.fromMap(Map.of("s3.entropy.key", "_entropy_"));
+
+    assertThatThrownBy(
+            () ->
+                new JobBuilder(flink, Directories.qualified(root + "/_entropy_/state"), List.of()))
+        .hasMessageContaining("s3.entropy.key");
   }
 }
