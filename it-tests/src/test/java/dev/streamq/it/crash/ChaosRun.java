@@ -133,7 +133,8 @@ abstract class ChaosRun {
   @Timeout(value = 3, unit = TimeUnit.HOURS)
   void nothingIsLostOrRepeated() throws Exception {
     long begun = System.nanoTime();
-    ScheduledExecutorService watcher = Executors.newSingleThreadScheduledExecutor();
+    ScheduledExecutorService watcher = Executors.newScheduledThreadPool(2);
+    watcher.scheduleWithFixedDelay(this::revive, 1, 1, TimeUnit.SECONDS);
     watcher.scheduleWithFixedDelay(this::lookForDoubleJobs, 0, 250, TimeUnit.MILLISECONDS);
     Load load = new Load(kafka, "in", PARTITIONS, millis -> "k" + millis % 5 + "," + millis);
     try (load) {
@@ -187,7 +188,7 @@ abstract class ChaosRun {
     eventually(
         RECOVERY,
         () ->
-            assertThat(showAfterReviving())
+            assertThat(show())
                 .hasSize(QUERIES.size())
                 .allSatisfy(
                     row -> {
@@ -196,8 +197,11 @@ abstract class ChaosRun {
                     }));
   }
 
-  private List<Map<String, String>> showAfterReviving() {
+  private void revive() {
     system.revive().forEach(name -> tally.merge(name + " ended by itself", 1, Integer::sum));
+  }
+
+  private List<Map<String, String>> show() {
     try {
       return system.run("SHOW STREAMING QUERIES");
     } catch (StreamQException e) {

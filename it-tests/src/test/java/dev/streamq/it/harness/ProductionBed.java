@@ -92,7 +92,8 @@ public final class ProductionBed implements TestBed {
 
   @Override
   public List<?> stateFiles() {
-    return store.files();
+    // An upload that a fault has cut short is no object. Only the store's own rules remove it.
+    return store.files().stream().filter(file -> !file.contains("/.uploads/")).toList();
   }
 
   @Override
@@ -113,7 +114,7 @@ public final class ProductionBed implements TestBed {
             random -> TestBed.pause(cluster.taskManager(random.nextInt(PAIR)), random)),
         new TestBed.Fault(
             "pause a gateway", random -> TestBed.pause(gateways[random.nextInt(PAIR)], random)),
-        new TestBed.Fault("restart the brokers in turn", random -> brokers.restartInTurn()),
+        new TestBed.Fault("restart the brokers in turn", random -> restartBrokers()),
         new TestBed.Fault("change the leaders", random -> brokers.changeLeaders()),
         new TestBed.Fault(
             "cut off a broker",
@@ -151,11 +152,15 @@ public final class ProductionBed implements TestBed {
             }));
   }
 
+  private synchronized void restartBrokers() {
+    brokers.restartInTurn();
+  }
+
   private Child anyBroker(Random random) {
     return brokers.broker(random.nextInt(BrokerCluster.SIZE));
   }
 
-  private void kill(Child child) {
+  private synchronized void kill(Child child) {
     child.close();
     revive();
   }
@@ -168,7 +173,7 @@ public final class ProductionBed implements TestBed {
   }
 
   @Override
-  public List<String> revive() {
+  public synchronized List<String> revive() {
     List<String> revived = new ArrayList<>();
     reviveIfDead("ZooKeeper", zooKeeper.child(), zooKeeper::start, revived);
     reviveIfDead("JobManager", cluster.jobManager(), cluster::startJobManager, revived);
