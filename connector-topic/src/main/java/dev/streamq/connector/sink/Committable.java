@@ -1,5 +1,6 @@
 package dev.streamq.connector.sink;
 
+import dev.streamq.connector.config.StateVersions;
 import dev.streamq.connector.transaction.SealedTransaction;
 import java.io.IOException;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
@@ -33,7 +34,7 @@ public record Committable(
 
     @Override
     public Committable deserialize(int version, byte[] bytes) throws IOException {
-      WriterStateSerializer.requireKnown(version, 1, VERSION);
+      StateVersions.requireKnown("sink", version, 1, VERSION);
       DataInputDeserializer in = new DataInputDeserializer(bytes);
       if (version == 1) {
         in.skipBytesToRead(Short.BYTES + Long.BYTES);

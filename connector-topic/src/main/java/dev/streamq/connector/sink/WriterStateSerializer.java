@@ -2,6 +2,7 @@ package dev.streamq.connector.sink;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.streamq.connector.config.StateVersions;
 import dev.streamq.connector.config.TopicId;
 import dev.streamq.connector.transaction.IdPool;
 import dev.streamq.connector.transaction.SealedTransaction;
@@ -75,7 +76,7 @@ public final class WriterStateSerializer implements SimpleVersionedSerializer<Wr
 
   @Override
   public WriterState deserialize(int version, byte[] bytes) throws IOException {
-    requireKnown(version, 2, VERSION);
+    StateVersions.requireKnown("sink", version, 2, VERSION);
     DataInputDeserializer in = new DataInputDeserializer(bytes);
     if (version == 2) {
       return new WriterState(readVersion2(in), Map.of(), List.of());
@@ -150,18 +151,5 @@ public final class WriterStateSerializer implements SimpleVersionedSerializer<Wr
 
   static SealedTransaction readTransaction(DataInputView in) throws IOException {
     return new SealedTransaction(in.readUTF(), in.readLong(), in.readShort(), in.readLong());
-  }
-
-  static void requireKnown(int version, int oldest, int newest) throws IOException {
-    if (version < oldest || version > newest) {
-      throw new IOException(
-          "The topic sink's state has version "
-              + version
-              + ", and this release reads "
-              + oldest
-              + " to "
-              + newest
-              + ". Restore it with the release that wrote it, or a later one.");
-    }
   }
 }

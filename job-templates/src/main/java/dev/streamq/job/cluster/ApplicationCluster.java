@@ -163,13 +163,7 @@ public final class ApplicationCluster implements JobSubmitter {
     if (status == JobStatus.FAILED) {
       return new JobView(
           JobView.State.FAILED,
-          dispatcher.requestJobResult(id, timeout).join().getSerializedThrowable().stream()
-              .map(
-                  cause ->
-                      new JobView.Failed(
-                          Long.MAX_VALUE,
-                          FailureTraces.read(cause.getFullStringifiedStackTrace(), null, jobId)))
-              .toList());
+          FailureTraces.ofResult(dispatcher.requestJobResult(id, timeout).join(), jobId));
     }
     return JobView.of(
         switch (status) {

@@ -5,6 +5,7 @@ import dev.streamq.connector.failure.FailureException;
 import dev.streamq.error.Failures;
 import java.util.List;
 import java.util.regex.Pattern;
+import org.apache.flink.runtime.jobmaster.JobResult;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -54,6 +55,16 @@ final class FailureTraces {
   private static final Pattern SUBTASK = Pattern.compile(" \\([0-9]+/[0-9]+\\).*$");
 
   private FailureTraces() {}
+
+  /** The failure with which a job has ended. It is later than any in the job's history. */
+  static List<JobView.Failed> ofResult(JobResult result, String jobId) {
+    return result.getSerializedThrowable().stream()
+        .map(
+            cause ->
+                new JobView.Failed(
+                    Long.MAX_VALUE, read(cause.getFullStringifiedStackTrace(), null, jobId)))
+        .toList();
+  }
 
   /** {@code task} is null if no task has failed, but the job as a whole. */
   static Failure read(String trace, @Nullable String task, String jobId) {

@@ -267,15 +267,8 @@ public final class RestCluster implements Cluster, JobSubmitter {
       // not.
       return state != JobView.State.FAILED
           ? List.of()
-          : await(client.requestJobResult(JobID.fromHexString(jobId)), REQUEST_TIMEOUT)
-              .getSerializedThrowable()
-              .stream()
-              .map(
-                  cause ->
-                      new JobView.Failed(
-                          Long.MAX_VALUE,
-                          FailureTraces.read(cause.getFullStringifiedStackTrace(), null, jobId)))
-              .toList();
+          : FailureTraces.ofResult(
+              await(client.requestJobResult(JobID.fromHexString(jobId)), REQUEST_TIMEOUT), jobId);
     }
     FailureHistory history = histories.get(jobId);
     if (history == null || !history.isCurrentFor(state)) {

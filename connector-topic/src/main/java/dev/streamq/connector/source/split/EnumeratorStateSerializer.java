@@ -1,5 +1,6 @@
 package dev.streamq.connector.source.split;
 
+import dev.streamq.connector.config.StateVersions;
 import java.io.IOException;
 import java.util.HashSet;
 import java.util.Set;
@@ -35,7 +36,7 @@ public final class EnumeratorStateSerializer implements SimpleVersionedSerialize
 
   @Override
   public EnumeratorState deserialize(int version, byte[] bytes) throws IOException {
-    PartitionSplitSerializer.requireKnown(version, 1, VERSION);
+    StateVersions.requireKnown("source", version, 1, VERSION);
     DataInputDeserializer in = new DataInputDeserializer(bytes);
     Set<TopicPartition> known = new HashSet<>();
     for (int left = in.readInt(); left > 0; left--) {

@@ -2,6 +2,7 @@ package dev.streamq.connector.source.split;
 
 import dev.streamq.connector.config.Gap;
 import dev.streamq.connector.config.ReadHistory;
+import dev.streamq.connector.config.StateVersions;
 import dev.streamq.connector.config.TopicId;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -48,7 +49,7 @@ public final class PartitionSplitSerializer implements SimpleVersionedSerializer
 
   @Override
   public PartitionSplit deserialize(int version, byte[] bytes) throws IOException {
-    requireKnown(version, 2, VERSION);
+    StateVersions.requireKnown("source", version, 2, VERSION);
     DataInputDeserializer in = new DataInputDeserializer(bytes);
     TopicPartition partition = new TopicPartition(in.readUTF(), in.readInt());
     TopicId topicId = TopicId.parse(in.readUTF());
@@ -100,18 +101,5 @@ public final class PartitionSplitSerializer implements SimpleVersionedSerializer
       marks.add(new ReadHistory.Mark(in.readLong(), in.readLong()));
     }
     return new ReadHistory(origin, seenUntil, marks);
-  }
-
-  static void requireKnown(int version, int oldest, int newest) throws IOException {
-    if (version < oldest || version > newest) {
-      throw new IOException(
-          "The topic source's state has version "
-              + version
-              + ", and this release reads "
-              + oldest
-              + " to "
-              + newest
-              + ". Restore it with the release that wrote it, or a later one.");
-    }
   }
 }

@@ -88,6 +88,7 @@ final class SnapshotReader {
     Map<String, List<WriterState>> writes = new TreeMap<>();
     for (OperatorState operator : operators) {
       String uid = operator.getOperatorUid().orElse("");
+      List<byte[]> writers = list(operator, WRITER_STATE);
       if (uid.startsWith(TopicRead.UID_PREFIX)) {
         EnumeratorState enumerator = enumerator(operator.getCoordinatorState());
         parked &= enumerator.parked();
@@ -98,8 +99,8 @@ final class SnapshotReader {
                   new PartitionSplitSerializer(), element));
         }
         reads.put(uid, splits);
-      } else if (!list(operator, WRITER_STATE).isEmpty()) {
-        writes.put(uid, writersOf(operator));
+      } else if (!writers.isEmpty()) {
+        writes.put(uid, writersOf(writers));
       } else if (uid.equals(SkipRecord.UID)) {
         skips =
             list(operator, SkipRecord.STATE).stream().map(SkipRecord::of).findFirst().orElse(null);
@@ -137,9 +138,9 @@ final class SnapshotReader {
   }
 
   /** Empty for another connector's sink. */
-  private static List<WriterState> writersOf(OperatorState operator) throws IOException {
+  private static List<WriterState> writersOf(List<byte[]> elements) throws IOException {
     List<WriterState> writers = new ArrayList<>();
-    for (byte[] element : list(operator, WRITER_STATE)) {
+    for (byte[] element : elements) {
       if (WriterStateSerializer.isOwn(element)) {
         writers.add(
             SimpleVersionedSerialization.readVersionAndDeSerialize(

@@ -1,7 +1,5 @@
 package dev.streamq.job.state.transaction;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.streamq.connector.transaction.SealedTransaction;
 import dev.streamq.connector.transaction.TransactionAdmin;
 import dev.streamq.connector.transaction.TransactionAdmin.Outcome;
@@ -78,12 +76,12 @@ public final class Settlement implements AutoCloseable {
     if ((newest == null ? 0 : newest.id()) < seenSnapshot && earlier.isEmpty()) {
       throw snapshots.checkpoints().missing(ids.generation());
     }
-    SettledMark mark = newest == null ? SettledMark.COMMITTED : earlier.orElse(null);
-    if (newest != null && mark == null) {
-      mark = commitOrGoBack(newest, logs);
+    SettledMark mark = SettledMark.COMMITTED;
+    if (newest != null) {
+      mark = earlier.isPresent() ? earlier.get() : commitOrGoBack(newest, logs);
     }
     abortTheRest(logs);
-    return requireNonNull(mark);
+    return mark;
   }
 
   private SettledMark commitOrGoBack(Snapshot newest, List<TransactionLog> logs) {
