@@ -1,5 +1,4 @@
 package dev.streamq.connector.sink;
-import org.apache.kafka.clients.producer.internals.Sender;
 
 import dev.streamq.connector.failure.Failure;
 import dev.streamq.connector.failure.FailureException;
