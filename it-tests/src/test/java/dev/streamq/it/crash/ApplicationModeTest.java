@@ -26,7 +26,11 @@ class ApplicationModeTest {
     try (ZooKeeper zooKeeper = new ZooKeeper(directory);
         FlinkProcesses cluster =
             new FlinkProcesses(
-                directory, 1, 2, Deployment.QUICK_FAILURE_DETECTION + zooKeeper.flinkSettings())) {
+                directory,
+                1,
+                2,
+                Deployment.QUICK_FAILURE_DETECTION
+                    + zooKeeper.flinkSettings(directory.resolve("ha").toUri()))) {
       start(cluster, 1).awaitOutput("app has started");
       kafka.send("app_in", "1000", "1500", "2000");
       awaitOutput("2000,2");

@@ -37,6 +37,7 @@ final class BadRecordWorkload {
             kafka,
             "dirty",
             PARTITIONS,
+            200,
             millis ->
                 millis % 13 == 0
                     ? "junk," + millis + "x"

@@ -5,6 +5,8 @@ import static dev.streamq.it.harness.Queries.COUNT;
 import static dev.streamq.it.harness.Queries.EXACTLY_ONCE;
 import static dev.streamq.it.harness.Queries.HOP_COUNT;
 import static dev.streamq.it.harness.Queries.TABLES;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.streamq.error.StreamQException;
@@ -13,20 +15,24 @@ import dev.streamq.it.harness.TestBed;
 import dev.streamq.it.harness.Workspace;
 import java.time.Duration;
 import java.time.LocalTime;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.Random;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.flink.util.function.ThrowingRunnable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -59,6 +65,7 @@ abstract class ChaosRun {
   private static final String NEVER_IDLE = "'table.exec.source.idle-timeout' = '1 d', ";
 
   private static final Duration RECOVERY = Duration.ofMinutes(4);
+  private static final Executor OWN_THREAD = task -> new Thread(task).start();
 
   private final Random random = new Random(SEED);
   private final Map<String, Integer> tally = new ConcurrentSkipListMap<>();
@@ -73,6 +80,9 @@ abstract class ChaosRun {
 
   /** The shortest checkpoint interval, in seconds, that the bed can keep up for all the queries. */
   abstract int interval();
+
+  /** The most faults between one full recovery and the next. */
+  abstract int mostFaultsInARound();
 
   abstract TestBed newBed(int slotsEach) throws Exception;
 
@@ -136,13 +146,17 @@ abstract class ChaosRun {
     ScheduledExecutorService watcher = Executors.newScheduledThreadPool(2);
     watcher.scheduleWithFixedDelay(this::revive, 1, 1, TimeUnit.SECONDS);
     watcher.scheduleWithFixedDelay(this::lookForDoubleJobs, 0, 250, TimeUnit.MILLISECONDS);
-    Load load = new Load(kafka, "in", PARTITIONS, millis -> "k" + millis % 5 + "," + millis);
+    Load load = new Load(kafka, "in", PARTITIONS, 200, millis -> "k" + millis % 5 + "," + millis);
     try (load) {
-      for (TestBed.Fault fault : faults()) {
-        strikeDuringAnAlter(fault);
-        if (fault.name().equals("kill a gateway")) {
+      List<TestBed.Fault> faults = faults();
+      while (!faults.isEmpty()) {
+        List<TestBed.Fault> round =
+            faults.subList(0, Math.min(faults.size(), 1 + random.nextInt(mostFaultsInARound())));
+        strikeDuringAlters(round);
+        if (round.stream().anyMatch(fault -> fault.name().equals("kill a gateway"))) {
           sifting.overtake();
         }
+        round.clear();
       }
       // The faults may have cut off all such statements before they were recorded.
       system.run(joining.change());
@@ -170,20 +184,21 @@ abstract class ChaosRun {
     return faults;
   }
 
-  private void strikeDuringAnAlter(TestBed.Fault fault) throws Exception {
+  /** The faults of each target follow one another, and overlap with those of the others. */
+  private void strikeDuringAlters(List<TestBed.Fault> faults) {
     List<String> alters = Stream.concat(Stream.of(randomAlter()), replaysOf(rounds++)).toList();
-    System.out.println(
-        LocalTime.now()
-            + " "
-            + fault.name()
-            + " during "
-            + alters.get(0).lines().reduce((first, last) -> last).orElseThrow());
+    log("round of " + faults.size() + " during " + alters.stream().map(ChaosRun::head).toList());
     List<CompletableFuture<Integer>> statements = alters.stream().map(this::runAside).toList();
-    // Not a wait: the delay picks the step of the ALTER that the fault hits.
-    Thread.sleep(random.nextInt(2500));
-    fault.strike().accept(random);
-    tally.merge(fault.name(), 1, Integer::sum);
+    faults.stream()
+        .collect(groupingBy(TestBed.Fault::target, TreeMap::new, toList()))
+        .values()
+        .stream()
+        .map(series -> strikeAside(series, new Random(random.nextLong()), faults.size()))
+        .toList()
+        .forEach(CompletableFuture::join);
+    log("faults over");
     statements.forEach(CompletableFuture::join);
+    log("statements over");
 
     eventually(
         RECOVERY,
@@ -197,8 +212,38 @@ abstract class ChaosRun {
                     }));
   }
 
+  private CompletableFuture<Void> strikeAside(List<TestBed.Fault> series, Random own, int inRound) {
+    return CompletableFuture.runAsync(
+        ThrowingRunnable.unchecked(
+            () -> {
+              for (TestBed.Fault fault : series) {
+                // Not a wait: the delay picks the step of an ALTER or a recovery that the fault
+                // hits.
+                Thread.sleep(own.nextInt(1500 + 1000 * inRound / series.size()));
+                log(fault.name());
+                fault.strike().accept(own);
+                tally.merge(fault.name(), 1, Integer::sum);
+              }
+            }),
+        OWN_THREAD);
+  }
+
+  private static String head(String script) {
+    return script.substring(script.lastIndexOf("ALTER")).replaceAll("(?s) AS .*", " AS ...");
+  }
+
+  private static void log(String step) {
+    System.out.println(LocalTime.now().truncatedTo(ChronoUnit.SECONDS) + " " + step);
+  }
+
   private void revive() {
-    system.revive().forEach(name -> tally.merge(name + " ended by itself", 1, Integer::sum));
+    system
+        .revive()
+        .forEach(
+            name -> {
+              log(name + " ended by itself");
+              tally.merge(name + " ended by itself", 1, Integer::sum);
+            });
   }
 
   private List<Map<String, String>> show() {
@@ -210,7 +255,7 @@ abstract class ChaosRun {
   }
 
   private CompletableFuture<Integer> runAside(String alter) {
-    return CompletableFuture.supplyAsync(() -> system.run(alter), task -> new Thread(task).start())
+    return CompletableFuture.supplyAsync(() -> system.run(alter), OWN_THREAD)
         .handle(
             (rows, failure) ->
                 tally.merge(
@@ -223,7 +268,7 @@ abstract class ChaosRun {
    */
   private Stream<String> replaysOf(int round) {
     if (FAULTS > 0) {
-      return Stream.of(replayOfFlinkSql(), reshape());
+      return Stream.of(round % 2 == 0 ? reshape() : replayOfFlinkSql());
     }
     if (round % 2 == 0) {
       return Stream.empty();

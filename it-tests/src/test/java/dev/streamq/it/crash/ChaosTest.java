@@ -13,6 +13,11 @@ class ChaosTest extends ChaosRun {
   }
 
   @Override
+  int mostFaultsInARound() {
+    return 1;
+  }
+
+  @Override
   int interval() {
     return 1;
   }

@@ -18,6 +18,10 @@ import java.util.Set;
 final class JoinWorkload {
   static final String QUERY = "joining";
   private static final int PARTITIONS = 2;
+
+  /** Lower than that of the other inputs, since each replay of the total reads all of its topic. */
+  private static final int PER_SECOND = 20;
+
   private static final long START = 10_000_000;
   private static final String LAST = "999999000";
 
@@ -61,8 +65,8 @@ final class JoinWorkload {
             + options
             + ", ON_ERROR = DEAD_LETTER, DEAD_LETTER_TOPIC = 'unpaid') AS "
             + BODY.formatted(1, version));
-    orders = new Load(kafka, "orders", PARTITIONS, JoinWorkload::order);
-    payments = new Load(kafka, "payments", PARTITIONS, id -> id + "," + (START + id));
+    orders = new Load(kafka, "orders", PARTITIONS, PER_SECOND, JoinWorkload::order);
+    payments = new Load(kafka, "payments", PARTITIONS, PER_SECOND, id -> id + "," + (START + id));
   }
 
   /** A change that needs a replay, and gives the same results. */

@@ -20,7 +20,7 @@ import org.apache.kafka.clients.producer.ProducerRecord;
  * that rises. It waits out a broker's absence.
  */
 final class Load implements AutoCloseable {
-  private static final int PER_BATCH = 20;
+
   private static final Duration PACE = Duration.ofMillis(100);
 
   private final KafkaProducer<byte[], byte[]> producer;
@@ -28,11 +28,12 @@ final class Load implements AutoCloseable {
   private final Queue<Checker.Message> acknowledged = new ConcurrentLinkedQueue<>();
   private long millis;
 
-  Load(Kafka kafka, String topic, int partitions, LongFunction<String> messages) {
+  Load(Kafka kafka, String topic, int partitions, int perSecond, LongFunction<String> messages) {
+    long perBatch = perSecond * PACE.toMillis() / 1000;
     producer = kafka.producer(Map.of("delivery.timeout.ms", 600_000, "max.block.ms", 600_000));
     pacer.scheduleAtFixedRate(
         () -> {
-          for (int i = 0; i < PER_BATCH; i++) {
+          for (int i = 0; i < perBatch; i++) {
             millis += 7;
             String message = messages.apply(millis);
             producer.send(

@@ -13,6 +13,11 @@ class ProductionChaosTest extends ChaosRun {
   }
 
   @Override
+  int mostFaultsInARound() {
+    return 16;
+  }
+
+  @Override
   int interval() {
     return 4;
   }

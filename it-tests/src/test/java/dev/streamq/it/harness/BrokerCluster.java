@@ -141,17 +141,6 @@ public final class BrokerCluster implements AutoCloseable {
     return this;
   }
 
-  /** Shuts each broker down cleanly, and waits for it to catch up before the next. */
-  public void restartInTurn() {
-    for (int id = 0; id < SIZE; id++) {
-      Child old = brokers[id];
-      old.signal("TERM");
-      eventually(Duration.ofMinutes(2), () -> assertThat(old.isAlive()).isFalse());
-      start(id);
-      awaitReady();
-    }
-  }
-
   /** Gives every partition of the users' topics another leader. */
   public void changeLeaders() {
     awaitReady();

@@ -146,13 +146,20 @@ public final class Child implements AutoCloseable {
   }
 
   public void signal(String name) {
-    assertThat(
-            Workspace.unchecked(
-                () ->
-                    new ProcessBuilder("sh", "-c", "kill -" + name + " " + process.pid())
-                        .start()
-                        .waitFor()))
-        .isZero();
+    shell("kill -" + name + " " + process.pid());
+  }
+
+  /** While the disk is full, each of the process's writes to a file fails. */
+  public void setDiskFull(boolean full) {
+    shell("prlimit --pid " + process.pid() + " --fsize=" + (full ? "0" : "unlimited") + ":");
+  }
+
+  /** A fault can end the process at any moment, and the command then has nothing to act on. */
+  private void shell(String command) {
+    int code = Workspace.unchecked(() -> new ProcessBuilder("sh", "-c", command).start().waitFor());
+    assertThat(code == 0 || Workspace.unchecked(() -> process.waitFor(5, TimeUnit.SECONDS)))
+        .as(command)
+        .isTrue();
   }
 
   /** SIGKILL. */

@@ -188,6 +188,18 @@ public final class Kafka implements AutoCloseable {
     messages.stream().map(producer::send).toList().forEach(sent -> Workspace.unchecked(sent::get));
   }
 
+  /** As a job leaves it that dies with its TaskManager. */
+  public void leaveTransactionOpen(String id, String topic) {
+    try (KafkaProducer<byte[], byte[]> dead =
+        producer(Map.of("transactional.id", id, "transaction.timeout.ms", 900_000))) {
+      dead.initTransactions();
+      dead.beginTransaction();
+      Workspace.unchecked(dead.send(new ProducerRecord<>(topic, bytes("never committed")))::get);
+      // An orderly close would abort it.
+      dead.close(Duration.ZERO);
+    }
+  }
+
   public KafkaProducer<byte[], byte[]> producer(Map<String, Object> more) {
     Map<String, Object> config =
         new HashMap<>(

@@ -127,6 +127,11 @@ public final class Postgres {
         });
   }
 
+  /** A new schema, reached through a proxy to this server. */
+  public String newSchema(Proxy through) {
+    return newSchema().replace(":" + port(), ":" + through.port());
+  }
+
   public int port() {
     return port;
   }

@@ -7,8 +7,15 @@ import org.apache.flink.util.function.ThrowingConsumer;
 
 /** Separate processes on which queries run, and what can go wrong with them. */
 public interface TestBed extends AutoCloseable {
-  /** Returns when the fault is over. The system may take longer to recover. */
-  record Fault(String name, ThrowingConsumer<Random, Exception> strike) {}
+  /**
+   * {@code strike} returns when the fault is over. The system may take longer to recover. Only
+   * faults of different targets may overlap.
+   */
+  record Fault(String name, String target, ThrowingConsumer<Random, Exception> strike) {
+    Fault(String name, ThrowingConsumer<Random, Exception> strike) {
+      this(name, "the system", strike);
+    }
+  }
 
   String kafkaAddress();
 

@@ -1,6 +1,7 @@
 package dev.streamq.it.harness;
 
 import dev.streamq.standalone.embedded.Ports;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -53,14 +54,14 @@ public final class ZooKeeper implements AutoCloseable {
    * Flink's settings for high availability. Its default session would make each loss of a
    * JobManager last a minute.
    */
-  public String flinkSettings() {
+  public String flinkSettings(URI storage) {
     return """
         high-availability.type: zookeeper
         high-availability.zookeeper.quorum: 127.0.0.1:%d
         high-availability.zookeeper.client.session-timeout: 8s
         high-availability.storageDir: %s
         """
-        .formatted(port, directory.resolve("ha").toUri());
+        .formatted(port, storage);
   }
 
   @Override
