@@ -56,6 +56,14 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <!-- Kafka's own tiered storage on a local disk. -->
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka-storage</artifactId>
+      <version>${kafka.version}</version>
+      <classifier>test</classifier>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.awaitility</groupId>
       <artifactId>awaitility</artifactId>
       <version>4.3.0</version>

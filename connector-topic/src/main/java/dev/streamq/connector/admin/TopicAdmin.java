@@ -23,7 +23,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.function.Function;
 import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.Config;
+import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.ListOffsetsResult;
 import org.apache.kafka.clients.admin.OffsetSpec;
@@ -35,7 +35,9 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.GroupIdNotFoundException;
+import org.apache.kafka.common.errors.InvalidRequestException;
 import org.apache.kafka.common.errors.InvalidTopicException;
+import org.apache.kafka.common.errors.PolicyViolationException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.kafka.common.errors.UnsupportedVersionException;
 import org.jspecify.annotations.Nullable;
@@ -121,17 +123,36 @@ public final class TopicAdmin implements AutoCloseable {
         null);
   }
 
-  /** The topic's settings, with the broker's defaults. Empty if this client may not see them. */
-  public Optional<Config> settings(String topic) {
-    ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
+  /** The topic's settings, with the broker's defaults, as far as the broker tells them. */
+  public Map<String, String> settings(String topic) {
+    return settings(new ConfigResource(ConfigResource.Type.TOPIC, topic), topic);
+  }
+
+  /** The settings of one of the brokers, as far as it tells them. */
+  public Map<String, String> brokerSettings() {
+    String broker = await(admin.describeCluster().nodes(), "").iterator().next().idString();
+    return settings(new ConfigResource(ConfigResource.Type.BROKER, broker), "");
+  }
+
+  /**
+   * Hosted services leave out some settings, or refuse the request with an error of their choice.
+   */
+  private Map<String, String> settings(ConfigResource resource, String topic) {
     try {
-      return Optional.of(
-          await(
+      return await(
               requireNonNull(admin.describeConfigs(List.of(resource)).values().get(resource)),
-              topic));
+              topic)
+          .entries()
+          .stream()
+          .filter(entry -> entry.value() != null)
+          .collect(toMap(ConfigEntry::name, ConfigEntry::value));
     } catch (BrokerException e) {
-      if (e.getCause() instanceof AuthorizationException) {
-        return Optional.empty();
+      Throwable cause = e.getCause();
+      if (cause instanceof AuthorizationException
+          || cause instanceof UnsupportedVersionException
+          || cause instanceof InvalidRequestException
+          || cause instanceof PolicyViolationException) {
+        return Map.of();
       }
       throw e;
     }

@@ -10,8 +10,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import org.apache.kafka.clients.admin.Config;
-import org.apache.kafka.clients.admin.ConfigEntry;
+import java.util.Optional;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.compress.Compression;
@@ -150,14 +149,13 @@ public final class TopicLimits {
     }
   }
 
-  private static long timeLimit(Config config, String setting) {
+  private static long timeLimit(Map<String, String> settings, String name) {
     // Brokers before Kafka 3.6 have one setting for both directions.
-    ConfigEntry limit =
-        config.get(config.get(setting) == null ? "message.timestamp.difference.max.ms" : setting);
-    ConfigEntry type = config.get(TopicConfig.MESSAGE_TIMESTAMP_TYPE_CONFIG);
-    return limit == null || (type != null && "LogAppendTime".equals(type.value()))
+    String limit = settings.getOrDefault(name, settings.get("message.timestamp.difference.max.ms"));
+    return limit == null
+            || "LogAppendTime".equals(settings.get(TopicConfig.MESSAGE_TIMESTAMP_TYPE_CONFIG))
         ? Long.MAX_VALUE
-        : Long.parseLong(limit.value());
+        : Long.parseLong(limit);
   }
 
   private static String tooLarge(int size, int limit, String setting) {
@@ -180,22 +178,17 @@ public final class TopicLimits {
   private void loadTopicSettings() {
     try (TopicAdmin admin = new TopicAdmin(properties)) {
 
-      admin
-          .settings(topic)
-          .ifPresent(
-              config -> {
-                topicBytes =
-                    Integer.parseInt(config.get(TopicConfig.MAX_MESSAGE_BYTES_CONFIG).value());
-                compacted =
-                    config
-                        .get(TopicConfig.CLEANUP_POLICY_CONFIG)
-                        .value()
-                        .contains(TopicConfig.CLEANUP_POLICY_COMPACT);
-                maxBehindMillis =
-                    timeLimit(config, TopicConfig.MESSAGE_TIMESTAMP_BEFORE_MAX_MS_CONFIG);
-                maxAheadMillis =
-                    timeLimit(config, TopicConfig.MESSAGE_TIMESTAMP_AFTER_MAX_MS_CONFIG);
-              });
+      Map<String, String> settings = admin.settings(topic);
+      topicBytes =
+          Optional.ofNullable(settings.get(TopicConfig.MAX_MESSAGE_BYTES_CONFIG))
+              .map(Integer::valueOf)
+              .orElse(topicBytes);
+      compacted =
+          settings
+              .getOrDefault(TopicConfig.CLEANUP_POLICY_CONFIG, "")
+              .contains(TopicConfig.CLEANUP_POLICY_COMPACT);
+      maxBehindMillis = timeLimit(settings, TopicConfig.MESSAGE_TIMESTAMP_BEFORE_MAX_MS_CONFIG);
+      maxAheadMillis = timeLimit(settings, TopicConfig.MESSAGE_TIMESTAMP_AFTER_MAX_MS_CONFIG);
     }
     loaded = true;
     loadedAt = System.nanoTime();

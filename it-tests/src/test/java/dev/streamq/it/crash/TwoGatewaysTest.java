@@ -9,6 +9,7 @@ import dev.streamq.it.harness.Child;
 import dev.streamq.it.harness.FlinkProcesses;
 import dev.streamq.it.harness.Kafka;
 import dev.streamq.it.harness.Postgres;
+import dev.streamq.it.harness.Proxy;
 import dev.streamq.it.harness.Sql;
 import dev.streamq.it.harness.Web;
 import dev.streamq.it.harness.Workspace;
@@ -31,8 +32,9 @@ import org.junit.jupiter.api.Test;
 class TwoGatewaysTest {
   private final Kafka kafka = Kafka.shared();
   private final Path directory = Workspace.newDirectory("two-gateways");
+  private final Proxy toDatabase = new Proxy(Postgres.shared().port());
   private final String[] options = {
-    "registry=" + Postgres.shared().newSchema(),
+    "registry=" + Postgres.shared().newSchema(toDatabase),
     "state-dir=" + directory.resolve("state"),
     "lease-timeout=6s",
     "slot-timeout=3s"
@@ -45,7 +47,8 @@ class TwoGatewaysTest {
   @Test
   void eitherServesStatementsAndTheOtherTakesOver() {
     ScheduledExecutorService watcher = Executors.newSingleThreadScheduledExecutor();
-    try (FlinkProcesses cluster =
+    try (toDatabase;
+        FlinkProcesses cluster =
             new FlinkProcesses(
                 directory,
                 1,
@@ -78,6 +81,12 @@ class TwoGatewaysTest {
       cluster.flink().liveJobs("two").forEach(cluster.flink()::cancel);
       delivers();
       assertThat(reconciles(first)).isTrue();
+
+      toDatabase.cut();
+      eventually(() -> assertThat(reconciles(first)).as("without a lease").isFalse());
+      toDatabase.heal();
+      eventually(() -> assertThat(reconciles(first)).isTrue());
+
       assertThat(sessions.get(first).run("DROP STREAMING QUERY two"))
           .extracting("offset")
           .containsExactly("3");

@@ -13,10 +13,12 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import dev.streamq.connector.transaction.IdPool;
 import dev.streamq.it.harness.EngineTest;
 import dev.streamq.it.harness.Hopping;
 import dev.streamq.it.harness.Workspace;
 import dev.streamq.job.graph.JobIds;
+import dev.streamq.job.state.transaction.TransactionIds;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -101,6 +103,20 @@ class DamageTest extends EngineTest {
     start();
     kafka.send(in, "a,2100", "a,3000");
     awaitOutput("a,1000,1", "a,2000,2");
+  }
+
+  @Test
+  void aDamagedCheckpointLeavesNoTransactionOpen() throws IOException {
+    sql.run(create(RARELY + ", " + EXACTLY_ONCE, COPY));
+    String id = IdPool.of(new TransactionIds(JobIds.queryId(jobId()), 1).prefix(0), 1, 0).id(0);
+    kafka.leaveTransactionOpen(id, out);
+    apply(Damage.SHORT_METADATA, directory());
+
+    engine.flink().cancel(jobId());
+
+    sql.awaitStatus("$q", "FAILED");
+    assertThat(kafka.openTransactions()).isEmpty();
+    assertThat(kafka.values(out)).isEmpty();
   }
 
   @Test

@@ -10,15 +10,20 @@ import static dev.streamq.it.harness.Queries.create;
 import static dev.streamq.it.harness.Queries.set;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.streamq.connector.transaction.IdPool;
 import dev.streamq.connector.transaction.SealedTransaction;
 import dev.streamq.connector.transaction.TransactionAdmin;
+import dev.streamq.connector.transaction.TransactionLog;
 import dev.streamq.it.harness.EngineTest;
 import dev.streamq.it.harness.Functions;
 import dev.streamq.it.harness.Kafka;
 import dev.streamq.job.graph.JobIds;
+import dev.streamq.job.state.checkpoint.Fallbacks;
+import dev.streamq.job.state.checkpoint.QueryCheckpoints;
 import dev.streamq.job.state.transaction.TransactionIds;
 import java.util.List;
 import java.util.Map;
+import java.util.function.LongFunction;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -204,6 +209,37 @@ class ExactlyOnceTest extends EngineTest {
         .extracting("message")
         .asString()
         .contains("may be repeated");
+  }
+
+  @Test
+  void aCheckpointThatNoJobWentOnFromIsNeverGoneBackTo() {
+    sql.run(create(RARELY + ", " + EXACTLY_ONCE, COPY));
+    kafka.send(in, "m");
+    awaitWritten("m");
+    engine.flink().checkpoint(jobId());
+    Fallbacks snapshots =
+        new Fallbacks(
+            new QueryCheckpoints(
+                new org.apache.flink.core.fs.Path(engine.checkpoints().toUri()),
+                JobIds.queryId(jobId())),
+            1);
+    long newest = snapshots.checkpoints().newest(1).orElseThrow().id();
+    SealedTransaction aborted = new SealedTransaction("id", 1, (short) 0, newest);
+    LongFunction<Long> chosenAfterRestoring =
+        restored ->
+            snapshots
+                .before(
+                    aborted,
+                    List.of(
+                        new TransactionLog(
+                            new IdPool("id", 1), List.of(aborted), -1, restored, newest + 1)))
+                .orElseThrow()
+                .id();
+
+    assertThat(chosenAfterRestoring.apply(newest)).isEqualTo(newest);
+    assertThat(chosenAfterRestoring.apply(newest - 1))
+        .as("where the JobManager died before it recorded the newest")
+        .isEqualTo(newest - 1);
   }
 
   /**

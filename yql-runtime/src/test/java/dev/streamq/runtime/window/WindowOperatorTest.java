@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
+import com.sun.management.ThreadMXBean;
 import dev.streamq.runtime.row.RowInformation;
 import dev.streamq.runtime.row.RowSerializer;
 import dev.streamq.runtime.skip.Rejector;
@@ -15,6 +16,7 @@ import dev.streamq.yql.value.Texts;
 import dev.streamq.yql.value.Type;
 import dev.streamq.yql.value.row.Origin;
 import dev.streamq.yql.value.row.Row;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -185,6 +187,39 @@ class WindowOperatorTest {
     assertThat(results)
         .extracting(row -> row[0], row -> row[3])
         .contains(tuple(0L, 20_000L), tuple(1L, 20_000L));
+  }
+
+  /**
+   * Allocation stands for the cost, since whatever is read, copied or stored again is allocated.
+   */
+  @Test
+  void aNewDistinctValueCostsNoMoreInALargeKey() throws Exception {
+    start(
+        new Operation.Window(List.of(NUMBER), AGGREGATES.subList(4, 5), HOP, HOP, 0, 1, null),
+        1 << 20,
+        1,
+        null);
+    long small = bytesForFortyRowsAfter(0, 40_000);
+    long large = bytesForFortyRowsAfter(100_000, 200_000);
+    finish();
+    assertThat(results).extracting(row -> row[3]).containsOnly(60_100L);
+    assertThat(large).isLessThan(2 * small);
+  }
+
+  /** The least of five tries, each with a checkpoint. Four keys share the values. */
+  private long bytesForFortyRowsAfter(long first, int earlier) throws Exception {
+    ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+    long value = first;
+    long least = Long.MAX_VALUE;
+    for (int rows : List.of(earlier, 40, 40, 40, 40, 40)) {
+      long before = threads.getCurrentThreadAllocatedBytes();
+      for (long end = value + rows; value < end; value++) {
+        send(value % 4, 5, value, 1);
+      }
+      snapshot();
+      least = Math.min(least, threads.getCurrentThreadAllocatedBytes() - before);
+    }
+    return least;
   }
 
   @Test

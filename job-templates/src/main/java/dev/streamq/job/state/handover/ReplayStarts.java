@@ -15,7 +15,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
-import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.TopicConfig;
 
@@ -211,10 +210,7 @@ final class ReplayStarts {
   }
 
   private Optional<String> cleanupPolicy() {
-    return admin
-        .settings(topic.name())
-        .map(settings -> settings.get(TopicConfig.CLEANUP_POLICY_CONFIG))
-        .map(ConfigEntry::value);
+    return Optional.ofNullable(admin.settings(topic.name()).get(TopicConfig.CLEANUP_POLICY_CONFIG));
   }
 
   private void recordLoss(String what) {

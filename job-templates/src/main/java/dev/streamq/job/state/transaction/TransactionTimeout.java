@@ -1,8 +1,5 @@
 package dev.streamq.job.state.transaction;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.streamq.connector.admin.BrokerException;
 import dev.streamq.connector.admin.TopicAdmin;
 import dev.streamq.connector.config.ClientProperties;
 import dev.streamq.connector.sink.TopicSink;
@@ -10,13 +7,9 @@ import dev.streamq.connector.table.TopicOptions;
 import dev.streamq.connector.transaction.TransactionAdmin;
 import dev.streamq.error.StreamQException;
 import java.time.Duration;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.producer.ProducerConfig;
-import org.apache.kafka.common.config.ConfigResource;
-import org.apache.kafka.common.errors.AuthorizationException;
 
 /**
  * Refuses exactly once on brokers that cannot give it, or with a transaction timeout that they
@@ -87,26 +80,7 @@ public final class TransactionTimeout {
   /** Empty if the broker does not tell; it then refuses too long a timeout when the job starts. */
   private static Optional<Long> brokerMaximum(Map<String, String> properties) {
     try (TopicAdmin admin = new TopicAdmin(properties)) {
-      ConfigResource broker =
-          new ConfigResource(
-              ConfigResource.Type.BROKER,
-              admin
-                  .call("", client -> client.describeCluster().nodes())
-                  .iterator()
-                  .next()
-                  .idString());
-      ConfigEntry maximum =
-          requireNonNull(
-                  admin
-                      .call("", client -> client.describeConfigs(List.of(broker)).all())
-                      .get(broker))
-              .get(BROKER_MAXIMUM);
-      return Optional.ofNullable(maximum).map(ConfigEntry::value).map(Long::valueOf);
-    } catch (BrokerException e) {
-      if (e.getCause() instanceof AuthorizationException) {
-        return Optional.empty();
-      }
-      throw e;
+      return Optional.ofNullable(admin.brokerSettings().get(BROKER_MAXIMUM)).map(Long::valueOf);
     }
   }
 }

@@ -35,6 +35,7 @@ public final class TopicRetention {
   private final List<PartitionStatus> behind;
   private final long maxMillis;
   private final long maxBytes;
+  private final boolean tiered;
 
   /** {@code behind} are partitions of one topic, each with a lag. */
   public TopicRetention(Admin admin, List<PartitionStatus> behind)
@@ -49,6 +50,7 @@ public final class TopicRetention {
             .contains(TopicConfig.CLEANUP_POLICY_DELETE);
     maxMillis = deletes ? Long.parseLong(setting(config, TopicConfig.RETENTION_MS_CONFIG)) : -1;
     maxBytes = deletes ? Long.parseLong(setting(config, TopicConfig.RETENTION_BYTES_CONFIG)) : -1;
+    tiered = Boolean.parseBoolean(setting(config, TopicConfig.REMOTE_LOG_STORAGE_ENABLE_CONFIG));
   }
 
   /** When retention may first delete an unread message, and by what rule. */
@@ -118,8 +120,7 @@ public final class TopicRetention {
     Map<TopicPartition, Long> sizes = sizes();
     List<Risk> risks = new ArrayList<>();
     for (PartitionStatus row : behind) {
-      double held =
-          Math.max(1, requireNonNull(row.endOffset()) - requireNonNullElse(row.startOffset(), 0L));
+      double held = Math.max(1, requireNonNull(row.endOffset()) - firstOnDisk(row));
       double bytesEach = sizes.getOrDefault(row.partition(), 0L) / held;
       double unread = requireNonNull(row.lag()) * bytesEach;
       double growth = writeRate.applyAsDouble(row) * bytesEach;
@@ -130,6 +131,19 @@ public final class TopicRetention {
       }
     }
     return risks.stream().min(Comparator.comparing(Risk::at));
+  }
+
+  /**
+   * Brokers tell only the size of what is on their own disks, and not of what is in tiered storage.
+   */
+  private long firstOnDisk(PartitionStatus row) throws ExecutionException, InterruptedException {
+    return tiered
+        ? admin
+            .listOffsets(Map.of(row.partition(), OffsetSpec.earliestLocal()))
+            .partitionResult(row.partition())
+            .get()
+            .offset()
+        : requireNonNullElse(row.startOffset(), 0L);
   }
 
   private Map<TopicPartition, Long> sizes() throws ExecutionException, InterruptedException {

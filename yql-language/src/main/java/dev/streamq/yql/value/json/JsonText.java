@@ -32,6 +32,9 @@ import java.util.function.Function;
 public final class JsonText {
   public static final int MAX_DEPTH = 1000;
 
+  /** A value in a tree can take fifty times the bytes of its text. */
+  private static final int MAX_TREE_VALUES = 2_000_000;
+
   static final JsonFactory FACTORY =
       new JsonFactoryBuilder()
           .streamReadConstraints(
@@ -95,19 +98,26 @@ public final class JsonText {
    * number, and not its text.
    */
   public static JsonNode tree(JsonParser in) throws IOException {
+    return tree(in, new int[1]);
+  }
+
+  private static JsonNode tree(JsonParser in, int[] values) throws IOException {
+    if (++values[0] > MAX_TREE_VALUES) {
+      throw new BadValueException("The JSON has more than the limit of 2,000,000 values");
+    }
     return switch (in.currentToken()) {
       case START_OBJECT -> {
         ObjectNode object = NODES.objectNode();
         for (String name = in.nextFieldName(); name != null; name = in.nextFieldName()) {
           in.nextToken();
-          object.set(name, tree(in));
+          object.set(name, tree(in, values));
         }
         yield object;
       }
       case START_ARRAY -> {
         ArrayNode array = NODES.arrayNode();
         while (in.nextToken() != JsonToken.END_ARRAY) {
-          array.add(tree(in));
+          array.add(tree(in, values));
         }
         yield array;
       }
