@@ -25,6 +25,7 @@ import org.apache.flink.configuration.DeploymentOptions;
 import org.apache.flink.configuration.PipelineOptions;
 import org.apache.flink.configuration.PipelineOptionsInternal;
 import org.apache.flink.configuration.StateRecoveryOptions;
+import org.apache.flink.runtime.checkpoint.CompletedCheckpointStats;
 import org.apache.flink.runtime.dispatcher.DispatcherGateway;
 import org.apache.flink.runtime.jobgraph.SavepointRestoreSettings;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -178,6 +179,17 @@ public final class ApplicationCluster implements JobSubmitter {
   @Override
   public Map<String, String> liveJobs() {
     return Map.of();
+  }
+
+  @Override
+  public long recordedCheckpoint(String jobId) {
+    CompletedCheckpointStats latest =
+        dispatcher
+            .requestCheckpointStats(submitted.get(jobId), timeout)
+            .join()
+            .getHistory()
+            .getLatestCompletedCheckpoint();
+    return latest == null ? 0 : latest.getCheckpointId();
   }
 
   @Override

@@ -36,10 +36,14 @@ import org.apache.flink.runtime.rest.messages.ClusterOverviewHeaders;
 import org.apache.flink.runtime.rest.messages.EmptyMessageParameters;
 import org.apache.flink.runtime.rest.messages.EmptyRequestBody;
 import org.apache.flink.runtime.rest.messages.JobExceptionsHeaders;
+import org.apache.flink.runtime.rest.messages.JobMessageParameters;
 import org.apache.flink.runtime.rest.messages.JobsOverviewHeaders;
 import org.apache.flink.runtime.rest.messages.MessageHeaders;
 import org.apache.flink.runtime.rest.messages.MessageParameters;
 import org.apache.flink.runtime.rest.messages.ResponseBody;
+import org.apache.flink.runtime.rest.messages.checkpoints.CheckpointStatistics;
+import org.apache.flink.runtime.rest.messages.checkpoints.CheckpointingStatistics;
+import org.apache.flink.runtime.rest.messages.checkpoints.CheckpointingStatisticsHeaders;
 import org.apache.flink.runtime.rest.messages.job.JobExceptionsMessageParameters;
 import org.apache.flink.runtime.rest.util.RestClientException;
 import org.apache.flink.streaming.api.graph.StreamGraph;
@@ -140,6 +144,24 @@ public final class RestCluster implements Cluster, JobSubmitter {
     return get(ClusterOverviewHeaders.getInstance(), EmptyMessageParameters.getInstance())
         .map(overview -> overview.getNumSlotsAvailable())
         .orElse(0);
+  }
+
+  @Override
+  public long recordedCheckpoint(String jobId) {
+    JobMessageParameters job = new JobMessageParameters();
+    job.jobPathParameter.resolve(JobID.fromHexString(jobId));
+    return get(CheckpointingStatisticsHeaders.getInstance(), job)
+        .map(CheckpointingStatistics::getLatestCheckpoints)
+        .map(
+            latest ->
+                Math.max(
+                    Optional.ofNullable(latest.getCompletedCheckpointStatistics())
+                        .map(CheckpointStatistics::getId)
+                        .orElse(0L),
+                    Optional.ofNullable(latest.getRestoredCheckpointStatistics())
+                        .map(CheckpointingStatistics.RestoredCheckpointStatistics::getId)
+                        .orElse(0L)))
+        .orElse(0L);
   }
 
   @Override

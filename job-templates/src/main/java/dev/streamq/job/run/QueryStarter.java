@@ -92,10 +92,11 @@ final class QueryStarter {
             checkpoints.directory(generation),
             () ->
                 plan.checkpointsDisabled()
-                    || checkpoints
-                        .newest(generation)
-                        .filter(newest -> newest.id() > job.restoredSnapshot())
-                        .isPresent());
+                    || (checkpoints
+                            .newest(generation)
+                            .filter(newest -> newest.id() > job.restoredSnapshot())
+                            .isPresent()
+                        && cluster.recordedCheckpoint(next.jobId()) > job.restoredSnapshot()));
         store.save(next.afterStart(!plan.checkpointsDisabled()));
       } catch (StreamQException e) {
         cluster.cancel(next.jobId());

@@ -9,7 +9,7 @@ package dev.streamq.gateway.query;
  * @param since when the job entered its phase, or when the cluster last denied having it
  * @param denials how often the cluster has denied having it since it was abandoned
  * @param lastFailureAt by the cluster's clock, the newest of its failures that has been counted
- * @param auditAt when to look next for transactions that expired
+ * @param auditAt when to look next for snapshots that can be retired
  */
 public record Job(
     String id,

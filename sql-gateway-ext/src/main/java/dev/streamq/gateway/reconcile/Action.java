@@ -27,7 +27,9 @@ sealed interface Action {
     CANCEL,
     /** Commits or aborts the Kafka transactions that the last job left open. */
     SETTLE_TRANSACTIONS,
-    /** Looks for transactions that have expired, and after a failure asks for a checkpoint. */
+    /**
+     * Retires the snapshots that no transaction needs, and after a failure asks for a checkpoint.
+     */
     AUDIT,
     /** Tells the statement why its revision cannot start, and goes back to the one before. */
     ROLL_BACK,

@@ -35,8 +35,8 @@ record Observer(
         !view.failures().isEmpty() && view.failures().get(0).at() > job.lastFailureAt();
     return new Observation(
         failed ? explained(query, job, view) : view,
-        live && job.phase() == Job.Phase.RUNNING
-            ? 0
+        live
+            ? snapshotOfLive(query, job)
             : resources.newestSnapshot(query, job.revision().generation()),
         !live && job.revision().bounded() && resources.hasFinished(query.id(), job),
         // Flink would go on trying the password that the job was built with.
@@ -45,6 +45,21 @@ record Observer(
                 || (job.isOutdated() && isNextToRestart(query))),
         clock.millis(),
         draining);
+  }
+
+  /**
+   * The snapshot that shows a job to have started lets the earlier ones be deleted. So it counts
+   * only once Flink has recorded it. Until then, Flink may discard it and restore the earlier one.
+   */
+  private long snapshotOfLive(Query query, Job job) {
+    if (job.phase() == Job.Phase.RUNNING) {
+      return 0;
+    }
+    long newest = resources.newestSnapshot(query, job.revision().generation());
+    boolean unrecorded =
+        newest > job.restoredSnapshot()
+            && cluster.recordedCheckpoint(job.id()) <= job.restoredSnapshot();
+    return unrecorded ? job.restoredSnapshot() : newest;
   }
 
   private JobView explained(Query query, Job job, JobView view) {

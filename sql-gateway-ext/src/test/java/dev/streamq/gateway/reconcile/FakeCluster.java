@@ -37,6 +37,9 @@ final class FakeCluster implements Cluster {
     long snapshot;
     long offset;
 
+    /** Whether Flink has recorded a checkpoint of the job, and so needs no earlier snapshot. */
+    boolean hasRecorded;
+
     FakeJob(String id, Revision revision, Ledger ledger, Ledger.Snapshot start) {
       this.id = id;
       this.revision = revision;
@@ -140,6 +143,13 @@ final class FakeCluster implements Cluster {
   }
 
   @Override
+  public long recordedCheckpoint(String jobId) {
+    return request(
+        () ->
+            jobs.containsKey(jobId) && jobs.get(jobId).hasRecorded ? jobs.get(jobId).snapshot : 0L);
+  }
+
+  @Override
   public void requestCheckpoint(String jobId) {
     checkpoint(jobId, Duration.ZERO);
   }
@@ -200,7 +210,8 @@ final class FakeCluster implements Cluster {
     job.offset += 1 + chance.below(5);
     job.ledger.snapshot(job.revision.generation(), ++job.snapshot, from, job.offset);
     job.ledger.hasUnsealedOutput = true;
-    if (!chance.fault(2)) {
+    job.hasRecorded |= !chance.fault(4);
+    if (job.hasRecorded && !chance.fault(2)) {
       job.ledger.commit(job.revision.generation(), job.snapshot);
     }
     return true;

@@ -184,7 +184,13 @@ final class FakeQueryResources implements QueryResources {
 
   @Override
   public void retireOlderSnapshots(String queryId, int generation) {
-    chance.run(() -> assertThat(ledgers.get(queryId).snapshots).containsKey(generation));
+    chance.run(
+        () -> {
+          assertThat(ledgers.get(queryId).snapshots).containsKey(generation);
+          assertThat(cluster.live(queryId))
+              .as("jobs that Flink may restart from a snapshot that is retired")
+              .allMatch(job -> job.parksAt != null || job.hasRecorded);
+        });
   }
 
   @Override
