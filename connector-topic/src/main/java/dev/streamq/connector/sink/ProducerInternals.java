@@ -3,9 +3,7 @@ package dev.streamq.connector.sink;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.streamq.connector.config.TopicId;
-import dev.streamq.connector.transaction.SealedTransaction;
 import java.lang.reflect.Constructor;
-import java.lang.reflect.Field;
 import java.lang.reflect.InvocationTargetException;
 import java.util.HashSet;
 import java.util.Properties;
@@ -17,14 +15,12 @@ import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.clients.producer.internals.ProducerInterceptors;
 import org.apache.kafka.clients.producer.internals.ProducerMetadata;
-import org.apache.kafka.clients.producer.internals.TransactionManager;
 import org.apache.kafka.common.internals.ClusterResourceListeners;
 import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.requests.MetadataRequest;
 import org.apache.kafka.common.requests.MetadataResponse;
 import org.apache.kafka.common.serialization.Serializer;
 import org.apache.kafka.common.utils.LogContext;
-import org.apache.kafka.common.utils.ProducerIdAndEpoch;
 import org.apache.kafka.common.utils.Time;
 
 /** What the sink needs of Kafka's producer beyond its public interface. */
@@ -67,32 +63,9 @@ final class ProducerInternals {
           ? own
           : new IllegalStateException(e.getCause());
     } catch (ReflectiveOperationException e) {
-      throw unsupported(e);
+      throw new IllegalStateException(
+          "This is not the version of kafka-clients that the topic connector was built with.", e);
     }
-  }
-
-  /** The producer's open transaction. */
-  static SealedTransaction transactionOf(
-      KafkaProducer<byte[], byte[]> producer, String id, long after) {
-    Object manager = field(KafkaProducer.class, "transactionManager", producer);
-    ProducerIdAndEpoch identity =
-        (ProducerIdAndEpoch) field(TransactionManager.class, "producerIdAndEpoch", manager);
-    return new SealedTransaction(id, identity.producerId, identity.epoch, after);
-  }
-
-  private static Object field(Class<?> type, String name, Object owner) {
-    try {
-      Field field = type.getDeclaredField(name);
-      field.setAccessible(true);
-      return field.get(owner);
-    } catch (ReflectiveOperationException e) {
-      throw unsupported(e);
-    }
-  }
-
-  private static IllegalStateException unsupported(ReflectiveOperationException cause) {
-    return new IllegalStateException(
-        "This is not the version of kafka-clients that the topic connector was built with.", cause);
   }
 
   private static final class Metadata extends ProducerMetadata {

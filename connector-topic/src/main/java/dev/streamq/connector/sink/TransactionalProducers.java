@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toSet;
 import dev.streamq.connector.transaction.IdPool;
 import dev.streamq.connector.transaction.SealedTransaction;
 import dev.streamq.connector.transaction.TransactionAdmin;
+import dev.streamq.connector.transaction.TransactionInternals;
 import dev.streamq.connector.transaction.TransactionLog;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -127,7 +128,7 @@ final class TransactionalProducers implements Producers {
     }
     Slot slot = requireNonNull(current);
     SealedTransaction sealed =
-        ProducerInternals.transactionOf(requireNonNull(slot.producer), slot.id, lastSnapshot);
+        TransactionInternals.transactionOf(requireNonNull(slot.producer), slot.id, lastSnapshot);
     slot.sealed = sealed;
     slot.usedAt = System.nanoTime();
     current = null;
@@ -182,6 +183,7 @@ final class TransactionalProducers implements Producers {
       slot.closeProducer();
       slot.producer = factory.apply(slot.id);
       slot.producer.initTransactions();
+      TransactionInternals.keepProtocol(slot.producer);
       slot.usedAt = System.nanoTime();
     }
     return slot;

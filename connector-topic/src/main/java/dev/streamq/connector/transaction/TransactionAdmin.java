@@ -10,11 +10,11 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.TreeMap;
-import org.apache.flink.connector.kafka.sink.internal.FlinkKafkaInternalProducer;
 import org.apache.kafka.clients.admin.ListTransactionsOptions;
 import org.apache.kafka.clients.admin.TransactionDescription;
 import org.apache.kafka.clients.admin.TransactionListing;
 import org.apache.kafka.clients.admin.TransactionState;
+import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.errors.InvalidPidMappingException;
 import org.apache.kafka.common.errors.InvalidProducerEpochException;
@@ -76,11 +76,10 @@ public final class TransactionAdmin implements AutoCloseable {
     Properties config = ClientProperties.producer(properties);
     config.put(
         ProducerConfig.MAX_BLOCK_MS_CONFIG, Long.toString(TopicAdmin.DEFAULT_TIMEOUT.toMillis()));
-    // Kafka's own producer cannot finish a transaction that another one began.
-    FlinkKafkaInternalProducer<byte[], byte[]> producer =
-        new FlinkKafkaInternalProducer<>(config, transaction.id());
+    KafkaProducer<byte[], byte[]> producer =
+        TransactionInternals.resume(
+            config, transaction.id(), now.producerId(), (short) now.producerEpoch());
     try {
-      producer.resumeTransaction(now.producerId(), (short) now.producerEpoch());
       producer.commitTransaction();
       return Outcome.COMMITTED;
     } catch (ProducerFencedException

@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
@@ -59,22 +60,50 @@ class CappedHeapTest {
   }
 
   @Test
+  void previewsThatEachNearlyFillItTakeTurns() {
+    String preview =
+        """
+        PREVIEW SELECT ListLength(ListMap(ListFromRange(0, 120), ($X) -> (String::LeftPad(CAST($X AS String), 1050000)))) AS n,
+          Yson::GetLength(Yson::ParseJson('[' || String::ReplaceAll(String::LeftPad('', 400000), ' ', '{"a":{}},') || '1]'))""";
+
+    assertThat(
+            atOnce(
+                6,
+                () -> {
+                  try (Sql sql = up.connect()) {
+                    return sql.run(preview).get(0).get("n");
+                  }
+                }))
+        .containsOnly("120");
+  }
+
+  @Test
+  void aPreviewOfOneRowThatIsTooLargeIsNotToldToLimitItsRows() {
+    try (Sql sql = up.connect()) {
+      assertThat(sql.error("PREVIEW SELECT String::LeftPad('a', 40000000)"))
+          .contains("one row alone");
+    }
+  }
+
+  @Test
   void largeRequestsAreRefused(@TempDir Path directory) throws IOException {
     Web web = new Web(up.gateway());
     HttpRequest.BodyPublisher body =
         HttpRequest.BodyPublishers.ofFile(
             Files.write(directory.resolve("body"), new byte[90 << 20]));
-    List<CompletableFuture<Integer>> answers =
-        Stream.generate(
-                () ->
-                    CompletableFuture.supplyAsync(
-                        () ->
-                            web.send("POST", "/v1/sessions", "application/json", body).statusCode(),
-                        task -> new Thread(task).start()))
-            .limit(16)
-            .toList();
+    assertThat(
+            atOnce(
+                16, () -> web.send("POST", "/v1/sessions", "application/json", body).statusCode()))
+        .containsOnly(413);
+  }
 
-    assertThat(answers).extracting(CompletableFuture::join).containsOnly(413);
+  private static <T> List<T> atOnce(int count, Supplier<T> request) {
+    List<CompletableFuture<T>> answers =
+        Stream.generate(
+                () -> CompletableFuture.supplyAsync(request, task -> new Thread(task).start()))
+            .limit(count)
+            .toList();
+    return answers.stream().map(CompletableFuture::join).toList();
   }
 
   @ParameterizedTest

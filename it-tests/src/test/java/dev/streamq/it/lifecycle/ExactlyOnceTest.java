@@ -10,9 +10,11 @@ import static dev.streamq.it.harness.Queries.create;
 import static dev.streamq.it.harness.Queries.set;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.streamq.connector.config.ClientProperties;
 import dev.streamq.connector.transaction.IdPool;
 import dev.streamq.connector.transaction.SealedTransaction;
 import dev.streamq.connector.transaction.TransactionAdmin;
+import dev.streamq.connector.transaction.TransactionInternals;
 import dev.streamq.connector.transaction.TransactionLog;
 import dev.streamq.it.harness.EngineTest;
 import dev.streamq.it.harness.Functions;
@@ -24,6 +26,8 @@ import dev.streamq.job.state.transaction.TransactionIds;
 import java.util.List;
 import java.util.Map;
 import java.util.function.LongFunction;
+import org.apache.kafka.clients.admin.TransactionDescription;
+import org.apache.kafka.clients.producer.KafkaProducer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -209,6 +213,33 @@ class ExactlyOnceTest extends EngineTest {
         .extracting("message")
         .asString()
         .contains("may be repeated");
+  }
+
+  @Test
+  void aTransactionThatAnotherProducerCommitsStaysCommitted() {
+    String id = sql.expand("$resumed");
+    kafka.leaveTransactionOpen(id, out);
+    TransactionDescription open =
+        kafka.ask(client -> client.describeTransactions(List.of(id)).description(id));
+    Map<String, String> cluster = Map.of("bootstrap.servers", kafka.address());
+
+    try (KafkaProducer<byte[], byte[]> other =
+        TransactionInternals.resume(
+            ClientProperties.producer(cluster),
+            id,
+            open.producerId(),
+            (short) open.producerEpoch())) {
+      // So that it has heard of the broker's protocols, as it may have by chance.
+      other.partitionsFor(out);
+      other.commitTransaction();
+    }
+
+    try (TransactionAdmin admin = new TransactionAdmin(cluster)) {
+      assertThat(
+              admin.outcomeOf(
+                  new SealedTransaction(id, open.producerId(), (short) open.producerEpoch(), 0)))
+          .isEqualTo(TransactionAdmin.Outcome.COMMITTED);
+    }
   }
 
   @Test

@@ -140,6 +140,14 @@ class StatementsTest extends EngineTest {
   }
 
   @Test
+  void numbersAreShownWithAllTheirDigits() {
+    assertThat(sql.run("PREVIEW SELECT 120ul AS n")).containsExactly(Map.of("n", "120"));
+    assertThat(sql.run("SELECT CAST(100 AS DECIMAL(5, 2)) AS a, CAST(0 AS DECIMAL(10, 8)) AS b"))
+        .extracting("a", "b")
+        .containsExactly(tuple("100.00", "0.00000000"));
+  }
+
+  @Test
   void aPreviewThatWouldBeCutShortIsRefused() {
     kafka.send(in, 0, Kafka.numbers(0, 10_000));
 

@@ -51,6 +51,9 @@ final class Transitions {
   private static final String IF_STUCK =
       " It has failed in this way three times in a row. No single message can be named or skipped for this, whatever ON_ERROR says. Remove the cause and ALTER the query with SET (RUN = TRUE), or change its body.";
 
+  private static final String IF_BAD_RECORD =
+      " To get past this one, ALTER the query with SKIP BAD RECORD; to get past all, with SET (ON_ERROR = SKIP), or with ON_ERROR = DEAD_LETTER and a DEAD_LETTER_TOPIC, which keeps the messages.";
+
   private Transitions() {}
 
   static boolean hasStarted(Job job, Observation seen) {
@@ -126,8 +129,10 @@ final class Transitions {
           " To go on without those messages, ALTER the query with SET (ON_DATA_LOSS = CONTINUE).";
       case TOO_LARGE ->
           " Raise the limit and ALTER the query with SET (RUN = TRUE), or change its body.";
-      default ->
-          " To get past this one, ALTER the query with SKIP BAD RECORD; to get past all, with SET (ON_ERROR = SKIP), or with ON_ERROR = DEAD_LETTER and a DEAD_LETTER_TOPIC, which keeps the messages.";
+      case REFUSED_OUTPUT ->
+          " To write it, make the target take it and ALTER the query with SET (RUN = TRUE)."
+              + IF_BAD_RECORD;
+      default -> IF_BAD_RECORD;
     };
   }
 

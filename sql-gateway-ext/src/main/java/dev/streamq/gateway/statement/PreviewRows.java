@@ -52,9 +52,10 @@ final class PreviewRows {
               + MAX_ROWS
               + " rows and "
               + (MAX_BYTES >> 20)
-              + " MiB, and this one has more. Add LIMIT "
-              + (rows.size() - 1)
-              + " or less.");
+              + " MiB, and "
+              + (rows.size() == 1
+                  ? "one row alone has more. Select less of it, as with SUBSTRING."
+                  : "this one has more. Add LIMIT " + (rows.size() - 1) + " or less."));
     }
   }
 

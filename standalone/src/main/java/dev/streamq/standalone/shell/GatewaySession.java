@@ -107,7 +107,12 @@ public final class GatewaySession implements AutoCloseable {
               changelog
                   ? List.of(TextNode.valueOf(CHANGES.get(row.path("kind").asText())))
                   : List.of());
-      row.path("fields").forEach(values::add);
+      for (int i = 0; i < row.path("fields").size(); i++) {
+        values.add(
+            Page.cell(
+                row.path("fields").get(i),
+                answer.path("results").path("columns").path(i).path("logicalType")));
+      }
       rows.add(values);
     }
     return new Page(columns, rows);

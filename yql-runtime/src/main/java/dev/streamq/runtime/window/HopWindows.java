@@ -127,7 +127,7 @@ public final class HopWindows {
               + (keyLimit >> 20)
               + " MiB. Collect fewer values, or raise '"
               + WindowMemory.KEY_SETTING
-              + "' and the TaskManagers' heap");
+              + "' and the heap of the process that runs the query");
     }
   }
 

@@ -2,7 +2,7 @@ package dev.streamq.connector.source.enumerator;
 
 import static java.util.Objects.requireNonNull;
 
-import java.lang.reflect.Field;
+import org.apache.commons.lang3.reflect.FieldUtils;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
 import org.apache.flink.runtime.checkpoint.CompletedCheckpointStore;
 import org.apache.flink.runtime.operators.coordination.OperatorCoordinator;
@@ -18,24 +18,19 @@ final class RetainedCheckpoints {
   static void keepAtLeast(int count, SplitEnumeratorContext<?> context) {
     try {
       OperatorCoordinator.Context coordinator =
-          (OperatorCoordinator.Context) field(context, "operatorCoordinatorContext").get(context);
+          (OperatorCoordinator.Context)
+              FieldUtils.readField(context, "operatorCoordinatorContext", true);
       CompletedCheckpointStore store =
           requireNonNull(coordinator.getCheckpointCoordinator()).getCheckpointStore();
       if (store.getMaxNumberOfRetainedCheckpoints() < count) {
-        field(store, "maxNumberOfCheckpointsToRetain").setInt(store, count);
+        FieldUtils.writeField(store, "maxNumberOfCheckpointsToRetain", count, true);
       }
-    } catch (ReflectiveOperationException e) {
+    } catch (IllegalAccessException | IllegalArgumentException e) {
       throw new IllegalStateException(
           "Exactly once needs "
               + count
               + " retained checkpoints, which StreamQ can arrange only on Flink 2.3.",
           e);
     }
-  }
-
-  private static Field field(Object owner, String name) throws NoSuchFieldException {
-    Field field = owner.getClass().getDeclaredField(name);
-    field.setAccessible(true);
-    return field;
   }
 }

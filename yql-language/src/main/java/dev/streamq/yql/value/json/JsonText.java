@@ -32,8 +32,12 @@ import java.util.function.Function;
 public final class JsonText {
   public static final int MAX_DEPTH = 1000;
 
-  /** A value in a tree can take fifty times the bytes of its text. */
-  private static final int MAX_TREE_VALUES = 2_000_000;
+  /** A tree can take thirty times the bytes of its text, so its size is estimated as it grows. */
+  private static final long MAX_TREE_BYTES = 128 << 20;
+
+  private static final int VALUE_BYTES = 32;
+  private static final int MEMBER_OR_STRING_BYTES = 48;
+  private static final int CONTAINER_BYTES = 96;
 
   static final JsonFactory FACTORY =
       new JsonFactoryBuilder()
@@ -98,26 +102,28 @@ public final class JsonText {
    * number, and not its text.
    */
   public static JsonNode tree(JsonParser in) throws IOException {
-    return tree(in, new int[1]);
+    return tree(in, new long[1]);
   }
 
-  private static JsonNode tree(JsonParser in, int[] values) throws IOException {
-    if (++values[0] > MAX_TREE_VALUES) {
-      throw new BadValueException("The JSON has more than the limit of 2,000,000 values");
+  private static JsonNode tree(JsonParser in, long[] bytes) throws IOException {
+    bytes[0] += weight(in);
+    if (bytes[0] > MAX_TREE_BYTES) {
+      throw new BadValueException(
+          "The JSON has too many values. Taken apart, it would pass the limit of 128 MiB");
     }
     return switch (in.currentToken()) {
       case START_OBJECT -> {
         ObjectNode object = NODES.objectNode();
         for (String name = in.nextFieldName(); name != null; name = in.nextFieldName()) {
           in.nextToken();
-          object.set(name, tree(in, values));
+          object.set(name, tree(in, bytes));
         }
         yield object;
       }
       case START_ARRAY -> {
         ArrayNode array = NODES.arrayNode();
         while (in.nextToken() != JsonToken.END_ARRAY) {
-          array.add(tree(in, values));
+          array.add(tree(in, bytes));
         }
         yield array;
       }
@@ -130,6 +136,17 @@ public final class JsonText {
       case VALUE_TRUE, VALUE_FALSE -> NODES.booleanNode(in.getBooleanValue());
       default -> NODES.nullNode();
     };
+  }
+
+  /** Without the characters, which take no more than they do in the text. */
+  private static int weight(JsonParser in) throws IOException {
+    JsonToken token = in.currentToken();
+    return VALUE_BYTES
+        + (in.currentName() == null ? 0 : MEMBER_OR_STRING_BYTES)
+        + (token.isStructStart() ? CONTAINER_BYTES : 0)
+        + (token == JsonToken.VALUE_STRING || token == JsonToken.VALUE_NUMBER_FLOAT
+            ? MEMBER_OR_STRING_BYTES
+            : 0);
   }
 
   /**
