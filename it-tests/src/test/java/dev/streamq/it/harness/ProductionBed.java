@@ -70,7 +70,7 @@ public final class ProductionBed implements TestBed {
             brokers,
             supervise("broker", BrokerCluster.SIZE, brokers::broker, brokers::start),
             new Supervised("ZooKeeper", zooKeeper::child, zooKeeper::start),
-            new Supervised("JobManager", cluster::jobManager, cluster::startJobManager),
+            new Supervised("JobManager", cluster::jobManager, this::startJobManager),
             supervise("TaskManager", PAIR, cluster::taskManager, cluster::startTaskManager),
             supervise("gateway", PAIR, index -> gateways[index], this::startGateway),
             store,
@@ -84,6 +84,19 @@ public final class ProductionBed implements TestBed {
         .mapToObj(
             index -> new Supervised(name, () -> current.apply(index), () -> start.accept(index)))
         .toList();
+  }
+
+  /** Flink 2.3.0 cannot start beside some results of ended jobs. This does what the docs advise. */
+  private void startJobManager() {
+    if (cluster.jobManager().output().contains("RestfulGateway.requestApplication(")) {
+      List<String> results =
+          store.files().stream()
+              .filter(file -> file.matches(".*/job-result-store/.*_DIRTY.json"))
+              .toList();
+      System.out.println("Deleting what keeps the JobManager from starting: " + results);
+      results.forEach(store::delete);
+    }
+    cluster.startJobManager();
   }
 
   private void startGateway(int index) {

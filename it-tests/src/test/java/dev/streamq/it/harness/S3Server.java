@@ -90,6 +90,11 @@ public final class S3Server implements AutoCloseable {
     assertThat(output.contains(BUCKET)).as(output).isEqualTo(full);
   }
 
+  /** Does nothing while the bucket refuses writes. */
+  public void delete(String file) {
+    filer.send("DELETE", file, "", "");
+  }
+
   public List<String> files() {
     weed.requireAlive();
     return files(BUCKET);
