@@ -144,6 +144,42 @@ class FolderTest extends EngineTest {
   }
 
   @Test
+  void aQueryIsRenamedWithItsStateAndHistory() throws IOException {
+    String query =
+        "CREATE STREAMING QUERY %s WITH (" + Queries.EXACTLY_ONCE + ", %s) AS " + Queries.COUNT;
+    write("tables.sql", Queries.TABLES);
+    write("q.sql", query.formatted("$first", Queries.OFTEN));
+    run(0, "apply");
+    kafka.send(in, "a,1000");
+    sql.awaitCheckpointed("$first");
+    sql.run(
+        "ALTER STREAMING QUERY $first RENAME TO $second; CREATE STREAMING QUERY $other WITH (RUN = FALSE) AS "
+            + Queries.COPY);
+    assertThat(engine.flink().liveJobs(sql.expand("$second"))).hasSize(1);
+    assertThat(sql.error("ALTER STREAMING QUERY $second RENAME TO $other"))
+        .contains("already exists");
+    String renamed =
+        query.formatted("$q", "CHECKPOINT_INTERVAL = 'PT0.3S', RENAMED_FROM = $second");
+    assertThat(sql.error(renamed)).contains(sql.expand("$second RENAME TO $q"));
+
+    write("q.sql", renamed);
+    assertThat(run(0, "apply", "--prune"))
+        .containsSubsequence("[1/2] rename query q", "[2/2] change query q")
+        .doesNotContain("drop query");
+
+    kafka.send(in, "a,1500", "a,2000");
+    awaitOutput("a,1000,2");
+    assertThat(sql.run("SHOW STREAMING QUERIES"))
+        .extracting("name")
+        .containsOnly(sql.expand("$q"), sql.expand("$other"));
+    assertThat(events("CHANGED"))
+        .extracting("message")
+        .asString()
+        .contains(sql.expand("renamed from `$first`"), sql.expand("renamed from `$second`"));
+    assertThat(run(0, "apply", "--prune")).contains("Nothing to do.");
+  }
+
+  @Test
   void aLongReplayIsShownAndAwaited() throws Exception {
     write(
         "1-tables.sql",

@@ -6,7 +6,9 @@ import static dev.streamq.it.harness.Queries.OFTEN;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.streamq.gateway.endpoint.HttpSettings;
 import dev.streamq.gateway.endpoint.access.Token;
 import dev.streamq.it.harness.Certificate;
@@ -19,6 +21,7 @@ import dev.streamq.it.harness.Workspace;
 import dev.streamq.standalone.embedded.Ports;
 import dev.streamq.standalone.shell.Gateway;
 import dev.streamq.yql.ast.Quoting;
+import dev.streamq.yql.plan.StoredJson;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
@@ -53,6 +56,7 @@ class SecuredTest {
   private static final String PASSWORD = MARKER + " \"x\\'; y=z";
 
   private static final String TOKEN = "token-0123456789abcdef";
+  private static final String VIEWER = "viewer-0123456789abcdef";
   private static final Path DIRECTORY = Workspace.newDirectory("secured");
   private static final Path SECRETS = DIRECTORY.resolve("secrets");
 
@@ -78,6 +82,9 @@ class SecuredTest {
     Files.writeString(SECRETS.resolve("scram"), PASSWORD + "\n");
     Files.writeString(DIRECTORY.resolve("token"), TOKEN + "\n");
     Files.writeString(
+        DIRECTORY.resolve("tokens"),
+        "# Who may do what\r\ndeploy admin " + TOKEN + "\r\n\r\nprometheus\tviewer  " + VIEWER);
+    Files.writeString(
         DIRECTORY.resolve("config.yaml"),
         """
         security.ssl.rest.enabled: true
@@ -86,8 +93,14 @@ class SecuredTest {
         security.ssl.rest.key-password: %2$s
         security.ssl.rest.truststore: %1$s
         security.ssl.rest.truststore-password: %2$s
+        streamq.kafka-options:
+          USE_TLS: true
+          CA_CERTIFICATE_SECRET_NAME: ca.pem
+          AUTH_METHOD: PLAIN
+          LOGIN: %3$s
+          PASSWORD_SECRET_NAME: plain
         """
-            .formatted(certificate.store(), Certificate.PASSWORD));
+            .formatted(certificate.store(), Certificate.PASSWORD, SecuredBroker.USER));
     up =
         new UpProcess(
             DIRECTORY,
@@ -96,9 +109,9 @@ class SecuredTest {
             "--flink-port",
             "0",
             "--kafka",
-            broker.kafka.address(),
+            broker.address,
             "--token-file",
-            "token",
+            "tokens",
             "--secrets-dir",
             "secrets",
             "--flink-conf",
@@ -286,6 +299,111 @@ class SecuredTest {
           .as(attempt.getKey())
           .isEqualTo(attempt.getValue());
     }
+  }
+
+  @Test
+  void theDefaultClusterLogsInAndEventsSayWhoMadeAChange() {
+    sql.run(
+        """
+        CREATE TOPIC from_default; CREATE TOPIC to_default;
+        CREATE STREAMING QUERY by_default AS DO BEGIN INSERT INTO to_default SELECT * FROM from_default END DO;
+        ALTER STREAMING QUERY by_default RENAME TO renamed;
+        CREATE TABLE from_default (v STRING) WITH ('connector' = 'topic', 'topic' = 'from_default', 'format' = 'raw');
+        INSERT INTO from_default VALUES ('tea')""");
+
+    eventually(() -> assertThat(broker.kafka.values("to_default")).containsExactly("tea"));
+    try (Sql viewer = viewer()) {
+      assertThat(viewer.run("SHOW STREAMING QUERY EVENTS renamed"))
+          .extracting("kind", "author")
+          .containsSubsequence(
+              tuple("CREATED", "deploy"), tuple("STARTED", null), tuple("CHANGED", "deploy"));
+      for (String statement :
+          List.of(
+              "SHOW STREAMING QUERIES",
+              "DESCRIBE STREAMING QUERY renamed",
+              "SHOW CREATE STREAMING QUERY renamed",
+              "SHOW TOPICS",
+              "SHOW EXTERNAL DATA SOURCES")) {
+        assertThat(viewer.run(statement)).as(statement).isNotEmpty();
+      }
+    }
+    sql.run("DROP STREAMING QUERY renamed");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "DROP STREAMING QUERY IF EXISTS none",
+        "ALTER STREAMING QUERY IF EXISTS none RENAME TO other",
+        "EXPLAIN CREATE STREAMING QUERY x AS DO BEGIN INSERT INTO b SELECT * FROM a END DO",
+        "DROP EXTERNAL DATA SOURCE IF EXISTS none",
+        "PREVIEW SELECT 1",
+        "DESCRIBE TOPIC a",
+        "SELECT 1",
+        "SET",
+        "ADD JAR 'x.jar'"
+      })
+  void aViewerIsRefused(String statement) throws Exception {
+    try (Sql viewer = viewer()) {
+      assertThat(viewer.error(statement)).contains("'prometheus' has the role viewer");
+    }
+    assertThat(
+            asViewer("POST", "/console/api/run", StoredJson.write(Map.of("script", statement)))
+                .body())
+        .contains("has the role viewer");
+  }
+
+  @Test
+  void aViewerReachesOnlyWhatShowsStatus() throws Exception {
+    String opened =
+        asViewer(
+                "POST",
+                "/v3/sessions",
+                "{\"properties\": {\"pipeline.jars\": \"file:///no/such.jar\"}}")
+            .body();
+    String session =
+        "/v3/sessions/" + new ObjectMapper().readTree(opened).required("sessionHandle").asText();
+
+    assertThat(asViewer("GET", session, "").body()).isEqualTo("{\"properties\":{}}");
+    for (String path :
+        List.of(
+            "/metrics", "/console", "/console/uPlot.min.css", "/console/api/queries", "/v1/info")) {
+      assertThat(asViewer("GET", path, "").statusCode()).as(path).isEqualTo(200);
+    }
+    for (String path :
+        List.of(
+            "/deploy/plan",
+            session + "/configure-session",
+            session + "/scripts",
+            "/v3/workflow/embedded-scheduler/create")) {
+      assertThat(asViewer("POST", path, "{}").statusCode()).as(path).isEqualTo(403);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "CREATE EXTERNAL DATA SOURCE lacking WITH (SOURCE_TYPE = 'Kafka', LOCATION = 'localhost:1', USE_TLS = TRUE, CA_CERTIFICATE_SECRET_NAME = 'absent')",
+        "ALTER EXTERNAL DATA SOURCE plain SET (SCHEMA_REGISTRY = 'https://localhost:1', SCHEMA_REGISTRY_CA_CERTIFICATE_SECRET_NAME = 'absent')",
+        "CREATE TABLE lacking (v STRING) WITH ('connector' = 'jdbc', 'password_secret_name' = 'absent')"
+      })
+  void aMissingSecretIsReportedByTheStatementThatNamesIt(String statement) {
+    assertThat(sql.error(statement)).contains("secret 'absent'", "no such file");
+  }
+
+  private static Sql viewer() {
+    return new Sql(new Gateway(gateway, Token.of(VIEWER, ""), client), "");
+  }
+
+  private static HttpResponse<String> asViewer(String method, String path, String body)
+      throws Exception {
+    return client.send(
+        HttpRequest.newBuilder(gateway.resolve(path))
+            .header("Authorization", "Bearer " + VIEWER)
+            .header("Content-Type", "application/json")
+            .method(method, HttpRequest.BodyPublishers.ofString(body))
+            .build(),
+        HttpResponse.BodyHandlers.ofString());
   }
 
   @Test

@@ -94,7 +94,7 @@ public record DataSource(
   }
 
   /** Without {@link #security}, and with secrets only by their names. */
-  Map<String, String> plainProperties() {
+  private Map<String, String> plainProperties() {
     Map<String, String> all = new HashMap<>(properties);
     all.put(ClientProperties.BOOTSTRAP_SERVERS, location);
     return all;

@@ -26,7 +26,7 @@ public record RegistryOptions(Map<String, String> options) {
 
   static final RegistryOptions NONE = new RegistryOptions(Map.of());
 
-  private static final String URL = "SCHEMA_REGISTRY";
+  static final String URL = "SCHEMA_REGISTRY";
   private static final String LOGIN = URL + "_LOGIN";
   private static final String PASSWORD = URL + "_PASSWORD_SECRET_NAME";
   private static final String AUTHORITY = URL + "_CA_CERTIFICATE_SECRET_NAME";

@@ -18,7 +18,6 @@ import dev.streamq.job.kafka.DataSources;
 import dev.streamq.job.kafka.RegistryOptions;
 import dev.streamq.job.kafka.Topics;
 import dev.streamq.job.options.GivenOptions;
-import dev.streamq.job.options.Secrets;
 import dev.streamq.job.state.checkpoint.Directories;
 import dev.streamq.yql.ast.Body;
 import dev.streamq.yql.parser.Mentions;
@@ -106,14 +105,13 @@ public final class RunQuery {
     if (!given.lasting().run()) {
       throw StreamQException.invalid("RUN = FALSE has no meaning under flink run. Remove it.");
     }
+    Configuration defaults = new Configuration(flink);
+    Optional.ofNullable(arguments.kafka())
+        .ifPresent(address -> defaults.set(TopicOptions.DEFAULT_CLUSTER, address));
+    Optional.ofNullable(arguments.schemaRegistry())
+        .ifPresent(url -> defaults.set(RegistryOptions.DEFAULT, url));
     DataSources sources =
-        new DataSources(
-            arguments.kafka() == null ? flink.get(TopicOptions.DEFAULT_CLUSTER) : arguments.kafka(),
-            arguments.schemaRegistry() == null
-                ? flink.get(RegistryOptions.DEFAULT)
-                : arguments.schemaRegistry(),
-            name -> Optional.ofNullable(script.dataSources().get(name)),
-            new Secrets(flink.get(Secrets.DIRECTORY)));
+        DataSources.of(defaults, name -> Optional.ofNullable(script.dataSources().get(name)));
     Path stateDirectory = Directories.qualified(arguments.stateDirectory());
     JobBuilder jobs =
         new JobBuilder(

@@ -1,6 +1,5 @@
 package dev.streamq.gateway.endpoint;
 
-import dev.streamq.connector.table.TopicOptions;
 import dev.streamq.error.StreamQException;
 import dev.streamq.gateway.console.Console;
 import dev.streamq.gateway.console.Route;
@@ -20,7 +19,6 @@ import dev.streamq.gateway.status.monitor.Monitor;
 import dev.streamq.job.cluster.RestCluster;
 import dev.streamq.job.graph.JobBuilder;
 import dev.streamq.job.kafka.DataSources;
-import dev.streamq.job.kafka.RegistryOptions;
 import dev.streamq.job.options.Secrets;
 import dev.streamq.job.state.checkpoint.Directories;
 import java.lang.management.ManagementFactory;
@@ -72,12 +70,7 @@ final class Engine implements AutoCloseable {
       registry.close();
       throw e;
     }
-    DataSources sources =
-        new DataSources(
-            flink.get(TopicOptions.DEFAULT_CLUSTER),
-            flink.get(RegistryOptions.DEFAULT),
-            registry::dataSource,
-            secrets);
+    DataSources sources = DataSources.of(flink, registry::dataSource);
     Function<Runnable, QueryResources> fencedResources =
         fence -> new FlinkQueryResources(registry, jobs, sources, cluster, fence);
     Leadership leadership = new Leadership(registry, lease, cluster, fencedResources, timeouts);

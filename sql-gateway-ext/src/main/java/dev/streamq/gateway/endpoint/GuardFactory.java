@@ -6,7 +6,7 @@ import static java.util.Objects.requireNonNull;
 import dev.streamq.error.StreamQException;
 import dev.streamq.gateway.console.Reply;
 import dev.streamq.gateway.endpoint.access.Guard;
-import dev.streamq.gateway.endpoint.access.Token;
+import dev.streamq.gateway.endpoint.access.TokenFile;
 import dev.streamq.yql.plan.StoredJson;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -50,7 +50,7 @@ public final class GuardFactory implements InboundChannelHandlerFactory {
     server.set(GUARDED, true);
     server.removeConfig(TOKEN_FILE);
     if (tokenFile != null) {
-      requireNonNull(Token.read(Path.of(tokenFile)));
+      requireNonNull(TokenFile.read(Path.of(tokenFile)));
       server.set(TOKEN_FILE, tokenFile);
     }
   }
@@ -70,10 +70,11 @@ public final class GuardFactory implements InboundChannelHandlerFactory {
     if (!server.get(GUARDED)) {
       return Optional.empty();
     }
-    Token token = server.getOptional(TOKEN_FILE).map(Path::of).map(Token::read).orElse(null);
+    TokenFile tokens =
+        server.getOptional(TOKEN_FILE).map(Path::of).map(TokenFile::read).orElse(null);
     Gate gate =
         new Gate(
-            new Guard(token, server.get(RestOptions.ADDRESS)),
+            new Guard(tokens, server.get(RestOptions.ADDRESS)),
             server.get(RestOptions.SERVER_MAX_CONTENT_LENGTH));
     // Flink adds this where it has already stored the body, so the gate goes in before that.
     return Optional.of(
@@ -89,7 +90,9 @@ public final class GuardFactory implements InboundChannelHandlerFactory {
 
   private static final class Gate extends ChannelInboundHandlerAdapter {
     private final Guard guard;
-    private Guard.@Nullable Refusal refusal;
+
+    /** On the latest request. A refusal holds for the rest of the connection. */
+    private Guard.@Nullable Decision decision;
 
     private final long maxBody;
 
@@ -101,21 +104,19 @@ public final class GuardFactory implements InboundChannelHandlerFactory {
     /** A refused body is read to its end and dropped, or the client might never see the answer. */
     @Override
     public void channelRead(ChannelHandlerContext context, Object message) {
-      if (refusal == null && message instanceof HttpRequest request) {
-        refusal =
-            guard
-                .check(request.method().name(), request.uri(), request.headers()::get)
-                .orElse(
-                    HttpUtil.getContentLength(request, 0L) > maxBody
-                        ? Guard.tooLarge(maxBody)
-                        : null);
+      if (message instanceof HttpRequest request && !(decision instanceof Guard.Refusal)) {
+        decision = guard.check(request.method().name(), request.uri(), request.headers()::get);
+        if (decision instanceof Guard.Admission
+            && HttpUtil.getContentLength(request, 0L) > maxBody) {
+          decision = Guard.tooLarge(maxBody);
+        }
       }
-      if (refusal == null) {
-        context.fireChannelRead(message);
+      if (decision instanceof Guard.Admission admission) {
+        admission.caller().serve(() -> context.fireChannelRead(message));
         return;
       }
       ReferenceCountUtil.release(message);
-      if (message instanceof LastHttpContent) {
+      if (message instanceof LastHttpContent && decision instanceof Guard.Refusal refusal) {
         RoutedRestEndpoint.send(context.channel(), replyTo(refusal), false);
       }
     }

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.streamq.error.Failures;
 import dev.streamq.gateway.console.Reply;
 import dev.streamq.gateway.console.Route;
+import dev.streamq.gateway.endpoint.access.Caller;
 import dev.streamq.gateway.status.DaemonThreads;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -128,8 +129,9 @@ final class RoutedRestEndpoint extends SqlGatewayRestEndpoint {
               http instanceof FullHttpRequest full ? full.content().toString(UTF_8) : "");
       Channel channel = context.channel();
       boolean keepAlive = HttpUtil.isKeepAlive(http);
+      Caller caller = Caller.current();
       try {
-        threads.execute(() -> send(channel, answer(route, request), keepAlive));
+        threads.execute(() -> caller.serve(() -> send(channel, answer(route, request), keepAlive)));
       } catch (RejectedExecutionException e) {
         send(channel, Reply.error(503, "The gateway is busy. Try again."), keepAlive);
       }

@@ -66,7 +66,8 @@ final class Sessions implements DraftSessions {
     asked.getSessionName().ifPresent(session::setSessionName);
     if (storesCatalog) {
       session
-          .registerCatalog(catalogName, new StoredCatalog(catalogName, databaseName, store))
+          .registerCatalog(
+              catalogName, new StoredCatalog(catalogName, databaseName, store, sources.secrets()))
           .setDefaultCatalog(catalogName);
     }
     return stock.openSession(session.build());

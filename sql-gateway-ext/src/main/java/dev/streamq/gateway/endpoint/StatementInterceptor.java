@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.streamq.error.Failures;
 import dev.streamq.error.StreamQException;
+import dev.streamq.gateway.endpoint.access.Caller;
 import dev.streamq.gateway.statement.Result;
 import dev.streamq.gateway.statement.StatementRunner;
 import dev.streamq.job.flinksql.FlinkSqlSession;
@@ -13,6 +14,7 @@ import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.math.BigDecimal;
+import java.util.function.Supplier;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.table.api.internal.TableResultInternal;
@@ -66,32 +68,29 @@ final class StatementInterceptor implements InvocationHandler {
 
   @Override
   public @Nullable Object invoke(Object proxy, Method method, Object[] arguments) throws Throwable {
-    if (method.getName().equals("openSession")) {
-      return sessions.open((SessionEnvironment) arguments[0]);
-    }
-    if (method.getName().equals("executeStatement") && Script.isOwn((String) arguments[1])) {
-      Session session = stock.getSession((SessionHandle) arguments[0]);
-      // Even a syntax error must come from the operation: that is where Flink's SQL client looks
-      // for it.
-      return session
-          .getOperationManager()
-          .submitOperation(
-              (OperationHandle handle) ->
-                  fetcher(
-                      handle, run(session, (String) arguments[1], (Configuration) arguments[3])));
-    }
+    Caller caller = Caller.current();
     if (method.getName().equals("executeStatement")) {
-      try {
-        Script.requireShallow((String) arguments[1]);
-      } catch (StreamQException e) {
-        return stock
-            .getSession((SessionHandle) arguments[0])
-            .getOperationManager()
-            .submitOperation(
-                (OperationHandle handle) -> {
-                  throw e;
-                });
+      Session session = stock.getSession((SessionHandle) arguments[0]);
+      String text = (String) arguments[1];
+      if (Script.isOwn(text)) {
+        return submit(session, () -> run(session, text, (Configuration) arguments[3], caller));
       }
+      try {
+        if (caller.isViewer()) {
+          throw StreamQException.invalid(caller.refusal());
+        }
+        Script.requireShallow(text);
+      } catch (StreamQException e) {
+        return submit(
+            session,
+            () -> {
+              throw e;
+            });
+      }
+    } else if (caller.isViewer() && !ViewerCalls.isPassedOn(method)) {
+      return new ViewerCalls(stock, sessions).answer(method, arguments, caller);
+    } else if (method.getName().equals("openSession")) {
+      return sessions.open((SessionEnvironment) arguments[0]);
     }
     try {
       return method.invoke(stock, arguments);
@@ -100,11 +99,30 @@ final class StatementInterceptor implements InvocationHandler {
     }
   }
 
-  private Result run(Session session, String text, Configuration statementConfig) {
+  /**
+   * Even a syntax error must come from the operation: that is where Flink's SQL client looks for
+   * it.
+   */
+  private static OperationHandle submit(Session session, Supplier<Result> statement) {
+    return session
+        .getOperationManager()
+        .submitOperation((OperationHandle handle) -> fetcher(handle, statement.get()));
+  }
+
+  private Result run(Session session, String text, Configuration statementConfig, Caller caller) {
     try {
-      return statements.run(
-          Script.parse(text),
-          () -> new FlinkSqlSession(session.createExecutor(statementConfig).getTableEnvironment()));
+      if (caller.isViewer()) {
+        return statements
+            .view(Script.parse(text))
+            .orElseThrow(() -> StreamQException.invalid(caller.refusal()));
+      }
+      return statements
+          .by(caller.name())
+          .run(
+              Script.parse(text),
+              () ->
+                  new FlinkSqlSession(
+                      session.createExecutor(statementConfig).getTableEnvironment()));
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new StreamQException(

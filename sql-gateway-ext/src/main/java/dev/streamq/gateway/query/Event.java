@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param at in epoch milliseconds, when the first of the counted occurrences happened
  * @param count null where it cannot be known
+ * @param author the name of the token whose statement caused it, if there is one
  */
 public record Event(
     long at,
@@ -21,7 +22,8 @@ public record Event(
     @Nullable Long firstOffset,
     @Nullable Long lastOffset,
     @Nullable Long count,
-    String message) {
+    String message,
+    @Nullable String author) {
   /** What happened. */
   public enum Kind {
     CREATED,
@@ -48,6 +50,23 @@ public record Event(
     /** The kinds of events that are read from checkpoints. */
     public static final Set<Kind> RANGES =
         Set.of(DATA_LOSS, BAD_RECORD, LATE, TOMBSTONE, FUTURE_ROW, PARTIAL_WINDOW, OUTPUT_GONE);
+  }
+
+  /** One that no statement has caused. */
+  public Event(
+      long at,
+      Kind kind,
+      @Nullable String topic,
+      @Nullable Integer partition,
+      @Nullable Long firstOffset,
+      @Nullable Long lastOffset,
+      @Nullable Long count,
+      String message) {
+    this(at, kind, topic, partition, firstOffset, lastOffset, count, message, null);
+  }
+
+  public Event by(@Nullable String name) {
+    return new Event(at, kind, topic, partition, firstOffset, lastOffset, count, message, name);
   }
 
   public static Event of(long at, Kind kind, String message) {

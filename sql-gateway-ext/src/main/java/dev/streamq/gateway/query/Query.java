@@ -192,6 +192,15 @@ public record Query(
     return isKept() && revision().run() && intent.rejection() == null && haltReason() == null;
   }
 
+  /**
+   * The next version, under another name. Its job is to restart, since the job's own name and its
+   * dead letters carry the query's.
+   */
+  public Query renamed(String newName) {
+    Query next = edit(draft -> draft.restartRequests++);
+    return new Query(id, newName, next.version, next.intent, next.execution, next.trouble);
+  }
+
   /** The next version of this record. */
   public Query edit(Consumer<QueryDraft> change) {
     QueryDraft next = new QueryDraft(this);

@@ -33,7 +33,7 @@ final class Database implements AutoCloseable {
   /** The oldest schema version, whose migration creates all tables. */
   private static final int FIRST_VERSION = 3;
 
-  private static final int SCHEMA_VERSION = 4;
+  private static final int SCHEMA_VERSION = 5;
   private static final String READ_ONLY = "25006";
   private static final Duration CONNECTION_WAIT = Duration.ofSeconds(3);
 

@@ -42,7 +42,7 @@ public final class EventLog {
   static final int MAX_CLOSED_RANGES = 1000;
 
   private static final String COLUMNS =
-      "happened_at, kind, topic, part, first_offset, last_offset, amount, message";
+      "happened_at, kind, topic, part, first_offset, last_offset, amount, message, author";
   private static final String IS_RANGE =
       Event.Kind.RANGES.stream()
           .map(kind -> "'" + kind + "'")
@@ -279,7 +279,7 @@ public final class EventLog {
     database.update(
         "INSERT INTO events (query_id, number, holder, "
             + COLUMNS
-            + ") VALUES (?, (SELECT COALESCE(MAX(number), 0) + 1 FROM events WHERE query_id = ?), ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            + ") VALUES (?, (SELECT COALESCE(MAX(number), 0) + 1 FROM events WHERE query_id = ?), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         queryId,
         queryId,
         holder,
@@ -290,7 +290,8 @@ public final class EventLog {
         event.firstOffset(),
         event.lastOffset(),
         event.count(),
-        event.message());
+        event.message(),
+        event.author());
   }
 
   private List<Entry> entries(String condition, String queryId) {
@@ -310,7 +311,8 @@ public final class EventLog {
         number(row, 5),
         number(row, 6),
         number(row, 7),
-        row.getString(8));
+        row.getString(8),
+        row.getString(9));
   }
 
   private static @Nullable Long number(ResultSet row, int column) throws SQLException {

@@ -23,10 +23,14 @@ final class QueryLog {
 
   private QueryLog() {}
 
-  static void transition(Query before, Query after, List<Event> events) {
+  static void transition(Query before, Query after, List<Event> events, @Nullable String author) {
     Job job = after.job() == null ? before.job() : after.job();
     if (before.isKept() && !after.isKept()) {
-      info(after, job, "DROPPING", "Its job is to end, and its checkpoints are to be deleted.");
+      info(
+          after,
+          job,
+          "DROPPING",
+          "Its job is to end, and its checkpoints are to be deleted." + by(author));
     }
     if (before.job() == null && job != null) {
       info(
@@ -45,7 +49,7 @@ final class QueryLog {
     if (WARNINGS.contains(event.kind())) {
       LOG.warn(LINE, oneLine(query.name()), idOf(job), event.kind(), oneLine(event.message()));
     } else {
-      info(query, job, event.kind().name(), event.message());
+      info(query, job, event.kind().name(), event.message() + by(event.author()));
     }
   }
 
@@ -55,6 +59,10 @@ final class QueryLog {
 
   private static void info(Query query, @Nullable Job job, String kind, String message) {
     LOG.info(LINE, oneLine(query.name()), idOf(job), kind, oneLine(message));
+  }
+
+  private static String by(@Nullable String author) {
+    return author == null ? "" : " (by " + author + ")";
   }
 
   private static boolean isWanted(@Nullable Job job) {

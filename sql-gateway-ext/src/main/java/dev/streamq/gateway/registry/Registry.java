@@ -45,9 +45,11 @@ public final class Registry implements QueryStore, AutoCloseable {
 
   private final Dialect dialect;
   private final Outcomes outcomes;
+  private final @Nullable String author;
 
   /** {@code secrets} has the database's password, if its URL names one. */
   public Registry(String jdbcUrl, Secrets secrets) {
+    author = null;
     dialect = Dialect.of(jdbcUrl, secrets);
     try {
       database = new Database(dialect, CONNECTIONS);
@@ -63,6 +65,32 @@ public final class Registry implements QueryStore, AutoCloseable {
                 "INSERT INTO installation (id) SELECT ? WHERE NOT EXISTS (SELECT 1 FROM installation)",
                 JobIds.newInstallationId()));
     installationId = database.select("SELECT id FROM installation", row -> row.getString(1)).get(0);
+  }
+
+  private Registry(Registry same, @Nullable String author) {
+    this.database = same.database;
+    this.events = same.events;
+    this.installationId = same.installationId;
+    this.dialect = same.dialect;
+    this.outcomes = same.outcomes;
+    this.author = author;
+  }
+
+  /** The same registry, whose changes are recorded under that name. Close only the original. */
+  public Registry by(@Nullable String author) {
+    return new Registry(this, author);
+  }
+
+  /** Records a change that the query's record does not show. */
+  public void changed(Query query, String message) {
+    database.inTransaction(() -> addEvent(query, Event.Kind.CHANGED, message));
+  }
+
+  private Event addEvent(Query query, Event.Kind kind, String message) {
+    Event event = Event.of(System.currentTimeMillis(), kind, message).by(author);
+    events.add(query.id(), event);
+    database.afterCommit(() -> QueryLog.event(query, query.job(), event));
+    return event;
   }
 
   /** {@code site} names the gateway's cluster and state directory. */
@@ -130,11 +158,33 @@ public final class Registry implements QueryStore, AutoCloseable {
           boolean replaced = update(expected, next);
           if (replaced) {
             List<Event> happened =
-                TransitionEvents.between(expected, next, System.currentTimeMillis());
+                TransitionEvents.between(expected, next, System.currentTimeMillis()).stream()
+                    .map(event -> event.by(author))
+                    .toList();
             happened.forEach(event -> events.add(next.id(), event));
-            database.afterCommit(() -> QueryLog.transition(expected, next, happened));
+            database.afterCommit(() -> QueryLog.transition(expected, next, happened, author));
           }
           return replaced;
+        });
+  }
+
+  /** Returns false if someone else has changed the query first. Throws if the name is in use. */
+  public boolean rename(Query query, String name) {
+    return database.inTransaction(
+        () -> {
+          if (byName(name).isPresent()) {
+            throw new StreamQException(
+                StreamQException.Code.CONFLICT,
+                "The streaming query "
+                    + Quoting.name(name)
+                    + " already exists. Use another name, or drop that query first.");
+          }
+          Query next = query.renamed(name);
+          boolean renamed = replace(query, next);
+          if (renamed) {
+            changed(next, "It was renamed from " + Quoting.name(query.name()) + ".");
+          }
+          return renamed;
         });
   }
 
@@ -182,13 +232,10 @@ public final class Registry implements QueryStore, AutoCloseable {
           if (expected != null && expected.replayingRevision() != null) {
             rejected(expected, "A later statement took its place.");
           }
-          Event event =
-              Event.of(
-                  System.currentTimeMillis(),
-                  expected == null ? Event.Kind.CREATED : Event.Kind.CHANGED,
-                  "Revision " + number + ". " + summary);
-          events.add(next.id(), event);
-          database.afterCommit(() -> QueryLog.event(next, next.job(), event));
+          addEvent(
+              next,
+              expected == null ? Event.Kind.CREATED : Event.Kind.CHANGED,
+              "Revision " + number + ". " + summary);
           // The number is in use if the last change was undone.
           database.update(
               "DELETE FROM revisions WHERE query_id = ? AND revision = ?", next.id(), number);
@@ -272,6 +319,8 @@ public final class Registry implements QueryStore, AutoCloseable {
               StoredJson.writeVersioned(changed, SOURCE_VERSION),
               name);
           List<Query> users = usersOf(name);
+          users.forEach(
+              query -> changed(query, "Its data source " + Quoting.name(name) + " was changed."));
           users.forEach(
               query ->
                   replace(

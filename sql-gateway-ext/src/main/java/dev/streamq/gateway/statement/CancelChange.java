@@ -37,6 +37,8 @@ final class CancelChange {
       if (registry.replace(query, query.cancellingChange(REASON))) {
         if (upcoming) {
           registry.rejected(query, REASON);
+        } else {
+          registry.changed(query, "CANCEL CHANGE asks to give up revision " + revision + ".");
         }
         awaitEnd(query, revision);
         return Result.OK;

@@ -14,6 +14,7 @@ import dev.streamq.yql.ast.Quoting;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** The parts that statements work with. */
 public record Services(
@@ -31,6 +32,11 @@ public record Services(
   /** A copy that uses other data sources. */
   public Services with(DataSources others) {
     return new Services(registry, others, jobs, cluster, resources, leadership, status, clock);
+  }
+
+  Services by(@Nullable String author) {
+    return new Services(
+        registry.by(author), sources, jobs, cluster, resources, leadership, status, clock);
   }
 
   boolean isUnreachable(Query query) {

@@ -22,7 +22,8 @@ final class SkipStatements {
           Result.bigint("first_offset"),
           Result.bigint("last_offset"),
           Result.bigint("count"),
-          Result.text("message"));
+          Result.text("message"),
+          Result.text("author"));
 
   /**
    * How many records to skip are remembered. Older ones are already behind a checkpoint, unless
@@ -54,7 +55,8 @@ final class SkipStatements {
                         event.firstOffset(),
                         event.lastOffset(),
                         event.count(),
-                        event.message()))
+                        event.message(),
+                        event.author()))
             .toList());
   }
 

@@ -28,6 +28,7 @@ public final class SourceStatements {
   Result run(SourceStatement statement) throws InterruptedException {
     if (statement instanceof SourceStatement.Create create) {
       DataSource source = DataSource.create(create);
+      services.sources().requireSecretsOf(source);
       if (registry.addDataSource(source)) {
         return Result.OK;
       }
@@ -64,6 +65,7 @@ public final class SourceStatements {
       throws InterruptedException {
     DataSource before = registry.dataSource(name).orElseThrow(() -> DataSources.notFound(name));
     DataSource after = change.apply(before);
+    services.sources().requireSecretsOf(after);
     if (after.equals(before) && !restartsAnyway) {
       return;
     }

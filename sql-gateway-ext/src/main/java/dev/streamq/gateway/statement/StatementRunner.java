@@ -7,7 +7,9 @@ import dev.streamq.yql.ast.QueryStatement;
 import dev.streamq.yql.ast.SourceStatement;
 import dev.streamq.yql.ast.Statement;
 import dev.streamq.yql.ast.TopicStatement;
+import java.util.Optional;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** The way in for a parsed statement. */
 public final class StatementRunner {
@@ -15,6 +17,36 @@ public final class StatementRunner {
 
   public StatementRunner(Services services) {
     this.services = services;
+  }
+
+  /** A copy whose changes are recorded under that name. */
+  public StatementRunner by(@Nullable String author) {
+    return new StatementRunner(services.by(author));
+  }
+
+  /**
+   * Runs a statement that changes nothing, runs no code, and reads no file, message or state. Empty
+   * for any other.
+   */
+  public Optional<Result> view(Statement statement) throws InterruptedException {
+    ShowQueries show = new ShowQueries(services);
+    if (statement instanceof QueryStatement.ShowCreate definition) {
+      return Optional.of(
+          show.definition(definition.name(), definition.revision(), Definition::body));
+    }
+    if (statement instanceof QueryStatement.Show
+        || statement instanceof QueryStatement.Describe
+        || statement instanceof QueryStatement.ShowEvents
+        || statement instanceof SourceStatement.Show
+        || statement instanceof TopicStatement.Show) {
+      return Optional.of(
+          run(
+              statement,
+              () -> {
+                throw new IllegalStateException("A viewer has no tables.");
+              }));
+    }
+    return Optional.empty();
   }
 
   /** {@code session} is asked only by statements that need its tables. */
@@ -37,6 +69,9 @@ public final class StatementRunner {
     }
     if (statement instanceof QueryStatement.CancelChange cancel) {
       return new CancelChange(services).run(cancel);
+    }
+    if (statement instanceof QueryStatement.Rename rename) {
+      return new RenameQuery(services).run(rename);
     }
     if (statement instanceof QueryStatement.ShowEvents events) {
       return events(events.name());

@@ -2,6 +2,7 @@ package dev.streamq.standalone.cli;
 
 import dev.streamq.error.StreamQException;
 import dev.streamq.gateway.endpoint.EndpointOptions;
+import dev.streamq.gateway.endpoint.access.TokenFile;
 import dev.streamq.job.kafka.RegistryOptions;
 import dev.streamq.job.options.Secrets;
 import dev.streamq.runtime.format.registry.RegistryAccess;
@@ -106,7 +107,8 @@ final class UpCommand implements Callable<Integer> {
   @CommandLine.Option(
       names = "--token-file",
       paramLabel = "FILE",
-      description = "Holds the token that the gateway's clients must show.")
+      description =
+          "Holds the token that the gateway's clients must show, or lines with a name, a role and a token.")
   @Nullable Path tokenFile;
 
   @CommandLine.Option(
@@ -148,7 +150,10 @@ final class UpCommand implements Callable<Integer> {
         out.println(
             "StreamQ is ready. Connect with: bin/streamq sql --gateway "
                 + servers.gateway()
-                + (tokenFile == null ? "" : " --token-file " + tokenFile));
+                + (tokenFile == null
+                    ? ""
+                    : " --token-file "
+                        + (TokenFile.isBare(tokenFile) ? tokenFile : "<a file with your token>")));
         stop.await();
         out.println("Stopping. Queries will go on from where they are. Ctrl-C again ends at once.");
       }

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.streamq.connector.admin.BrokerException;
 import dev.streamq.connector.admin.TopicAdmin;
-import dev.streamq.connector.config.ClientProperties;
 import dev.streamq.connector.table.TopicOptions;
 import dev.streamq.error.Failures;
 import dev.streamq.error.StreamQException;
@@ -13,13 +12,14 @@ import dev.streamq.gateway.endpoint.HttpSettings;
 import dev.streamq.gateway.endpoint.StreamQEndpoint;
 import dev.streamq.job.cluster.ClusterUnreachableException;
 import dev.streamq.job.cluster.RestCluster;
+import dev.streamq.job.kafka.DataSources;
 import dev.streamq.job.options.Secrets;
+import dev.streamq.yql.plan.KafkaCluster;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Deque;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -185,7 +185,8 @@ public final class Servers implements AutoCloseable {
   }
 
   private void askBroker() {
-    try (TopicAdmin admin = new TopicAdmin(Map.of(ClientProperties.BOOTSTRAP_SERVERS, kafka))) {
+    try (TopicAdmin admin =
+        DataSources.of(client, name -> Optional.empty()).admin(KafkaCluster.of(null))) {
       admin.requireAnswer();
     }
   }

@@ -30,7 +30,7 @@ public final class PlanPrinter {
     out.printf(
         "%n%d to create, %d to change, %d to drop%s.%n",
         count(steps, Step.Action.CREATE),
-        count(steps, Step.Action.CHANGE),
+        count(steps, Step.Action.CHANGE) + count(steps, Step.Action.RENAME),
         count(steps, Step.Action.DROP),
         count(steps, Step.Action.REFUSE) == 0
             ? ""

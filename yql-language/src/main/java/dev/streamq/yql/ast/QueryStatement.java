@@ -1,6 +1,7 @@
 package dev.streamq.yql.ast;
 
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A statement about streaming queries. */
@@ -8,7 +9,18 @@ public sealed interface QueryStatement extends Statement {
   /** {@code CREATE STREAMING QUERY}. */
   record Create(
       String name, boolean orReplace, boolean ifNotExists, List<Option> options, Body body)
-      implements QueryStatement {}
+      implements QueryStatement {
+    public static final String RENAMED_FROM = "RENAMED_FROM";
+
+    /** The name that the query had before, if the statement gives another one. */
+    public Optional<String> renamedFrom() {
+      return options.stream()
+          .filter(option -> option.key().equals(RENAMED_FROM))
+          .map(Option::text)
+          .filter(former -> !former.equals(name))
+          .findFirst();
+    }
+  }
 
   /** {@code ALTER STREAMING QUERY}. */
   record Alter(String name, boolean ifExists, List<Option> options, @Nullable Body body)
@@ -19,6 +31,9 @@ public sealed interface QueryStatement extends Statement {
 
   /** {@code ALTER STREAMING QUERY name CANCEL CHANGE}. */
   record CancelChange(String name, boolean ifExists) implements QueryStatement {}
+
+  /** {@code ALTER STREAMING QUERY name RENAME TO newName}. */
+  record Rename(String name, boolean ifExists, String newName) implements QueryStatement {}
 
   /** {@code EXPLAIN} of a {@link Create} or an {@link Alter}. */
   record Explain(QueryStatement change) implements QueryStatement {}

@@ -39,6 +39,12 @@ final class AstBuilder extends StreamQParserBaseVisitor<Statement> {
   }
 
   @Override
+  public Statement visitRenameQuery(StreamQParser.RenameQueryContext tree) {
+    return new QueryStatement.Rename(
+        Names.of(tree.name(0)), tree.ifExists() != null, Names.of(tree.name(1)));
+  }
+
+  @Override
   public Statement visitCancelChange(StreamQParser.CancelChangeContext tree) {
     return new QueryStatement.CancelChange(Names.of(tree.name()), tree.ifExists() != null);
   }

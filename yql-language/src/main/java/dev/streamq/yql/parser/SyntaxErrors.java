@@ -30,7 +30,7 @@ final class SyntaxErrors extends BaseErrorListener {
       List.of(
           "CREATE STREAMING QUERY [IF NOT EXISTS] name [WITH (option = value, ...)] AS {DO BEGIN ... END DO | INSERT INTO ...}",
           "CREATE OR REPLACE STREAMING QUERY name [WITH (option = value, ...)] AS {DO BEGIN ... END DO | INSERT INTO ...}",
-          "ALTER STREAMING QUERY [IF EXISTS] name {[SET (option = value, ...)] [AS body] | SKIP BAD RECORD}",
+          "ALTER STREAMING QUERY [IF EXISTS] name {[SET (option = value, ...)] [AS body] | SKIP BAD RECORD | CANCEL CHANGE | RENAME TO name}",
           "EXPLAIN CREATE [OR REPLACE] STREAMING QUERY name [WITH (option = value, ...)] AS body",
           "EXPLAIN ALTER STREAMING QUERY name [SET (option = value, ...)] [AS body]",
           "DROP STREAMING QUERY [IF EXISTS] name",

@@ -206,9 +206,8 @@ public record KafkaTable(Map<String, String> options) {
   public Map<String, String> withAddressFrom(
       Function<KafkaCluster, Map<String, String>> clientProperties) {
     return options.containsKey(DATA_SOURCE)
-            || (isStock()
-                && !options.containsKey(
-                    TopicOptions.PROPERTIES_PREFIX + ClientProperties.BOOTSTRAP_SERVERS))
+            || !options.containsKey(
+                TopicOptions.PROPERTIES_PREFIX + ClientProperties.BOOTSTRAP_SERVERS)
         ? withProperties(clientProperties.apply(cluster(TopicOptions.kafkaProperties(options))))
         : options;
   }

@@ -3,7 +3,6 @@ package dev.streamq.gateway.endpoint.access;
 import static java.util.Objects.requireNonNullElse;
 
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.regex.Pattern;
@@ -13,10 +12,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * Decides which HTTP requests a server takes.
  *
- * @param token null for a server that listens only on loopback, and lets in whoever reaches it
+ * @param tokens null for a server that listens only on loopback, and lets in whoever reaches it
  * @param address the name under which the server announces itself
  */
-public record Guard(@Nullable Token token, String address) {
+public record Guard(@Nullable TokenFile tokens, String address) {
   public static final int UNAUTHORIZED = 401;
 
   private static final int FORBIDDEN = 403;
@@ -31,8 +30,34 @@ public record Guard(@Nullable Token token, String address) {
    */
   private static final Set<String> ENTRANCES = Set.of("/", "/index.html", "/console");
 
+  private static final String VERSION = "(?:/v[0-9]+)?";
+  private static final String HANDLE = "/[0-9a-f-]{36}";
+
+  /**
+   * What a viewer may ask for, as a method and a path. The gateway's service then judges each
+   * statement.
+   */
+  private static final Pattern FOR_VIEWERS =
+      Pattern.compile(
+          "GET (?:/|/metrics|/console(?:/api)?(?:/[\\w-]+(?:\\.\\w+)*)?|"
+              + VERSION
+              + "/(?:info|api_versions))|POST /console/api/run"
+              + "|[A-Z]+ "
+              + VERSION
+              + "/sessions(?:"
+              + HANDLE
+              + "(?:/heartbeat|/statements|/operations"
+              + HANDLE
+              + "/(?:status|cancel|close|result/[0-9]+))?)?");
+
+  /** What becomes of a request. */
+  public sealed interface Decision {}
+
+  /** The request is served. */
+  public record Admission(Caller caller) implements Decision {}
+
   /** An HTTP status, and what to tell the client. */
-  public record Refusal(int status, String message) {}
+  public record Refusal(int status, String message) implements Decision {}
 
   public static Refusal tooLarge(long limit) {
     return new Refusal(
@@ -45,22 +70,26 @@ public record Guard(@Nullable Token token, String address) {
   }
 
   /** {@code headers} gives a header's value by its name, or null. */
-  public Optional<Refusal> check(
-      String method, String uri, Function<String, @Nullable String> headers) {
+  public Decision check(String method, String uri, Function<String, @Nullable String> headers) {
     String host = requireNonNullElse(headers.apply("Host"), address);
+    String path = uri.replaceFirst("\\?.*", "");
     boolean followsLink =
         method.equals("GET")
-            && ENTRANCES.contains(uri.replaceFirst("\\?.*", ""))
+            && ENTRANCES.contains(path)
             && requireNonNullElse(headers.apply("Sec-Fetch-Dest"), "document").equals("document")
             && headers.apply("Origin") == null;
     if (isFromAnotherSite(host, headers) && !followsLink) {
-      return Optional.of(
-          new Refusal(FORBIDDEN, "Requests from the pages of other sites are refused."));
+      return new Refusal(FORBIDDEN, "Requests from the pages of other sites are refused.");
     }
-    if (token != null) {
-      return token.isIn(headers.apply("Authorization"))
-          ? Optional.empty()
-          : Optional.of(
+    if (tokens != null) {
+      return tokens
+          .callerOf(headers.apply("Authorization"))
+          .<Decision>map(
+              caller ->
+                  !caller.isViewer() || FOR_VIEWERS.matcher(method + " " + path).matches()
+                      ? new Admission(caller)
+                      : new Refusal(FORBIDDEN, caller.refusal()))
+          .orElse(
               new Refusal(
                   UNAUTHORIZED,
                   "This server needs its token, as a bearer token or as the password."));
@@ -69,10 +98,9 @@ public record Guard(@Nullable Token token, String address) {
     // check. Only the Host header reveals it.
     String name = host.replaceFirst(":[0-9]*$", "");
     return isLoopback(name) || name.equalsIgnoreCase(address)
-        ? Optional.empty()
-        : Optional.of(
-            new Refusal(
-                FORBIDDEN, "Without a token this server answers only to localhost and 127.0.0.1."));
+        ? new Admission(Caller.LOCAL)
+        : new Refusal(
+            FORBIDDEN, "Without a token this server answers only to localhost and 127.0.0.1.");
   }
 
   /** Browsers set these headers themselves, and no page can. Other clients send none of them. */

@@ -4,9 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.streamq.error.StreamQException;
-import java.io.IOException;
-import java.io.InputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.MessageDigest;
 import java.util.Base64;
@@ -16,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /** The secret that a client must show. */
 public final class Token {
   private static final int MAX_BYTES = 4096;
-  private static final Pattern FORM = Pattern.compile("[!-~]{16,}");
+  private static final Pattern FORM = Pattern.compile("[!-~]{16," + MAX_BYTES + "}");
 
   private final String text;
 
@@ -24,18 +21,9 @@ public final class Token {
     this.text = text;
   }
 
+  /** A client's file, which holds its token alone. */
   public static Token read(Path file) {
-    try (InputStream in = Files.newInputStream(file)) {
-      byte[] bytes = in.readNBytes(MAX_BYTES + 1);
-      return of(bytes.length > MAX_BYTES ? "" : new String(bytes, UTF_8), "The file " + file);
-    } catch (IOException e) {
-      throw new StreamQException(
-          StreamQException.Code.UNAVAILABLE,
-          "Cannot read the token file "
-              + file
-              + ". Check that it is there, and that you may read it.",
-          e);
-    }
+    return of(TokenFile.textOf(file), "The file " + file);
   }
 
   /** {@code origin} says in errors where the text is from. */
@@ -44,7 +32,7 @@ public final class Token {
     if (!FORM.matcher(bare).matches()) {
       throw StreamQException.invalid(
           origin
-              + " must hold a token of 16 to "
+              + " must hold just one token, of 16 to "
               + MAX_BYTES
               + " ASCII characters without spaces. Make one with: openssl rand -hex 32");
     }

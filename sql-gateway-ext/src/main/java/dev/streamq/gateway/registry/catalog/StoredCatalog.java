@@ -1,5 +1,6 @@
 package dev.streamq.gateway.registry.catalog;
 
+import dev.streamq.job.options.Secrets;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Optional;
@@ -27,9 +28,11 @@ import org.jspecify.annotations.Nullable;
  */
 public final class StoredCatalog extends GenericInMemoryCatalog {
   private final CatalogStore store;
+  private final Secrets secrets;
 
-  public StoredCatalog(String name, String defaultDatabase, CatalogStore store) {
+  public StoredCatalog(String name, String defaultDatabase, CatalogStore store, Secrets secrets) {
     super(name, defaultDatabase);
+    this.secrets = secrets;
     this.store = store;
   }
 
@@ -132,6 +135,7 @@ public final class StoredCatalog extends GenericInMemoryCatalog {
   public void createTable(ObjectPath path, CatalogBaseTable table, boolean ifNotExists)
       throws TableAlreadyExistException, DatabaseNotExistException {
     requireDatabase(path.getDatabaseName());
+    requireSecretsOf(table);
     if (!add(table(path), StoredObject.of(table)) && !ifNotExists) {
       throw new TableAlreadyExistException(getName(), path);
     }
@@ -140,6 +144,7 @@ public final class StoredCatalog extends GenericInMemoryCatalog {
   @Override
   public void alterTable(ObjectPath path, CatalogBaseTable table, boolean ifExists)
       throws TableNotExistException {
+    requireSecretsOf(table);
     if (!replace(table(path), StoredObject.of(table).toJson()) && !ifExists) {
       throw new TableNotExistException(getName(), path);
     }
@@ -212,6 +217,10 @@ public final class StoredCatalog extends GenericInMemoryCatalog {
     if (!replace(function(path), null) && !ifExists) {
       throw new FunctionNotExistException(getName(), path);
     }
+  }
+
+  private void requireSecretsOf(CatalogBaseTable table) {
+    secrets.reveal(table.getOptions());
   }
 
   private void requireDatabase(String name) throws DatabaseNotExistException {

@@ -14,6 +14,7 @@ import dev.streamq.job.options.GivenOptions;
 import dev.streamq.job.state.handover.Advice;
 import dev.streamq.job.state.handover.Change;
 import dev.streamq.job.state.handover.Verdict;
+import dev.streamq.yql.ast.Option;
 import dev.streamq.yql.ast.QueryStatement;
 import dev.streamq.yql.ast.Quoting;
 import dev.streamq.yql.parser.Mentions;
@@ -81,6 +82,15 @@ public final class ChangeQuery {
                 change.verdict().name(), reason, PlanText.of(proposal.definition().plan()))));
   }
 
+  private static void refuseSecond(Query former, String name) {
+    throw new StreamQException(
+        StreamQException.Code.CONFLICT,
+        "The query still has its former name, so this would create a second one. First run: ALTER STREAMING QUERY "
+            + Quoting.nameIfNeeded(former.name())
+            + " RENAME TO "
+            + Quoting.nameIfNeeded(name));
+  }
+
   private static boolean hasBody(QueryStatement statement) {
     return !(statement instanceof QueryStatement.Alter alter) || alter.body() != null;
   }
@@ -105,6 +115,12 @@ public final class ChangeQuery {
   private Optional<Proposal> propose(QueryStatement statement, Optional<Query> current) {
     if (statement instanceof QueryStatement.Alter alter) {
       GivenOptions given = GivenOptions.of(alter.options(), services.clock().instant());
+      for (Option option : alter.options()) {
+        if (option.key().equals(QueryStatement.Create.RENAMED_FROM)) {
+          throw option.refused(
+              "RENAMED_FROM is for a folder's files. Use ALTER STREAMING QUERY name RENAME TO other.");
+        }
+      }
       if (current.isEmpty() && !alter.ifExists()) {
         throw Services.noSuchQuery(alter.name());
       }
@@ -114,6 +130,10 @@ public final class ChangeQuery {
     QueryStatement.Create create = (QueryStatement.Create) statement;
     GivenOptions given = GivenOptions.of(create.options(), services.clock().instant());
     if (current.isEmpty()) {
+      create
+          .renamedFrom()
+          .flatMap(registry::byName)
+          .ifPresent(former -> refuseSecond(former, create.name()));
       return Optional.of(
           Mentions.placing(
               create.body(), () -> proposals.create(create.name(), given, create.body())));

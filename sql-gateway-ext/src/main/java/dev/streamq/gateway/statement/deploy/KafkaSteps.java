@@ -46,6 +46,7 @@ final class KafkaSteps {
 
   private void addSource(Services services, Folder.Entry<SourceStatement.Create> entry) {
     DataSource wanted = DataSource.create(entry.parsed());
+    sources.requireSecretsOf(wanted);
     Optional<DataSource> current = services.registry().dataSource(wanted.name());
     sources = sources.with(wanted);
     if (current.filter(source -> !source.equals(wanted)).isPresent()) {

@@ -57,7 +57,8 @@ public final class Planner {
     }
     KafkaSteps kafka = new KafkaSteps(services, folder);
     CatalogSteps catalog = new CatalogSteps(services.registry().catalog(), drafts, folder);
-    QuerySteps judge = new QuerySteps(services, kafka, request.folder(), request.force());
+    RenameSteps renames = new RenameSteps(services.registry(), folder);
+    QuerySteps judge = new QuerySteps(services, kafka, renames, request.folder(), request.force());
     List<QuerySteps.Judged> queries = new ArrayList<>();
     // Each query gets its own session, as it does when applied, because a plan keeps all the jars
     // that its session has loaded.
@@ -77,8 +78,9 @@ public final class Planner {
         Stream.of(
                 kafka.steps(),
                 catalog.steps(),
+                renames.steps(),
                 readersFirst(queries),
-                new PruneSteps(services.registry(), request, queries).steps())
+                new PruneSteps(services.registry(), request, queries, renames).steps())
             .flatMap(List::stream)
             .toList(),
         List.of());

@@ -17,8 +17,14 @@ final class PruneSteps {
   private final Registry registry;
   private final Planner.Request request;
   private final List<QuerySteps.Judged> defined;
+  private final RenameSteps renames;
 
-  PruneSteps(Registry registry, Planner.Request request, List<QuerySteps.Judged> defined) {
+  PruneSteps(
+      Registry registry,
+      Planner.Request request,
+      List<QuerySteps.Judged> defined,
+      RenameSteps renames) {
+    this.renames = renames;
     this.registry = registry;
     this.request = request;
     this.defined = defined;
@@ -32,7 +38,8 @@ final class PruneSteps {
   }
 
   private boolean isDefined(Query query) {
-    return defined.stream().anyMatch(judged -> judged.step().name().equals(query.name()));
+    return renames.renames(query)
+        || defined.stream().anyMatch(judged -> judged.step().name().equals(query.name()));
   }
 
   private boolean isOwn(Query query) {
@@ -59,7 +66,8 @@ final class PruneSteps {
         query,
         Step.Action.REFUSE,
         verdict,
-        loss + " To lose nothing, define it under this name again. To drop it, add --force.");
+        loss
+            + " To lose nothing, define it under this name again, or name it in RENAMED_FROM. To drop it, add --force.");
   }
 
   /** What dropping the query loses that its user may not expect. */

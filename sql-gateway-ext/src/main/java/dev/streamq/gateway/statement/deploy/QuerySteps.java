@@ -41,11 +41,14 @@ final class QuerySteps {
 
   private final Services services;
   private final KafkaSteps kafka;
+  private final RenameSteps renames;
   private final QueryCompiler compiler;
   private final String folder;
   private final boolean force;
 
-  QuerySteps(Services services, KafkaSteps kafka, String folder, boolean force) {
+  QuerySteps(
+      Services services, KafkaSteps kafka, RenameSteps renames, String folder, boolean force) {
+    this.renames = renames;
     this.services = services.with(kafka.sources());
     this.kafka = kafka;
     this.compiler = new QueryCompiler(services.jobs(), kafka.sources(), kafka::isPlanned);
@@ -56,7 +59,7 @@ final class QuerySteps {
   Judged judge(Folder.Entry<QueryStatement.Create> entry, FlinkSqlSession session) {
     entry.declaration().prepare(session);
     GivenOptions given = GivenOptions.of(entry.parsed().options(), services.clock().instant());
-    Query current = services.registry().byName(entry.parsed().name()).orElse(null);
+    Query current = renames.byName(entry.parsed().name()).orElse(null);
     if (current != null && !current.takesStatements()) {
       throw StreamQException.invalid(
           "Another statement on this query is being carried out. Try again when it has ended.");

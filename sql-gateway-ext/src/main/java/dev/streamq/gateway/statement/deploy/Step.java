@@ -29,6 +29,7 @@ public record Step(
   public enum Action {
     CREATE,
     CHANGE,
+    RENAME,
     DROP,
     KEEP,
     /** It would lose state, and the request does not allow that. */

@@ -10,6 +10,7 @@ statement
     : change                                                                            # changeQuery
     | ALTER STREAMING QUERY ifExists? name SKIP_WORD BAD RECORD                         # skipBadRecord
     | ALTER STREAMING QUERY ifExists? name CANCEL CHANGE                                # cancelChange
+    | ALTER STREAMING QUERY ifExists? name RENAME TO name                               # renameQuery
     | EXPLAIN change                                                                    # explain
     | DROP STREAMING QUERY ifExists? name                                               # dropQuery
     | SHOW STREAMING QUERIES (LIKE STRING)?                                             # showQueries
@@ -59,5 +60,5 @@ columnName
     | RETURNING | REVISION | RIGHT | RLIKE | SCHEMA | SEMI | SET | SHOW | SOURCE | SOURCES
     | STREAMING | STRUCT | THEN | TOPIC | TOPICS | TUPLE | UNION | UPSERT | USING | WATERMARK
     | WHERE | WITHOUT | XOR | ASC | DESC | ORDER | BAD | CANCEL | CHANGE | EVENTS | EXPLAIN | RECORD | SKIP_WORD
-    | KEY_SCHEMA
+    | KEY_SCHEMA | RENAME | TO
     ;
