@@ -1,7 +1,10 @@
 package dev.streamq.connector.sink;
 
 import dev.streamq.connector.transaction.SealedTransaction;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.connector.kafka.sink.internal.BackchannelFactory;
@@ -26,15 +29,31 @@ final class CommitSignals {
     }
   }
 
+  /**
+   * A new JobManager counts a task's attempts from 0 again, so an attempt that has yet to end may
+   * hold the channel. That passes, and must not count as a fault of the query.
+   */
+  private static <T> T claim(Supplier<T> end) {
+    try {
+      return end.get();
+    } catch (IllegalStateException e) {
+      throw new UncheckedIOException(
+          new IOException(
+              "Another writer with these transactional ids still runs on this TaskManager. It is the task's last attempt, or a sink with the same prefix."));
+    }
+  }
+
   /** The committer's end. */
   static final class Sender implements AutoCloseable {
     private final WritableBackchannel<Signal> channel;
 
     Sender(String prefix, TaskInfo task) {
       channel =
-          BackchannelFactory.getInstance()
-              .getWritableBackchannel(
-                  task.getIndexOfThisSubtask(), task.getAttemptNumber(), prefix);
+          claim(
+              () ->
+                  BackchannelFactory.getInstance()
+                      .getWritableBackchannel(
+                          task.getIndexOfThisSubtask(), task.getAttemptNumber(), prefix));
     }
 
     void send(Signal signal) {
@@ -53,9 +72,11 @@ final class CommitSignals {
 
     Receiver(String prefix, TaskInfo task) {
       channel =
-          BackchannelFactory.getInstance()
-              .getReadableBackchannel(
-                  task.getIndexOfThisSubtask(), task.getAttemptNumber(), prefix);
+          claim(
+              () ->
+                  BackchannelFactory.getInstance()
+                      .getReadableBackchannel(
+                          task.getIndexOfThisSubtask(), task.getAttemptNumber(), prefix));
     }
 
     void drain(Consumer<Signal> handler) {

@@ -9,6 +9,7 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.streamq.error.StreamQException;
 import dev.streamq.it.harness.Kafka;
 import dev.streamq.it.harness.TestBed;
@@ -352,9 +353,17 @@ abstract class ChaosRun {
 
   private void lookForDoubleJobs() {
     try {
-      doubles.addAll(
-          Checker.repeated(
-              system.flink().liveJobs().map(job -> job.path("name").asText()).toList()));
+      List<JsonNode> live = system.flink().liveJobs().toList();
+      for (String repeat :
+          Checker.repeated(live.stream().map(job -> job.path("name").asText()).toList())) {
+        doubles.add(repeat);
+        log(
+            repeat
+                + " among "
+                + live.stream()
+                    .map(job -> job.path("jid").asText() + " " + job.path("state").asText())
+                    .toList());
+      }
       tally.merge("job listings checked", 1, Integer::sum);
     } catch (AssertionError e) {
       tally.merge("job listings unanswered", 1, Integer::sum);

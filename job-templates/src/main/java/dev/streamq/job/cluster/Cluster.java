@@ -17,6 +17,13 @@ public interface Cluster extends JobControl {
    */
   boolean stop(String jobId, String directory, Duration timeout);
 
+  /**
+   * Submits a job that does nothing under this id, so that a submission which is still on its way
+   * is refused as a duplicate. Returns false if that submission has the id already, and has yet to
+   * become a job.
+   */
+  boolean takeUp(String jobId);
+
   /** The slots that no job has taken. */
   int freeSlots();
 }

@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.toSet;
 import dev.streamq.error.Failures;
 import dev.streamq.error.StreamQException;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -17,6 +18,8 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import org.apache.flink.api.common.ApplicationID;
+import org.apache.flink.api.common.ApplicationState;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.api.common.JobStatus;
 import org.apache.flink.client.deployment.ClusterClientFactory;
@@ -32,6 +35,7 @@ import org.apache.flink.core.execution.SavepointFormatType;
 import org.apache.flink.runtime.client.JobExecutionException;
 import org.apache.flink.runtime.messages.webmonitor.JobDetails;
 import org.apache.flink.runtime.messages.webmonitor.MultipleJobsDetails;
+import org.apache.flink.runtime.rest.messages.ApplicationMessageParameters;
 import org.apache.flink.runtime.rest.messages.ClusterOverviewHeaders;
 import org.apache.flink.runtime.rest.messages.EmptyMessageParameters;
 import org.apache.flink.runtime.rest.messages.EmptyRequestBody;
@@ -41,11 +45,14 @@ import org.apache.flink.runtime.rest.messages.JobsOverviewHeaders;
 import org.apache.flink.runtime.rest.messages.MessageHeaders;
 import org.apache.flink.runtime.rest.messages.MessageParameters;
 import org.apache.flink.runtime.rest.messages.ResponseBody;
+import org.apache.flink.runtime.rest.messages.application.ApplicationDetailsHeaders;
 import org.apache.flink.runtime.rest.messages.checkpoints.CheckpointStatistics;
 import org.apache.flink.runtime.rest.messages.checkpoints.CheckpointingStatistics;
 import org.apache.flink.runtime.rest.messages.checkpoints.CheckpointingStatisticsHeaders;
 import org.apache.flink.runtime.rest.messages.job.JobExceptionsMessageParameters;
 import org.apache.flink.runtime.rest.util.RestClientException;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
 import org.apache.flink.streaming.api.graph.StreamGraph;
 import org.apache.flink.util.ExceptionUtils;
 import org.slf4j.Logger;
@@ -108,6 +115,41 @@ public final class RestCluster implements Cluster, JobSubmitter {
           "The cluster refused the job: " + Failures.describe(e.answer),
           e);
     }
+  }
+
+  @Override
+  public boolean takeUp(String jobId) {
+    StreamExecutionEnvironment environment = new StreamExecutionEnvironment(new Configuration());
+    environment
+        .fromSequence(0, 0)
+        .setParallelism(1)
+        .sinkTo(new DiscardingSink<>())
+        .setParallelism(1);
+    StreamGraph nothing = environment.getStreamGraph();
+    nothing.setJobId(JobID.fromHexString(jobId));
+    nothing.setJobName("Placeholder for " + jobId);
+    try {
+      nothing.serializeUserDefinedInstances();
+      return submit(nothing) || !hasLiveApplication(jobId);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    } catch (StreamQException e) {
+      LOG.info("The cluster refuses even an empty job with the id {}", jobId, e);
+      return true;
+    }
+  }
+
+  /**
+   * Flink records a submission as an application with the job's id, some time before it knows the
+   * job.
+   */
+  private boolean hasLiveApplication(String jobId) {
+    ApplicationMessageParameters application = new ApplicationMessageParameters();
+    application.applicationPathParameter.resolve(ApplicationID.fromHexString(jobId));
+    return get(ApplicationDetailsHeaders.getInstance(), application)
+        .filter(
+            details -> !ApplicationState.valueOf(details.getApplicationStatus()).isTerminalState())
+        .isPresent();
   }
 
   @Override

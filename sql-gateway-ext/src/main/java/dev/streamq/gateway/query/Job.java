@@ -62,7 +62,8 @@ public record Job(
         format);
   }
 
-  public Job denied(long now) {
+  /** A denial does not count while the cluster is still working on the submission. */
+  public Job denied(boolean counts, long now) {
     return new Job(
         id,
         revision,
@@ -70,7 +71,7 @@ public record Job(
         restoredSnapshot,
         phase,
         now,
-        denials + 1,
+        counts ? denials + 1 : 0,
         lastFailureAt,
         auditAt,
         format);

@@ -17,6 +17,8 @@ sealed interface Action {
     START,
     /** Submits the recorded job again, under the same id. */
     RESUBMIT,
+    /** Takes up the id of an abandoned job, and counts a denial. */
+    RULE_OUT,
     REQUEST_CHECKPOINT,
     STOP,
     /**
@@ -43,6 +45,8 @@ sealed interface Action {
     BEGIN,
     /** Builds the job of a step, records it and submits it. */
     STEP,
+    /** As {@link Effect#RULE_OUT}. */
+    RULE_OUT,
     CANCEL,
     /**
      * Forgets a warm-up that has no job, and deletes its files unless a job has taken them over.

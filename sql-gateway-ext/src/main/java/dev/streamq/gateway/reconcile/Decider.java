@@ -108,9 +108,7 @@ final class Decider {
       return wanted ? Action.Effect.RESUBMIT : enter(query, job, Job.Phase.ABANDONED, seen);
     }
     if (mayYetArrive && job.phase() == Job.Phase.ABANDONED && job.denials() < Timeouts.DENIALS) {
-      return hasLasted(job, Timeouts.BETWEEN_DENIALS, seen)
-          ? new Action.Save(query.edit(next -> next.job = job.denied(seen.now())))
-          : LATER;
+      return hasLasted(job, Timeouts.BETWEEN_DENIALS, seen) ? Action.Effect.RULE_OUT : LATER;
     }
     return new Action.Save(Transitions.ended(query, job, seen));
   }

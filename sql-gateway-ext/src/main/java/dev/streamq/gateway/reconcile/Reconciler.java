@@ -176,6 +176,10 @@ public final class Reconciler {
               ? AFTER_TROUBLE
               : launch(query, JobIds.jobId(query.id(), query.execution().attempts() + 1));
       case RESUBMIT -> launch(query, job(query).id());
+      case RULE_OUT -> {
+        Job job = job(query).denied(cluster.takeUp(job(query).id()), clock.millis());
+        yield save(query, query.edit(next -> next.job = job));
+      }
       case REQUEST_CHECKPOINT -> {
         cluster.requestCheckpoint(job(query).id());
         yield SHORTLY;

@@ -154,7 +154,7 @@ final class WarmUpDecider {
     }
     if (mayYetCome && job.phase() == Job.Phase.ABANDONED && job.denials() < Timeouts.DENIALS) {
       return seen.now() - job.since() >= Timeouts.BETWEEN_DENIALS.toMillis()
-          ? enter(query, warmUp, job.denied(seen.now()))
+          ? Action.WarmUpEffect.RULE_OUT
           : LATER;
     }
     return new Action.Save(

@@ -39,9 +39,16 @@ record WarmUps(QueryStore store, Cluster cluster, QueryResources resources, Inst
       case BEGIN -> begin(query, requireNonNull(query.warmingRevision()));
       case STEP ->
           step(query, requireNonNull(query.warmUp()), requireNonNull(query.warmingRevision()));
+      case RULE_OUT -> ruleOut(query, requireNonNull(query.warmUp()));
       case CANCEL -> cluster.cancel(requireNonNull(requireNonNull(query.warmUp()).job()).id());
       case END -> end(query, requireNonNull(query.warmUp()));
     }
+  }
+
+  private void ruleOut(Query query, WarmUp warmUp) {
+    Job job = requireNonNull(warmUp.job());
+    Job denied = job.denied(cluster.takeUp(job.id()), clock.millis());
+    store.replace(query, query.edit(next -> next.warmUp = warmUp.withJob(denied)));
   }
 
   private void begin(Query query, Revision revision) {

@@ -35,7 +35,7 @@ class DeciderTest {
       SUBMITTING dropped            | MISSING              | save ABANDONED
       SUBMITTING                    | STARTING             | save STARTING
       ABANDONED                     | MISSING              | wait
-      ABANDONED                     | MISSING later        | save ABANDONED
+      ABANDONED                     | MISSING later        | RULE_OUT
       ABANDONED                     | RUNNING              | save CANCELLING
       STARTING                      | RUNNING              | wait
       STARTING                      | RUNNING later        | REQUEST_CHECKPOINT

@@ -12,8 +12,10 @@ import dev.streamq.job.cluster.JobView;
 import dev.streamq.job.graph.JobIds;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Supplier;
 
@@ -55,8 +57,9 @@ final class FakeCluster implements Cluster {
   private final Chance chance;
   private final Map<String, FakeJob> jobs = new TreeMap<>();
   private final List<FakeJob> onTheirWay = new ArrayList<>();
+  private final Set<String> takenUp = new HashSet<>();
   private long failureClock;
-  private boolean hasAnswered;
+
   boolean reachable = true;
 
   FakeCluster(Chance chance) {
@@ -80,20 +83,16 @@ final class FakeCluster implements Cluster {
     return request(() -> accept(job));
   }
 
-  /**
-   * Called whenever time passes. A cluster that answers other requests gets round to the late ones
-   * too.
-   */
+  /** Called whenever time passes. A submission can wait for a store for any length of time. */
   void deliverLateSubmissions() {
-    if (reachable || hasAnswered) {
-      hasAnswered = false;
-      onTheirWay.stream().filter(job -> chance.oneIn(2)).toList().forEach(this::accept);
-      onTheirWay.clear();
-    }
+    List<FakeJob> arriving = onTheirWay.stream().filter(job -> chance.oneIn(8)).toList();
+    onTheirWay.removeAll(arriving);
+    arriving.forEach(this::accept);
   }
 
   void restartJobManager() {
     jobs.clear();
+    takenUp.clear();
     onTheirWay.clear();
   }
 
@@ -138,6 +137,17 @@ final class FakeCluster implements Cluster {
   }
 
   @Override
+  public boolean takeUp(String jobId) {
+    return request(
+        () -> {
+          if (!jobs.containsKey(jobId)) {
+            takenUp.add(jobId);
+          }
+          return true;
+        });
+  }
+
+  @Override
   public int freeSlots() {
     return request(() -> chance.fault(4) ? 0 : 1);
   }
@@ -177,7 +187,7 @@ final class FakeCluster implements Cluster {
   }
 
   private boolean accept(FakeJob job) {
-    boolean fresh = jobs.putIfAbsent(job.id, job) == null;
+    boolean fresh = !takenUp.contains(job.id) && jobs.putIfAbsent(job.id, job) == null;
     List<FakeJob> live = live(JobIds.queryId(job.id));
     assertThat(live)
         .filteredOn(other -> other.parksAt == null)
@@ -223,7 +233,7 @@ final class FakeCluster implements Cluster {
           if (!reachable || chance.fault(25)) {
             throw unreachable();
           }
-          hasAnswered = true;
+
           T reply = effect.get();
           if (chance.fault(15)) {
             throw unreachable();
