@@ -138,7 +138,9 @@ class ArchitectureTest {
 
   @Test
   void flinksInternalsStayInTheirAdapters() {
-    onlyIn("org.apache.flink.runtime.checkpoint..", "SnapshotReader|Guard|RetainedCheckpoints");
+    onlyIn(
+        "org.apache.flink.runtime.checkpoint..",
+        "SnapshotReader|Guard|RetainedCheckpoints|ApplicationCluster");
     onlyIn(
         "org.apache.flink.runtime.state..",
         "SnapshotReader|KeyedStore|WindowOperator|LedgerOperator|StockJdbcSink|Guard|OperatorInternals|OpenSessions|CollectResult|ReleaseResult");
