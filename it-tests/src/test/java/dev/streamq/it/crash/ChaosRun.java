@@ -45,8 +45,7 @@ import org.junit.jupiter.api.Timeout;
  */
 abstract class ChaosRun {
   private static final long SEED = Long.getLong("streamq.seed", 1);
-  private static final int FAULTS =
-      Integer.getInteger("streamq.faults", Workspace.LONG_RUN ? 100 : 0);
+  static final int FAULTS = Integer.getInteger("streamq.faults", Workspace.LONG_RUN ? 100 : 0);
   private static final int PARTITIONS = 2;
   private static final List<String> QUERIES =
       List.of(

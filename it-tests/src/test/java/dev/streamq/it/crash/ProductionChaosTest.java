@@ -12,9 +12,10 @@ class ProductionChaosTest extends ChaosRun {
     return new ProductionBed(slotsEach);
   }
 
+  /** In large rounds, the short run's cluster would be down for most of the time. */
   @Override
   int mostFaultsInARound() {
-    return 16;
+    return FAULTS > 0 ? 16 : 4;
   }
 
   @Override
