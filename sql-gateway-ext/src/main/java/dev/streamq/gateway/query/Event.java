@@ -52,25 +52,12 @@ public record Event(
         Set.of(DATA_LOSS, BAD_RECORD, LATE, TOMBSTONE, FUTURE_ROW, PARTIAL_WINDOW, OUTPUT_GONE);
   }
 
-  /** One that no statement has caused. */
-  public Event(
-      long at,
-      Kind kind,
-      @Nullable String topic,
-      @Nullable Integer partition,
-      @Nullable Long firstOffset,
-      @Nullable Long lastOffset,
-      @Nullable Long count,
-      String message) {
-    this(at, kind, topic, partition, firstOffset, lastOffset, count, message, null);
-  }
-
   public Event by(@Nullable String name) {
     return new Event(at, kind, topic, partition, firstOffset, lastOffset, count, message, name);
   }
 
   public static Event of(long at, Kind kind, String message) {
-    return new Event(at, kind, null, null, null, null, 1L, message);
+    return new Event(at, kind, null, null, null, null, 1L, message, null);
   }
 
   /** With {@code nameCluster}, the message tells the topic from another of its name. */
@@ -88,7 +75,8 @@ public record Event(
     Long count = range.count() == 0 ? null : range.count();
     String cluster = skip.id().cluster();
     if (skip.topic() == null) {
-      return new Event(range.atMillis(), kind, null, null, null, null, count, describe(range));
+      return new Event(
+          range.atMillis(), kind, null, null, null, null, count, describe(range), null);
     }
     Long last = range.kind() == SkippedRange.Kind.TOPIC_RECREATED ? null : range.lastOffset();
     return new Event(
@@ -100,14 +88,15 @@ public record Event(
         last,
         count,
         describe(range)
-            + (nameCluster && !cluster.isEmpty() ? " The cluster's id is " + cluster + "." : ""));
+            + (nameCluster && !cluster.isEmpty() ? " The cluster's id is " + cluster + "." : ""),
+        null);
   }
 
   public static Event of(GoneOutput gone) {
     String message = gone.describe() + " To write it again, rewind the query.";
     return gone.partition() == GoneOutput.WHOLE_TOPIC
         ? new Event(
-            gone.atMillis(), Kind.OUTPUT_GONE, gone.topic(), null, null, null, null, message)
+            gone.atMillis(), Kind.OUTPUT_GONE, gone.topic(), null, null, null, null, message, null)
         : new Event(
             gone.atMillis(),
             Kind.OUTPUT_GONE,
@@ -116,11 +105,12 @@ public record Event(
             gone.firstOffset(),
             gone.lastOffset(),
             null,
-            message);
+            message,
+            null);
   }
 
   public Event withoutTime() {
-    return new Event(0, kind, topic, partition, firstOffset, lastOffset, count, message);
+    return new Event(0, kind, topic, partition, firstOffset, lastOffset, count, message, null);
   }
 
   private static String describe(SkippedRange range) {

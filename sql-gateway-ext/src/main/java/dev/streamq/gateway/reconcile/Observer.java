@@ -52,7 +52,7 @@ record Observer(
    * only once Flink has recorded it. Until then, Flink may discard it and restore the earlier one.
    */
   private long snapshotOfLive(Query query, Job job) {
-    if (job.phase() == Job.Phase.RUNNING) {
+    if (job.phase() != Job.Phase.STARTING) {
       return 0;
     }
     long newest = resources.newestSnapshot(query, job.revision().generation());

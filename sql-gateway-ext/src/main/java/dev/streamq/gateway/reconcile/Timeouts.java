@@ -28,7 +28,8 @@ public record Timeouts(Duration slots, Duration stop) {
 
   /**
    * How often the cluster must deny having a job before a submission that went unanswered is given
-   * up. Usually the job that takes up its id ends the wait at the first.
+   * up. Answers count, not time, because a paused JobManager still holds the request. Usually the
+   * job that takes up its id ends the wait at the first.
    */
   static final int DENIALS = 5;
 

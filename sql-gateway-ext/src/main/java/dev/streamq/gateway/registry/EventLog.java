@@ -267,7 +267,8 @@ public final class EventLog {
         either(one.firstOffset(), other.firstOffset(), Math::min),
         either(one.lastOffset(), other.lastOffset(), Math::max),
         either(one.count(), other.count(), Long::sum),
-        one.message());
+        one.message(),
+        null);
   }
 
   private static @Nullable Long either(

@@ -19,12 +19,9 @@ final class CancelChange {
   Result run(QueryStatement.CancelChange statement) throws InterruptedException {
     Registry registry = services.registry();
     while (true) {
-      Query query = registry.byName(statement.name()).filter(Query::isKept).orElse(null);
+      Query query = services.toAlter(statement.name(), statement.ifExists());
       if (query == null) {
-        if (statement.ifExists()) {
-          return Result.OK;
-        }
-        throw Services.noSuchQuery(statement.name());
+        return Result.OK;
       }
       Integer revision = query.pendingRevision();
       if (revision == null) {

@@ -9,12 +9,9 @@ import dev.streamq.yql.ast.Quoting;
 record RenameQuery(Services services) {
   Result run(QueryStatement.Rename statement) throws InterruptedException {
     while (true) {
-      Query query = services.registry().byName(statement.name()).filter(Query::isKept).orElse(null);
+      Query query = services.toAlter(statement.name(), statement.ifExists());
       if (query == null) {
-        if (statement.ifExists()) {
-          return Result.OK;
-        }
-        throw Services.noSuchQuery(statement.name());
+        return Result.OK;
       }
       if (query.pendingRevision() != null) {
         throw new StreamQException(

@@ -39,6 +39,15 @@ public record Services(
         registry.by(author), sources, jobs, cluster, resources, leadership, status, clock);
   }
 
+  /** The query that an ALTER names. Null if there is none and the statement has IF EXISTS. */
+  @Nullable Query toAlter(String name, boolean ifExists) {
+    Query query = registry.byName(name).filter(Query::isKept).orElse(null);
+    if (query == null && !ifExists) {
+      throw noSuchQuery(name);
+    }
+    return query;
+  }
+
   boolean isUnreachable(Query query) {
     return leadership.observedJobs().isUnreachable(query);
   }

@@ -62,12 +62,9 @@ final class SkipStatements {
 
   Result skip(QueryStatement.SkipBadRecord statement) throws InterruptedException {
     while (true) {
-      Query query = registry.byName(statement.name()).filter(found -> found.isKept()).orElse(null);
+      Query query = services.toAlter(statement.name(), statement.ifExists());
       if (query == null) {
-        if (statement.ifExists()) {
-          return Result.OK;
-        }
-        throw Services.noSuchQuery(statement.name());
+        return Result.OK;
       }
       String record =
           Optional.ofNullable(query.trouble().badRecord())

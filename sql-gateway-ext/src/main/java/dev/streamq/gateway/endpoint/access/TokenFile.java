@@ -32,15 +32,14 @@ public final class TokenFile {
 
   /** Its errors quote nothing of the file, since any word of it may be a token. */
   public static TokenFile read(Path file) {
-    List<String> lines = textOf(file).lines().map(String::strip).toList();
-    List<String> filled = lines.stream().filter(line -> !line.isEmpty()).toList();
-    if (filled.size() <= 1 && filled.stream().allMatch(line -> line.matches("\\S+"))) {
+    String text = textOf(file);
+    if (isBare(text)) {
       return new TokenFile(
           List.of(
               new Entry(
-                  new Caller("admin", Caller.Role.ADMIN),
-                  Token.of(String.join("", filled), "The file " + file))));
+                  new Caller("admin", Caller.Role.ADMIN), Token.of(text, "The file " + file))));
     }
+    List<String> lines = text.lines().map(String::strip).toList();
     List<Entry> entries = new ArrayList<>();
     for (int i = 0; i < lines.size(); i++) {
       if (!lines.get(i).isEmpty() && !lines.get(i).startsWith("#")) {
@@ -95,7 +94,11 @@ public final class TokenFile {
 
   /** Whether it is one token alone, so that a client can use the same file. */
   public static boolean isBare(Path file) {
-    return textOf(file).strip().matches("\\S+");
+    return isBare(textOf(file));
+  }
+
+  private static boolean isBare(String text) {
+    return text.strip().matches("\\S*");
   }
 
   Optional<Caller> callerOf(@Nullable String authorization) {
