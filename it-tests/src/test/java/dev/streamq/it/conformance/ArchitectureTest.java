@@ -154,6 +154,7 @@ class ArchitectureTest {
         "org.apache.flink.connector.kafka.sink.internal..", "TransactionInternals|CommitSignals");
     onlyIn("org.apache.kafka.clients.producer.internals..", "ProducerInternals");
     onlyIn("org.apache.flink.runtime.dispatcher..", "ApplicationCluster");
+    onlyIn("org.apache.flink.runtime.source..", "ReaderEvents");
     onlyIn("org.apache.flink.runtime.rest.messages..", "RestCluster|FailureHistory|JobProbe");
     onlyIn("org.apache.flink.runtime.rest.handler..", "RoutedRestEndpoint|RestCluster");
     onlyIn("org.apache.flink.shaded.netty4..", "RoutedRestEndpoint|GuardFactory|RestCluster");

@@ -199,7 +199,7 @@ public final class TopicEnumerator implements SplitEnumerator<PartitionSplit, En
     if (settings.ends()) {
       context.signalNoMoreSplits(reader);
     } else {
-      context.sendEventToSourceReader(reader, new AssignmentComplete());
+      ReaderEvents.send(context, reader, new AssignmentComplete());
     }
   }
 
@@ -213,9 +213,7 @@ public final class TopicEnumerator implements SplitEnumerator<PartitionSplit, En
       return;
     }
     long now = System.currentTimeMillis();
-    // The enumerator only replies and never sends unasked, because Flink fails a job if an event is
-    // sent to a reader that has just stopped.
-    context.sendEventToSourceReader(reader, clock.answer(report, now));
+    ReaderEvents.send(context, reader, clock.answer(report, now));
     clock.beginSurvey(known, now).ifPresent(survey -> survey(requireNonNull(clock), survey));
   }
 
