@@ -26,18 +26,15 @@ final class MessageCommitter implements Committer<Committable> {
   private final Map<String, String> properties;
   private final @Nullable Long settledSnapshot;
   private final String jobId;
-  private final CommitSignals.@Nullable Sender signals;
 
   /** {@code settledSnapshot} is as in {@link MessageSink#endJobOnLoss}, or null. */
   MessageCommitter(
       Map<String, String> properties,
-      @Nullable String prefix,
       @Nullable Long settledSnapshot,
       CommitterInitContext context) {
     this.properties = properties;
     this.settledSnapshot = settledSnapshot;
     this.jobId = context.getJobInfo().getJobId().toHexString();
-    this.signals = prefix == null ? null : new CommitSignals.Sender(prefix, context.getTaskInfo());
   }
 
   @Override
@@ -53,9 +50,7 @@ final class MessageCommitter implements Committer<Committable> {
       if (!byOwnProducer) {
         commitWithoutProducer(transaction);
       }
-      if (signals != null) {
-        signals.send(new CommitSignals.Signal(transaction, byOwnProducer));
-      }
+      CommitSignals.send(new CommitSignals.Signal(transaction, byOwnProducer));
     }
   }
 
@@ -101,9 +96,5 @@ final class MessageCommitter implements Committer<Committable> {
   }
 
   @Override
-  public void close() {
-    if (signals != null) {
-      signals.close();
-    }
-  }
+  public void close() {}
 }

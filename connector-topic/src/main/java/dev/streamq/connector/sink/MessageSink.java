@@ -64,8 +64,7 @@ public final class MessageSink<T>
   @Override
   public Committer<Committable> createCommitter(CommitterInitContext context) {
     CommitterGauge.ignoreRepeats(context.metricGroup());
-    return new MessageCommitter(
-        settings.properties(), transactionalIdPrefix, settledSnapshot, context);
+    return new MessageCommitter(settings.properties(), settledSnapshot, context);
   }
 
   @Override

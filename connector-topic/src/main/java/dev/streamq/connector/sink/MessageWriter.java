@@ -70,8 +70,7 @@ final class MessageWriter<T>
         new TransactionalProducers(
             IdPool.of(prefix, task.getNumberOfParallelSubtasks(), task.getIndexOfThisSubtask()),
             context.getRestoredCheckpointId().orElse(0),
-            this::newProducer,
-            new CommitSignals.Receiver(prefix, task));
+            this::newProducer);
     try (TransactionAdmin admin = new TransactionAdmin(properties)) {
       pool.takeOver(
           restored.stream().flatMap(state -> Stream.ofNullable(state.transactions())).toList(),

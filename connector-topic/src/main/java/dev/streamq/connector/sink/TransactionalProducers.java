@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import org.apache.flink.util.IOUtils;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.jspecify.annotations.Nullable;
 
@@ -34,7 +35,7 @@ final class TransactionalProducers implements Producers {
   private static final long NEVER = -1;
 
   private final Function<String, KafkaProducer<byte[], byte[]>> factory;
-  private final CommitSignals.Receiver commits;
+  private final CommitSignals.Receiver commits = new CommitSignals.Receiver();
   private final IdPool ids;
   private final long restored;
   private final List<Slot> slots = new ArrayList<>();
@@ -67,15 +68,11 @@ final class TransactionalProducers implements Producers {
   }
 
   TransactionalProducers(
-      IdPool ids,
-      long restored,
-      Function<String, KafkaProducer<byte[], byte[]>> factory,
-      CommitSignals.Receiver commits) {
+      IdPool ids, long restored, Function<String, KafkaProducer<byte[], byte[]>> factory) {
     this.ids = ids;
     this.restored = restored;
     this.lastSnapshot = restored;
     this.factory = factory;
-    this.commits = commits;
   }
 
   /**
@@ -130,6 +127,7 @@ final class TransactionalProducers implements Producers {
     SealedTransaction sealed =
         TransactionInternals.transactionOf(requireNonNull(slot.producer), slot.id, lastSnapshot);
     slot.sealed = sealed;
+    commits.expect(sealed);
     slot.usedAt = System.nanoTime();
     current = null;
     begun = false;
@@ -206,8 +204,9 @@ final class TransactionalProducers implements Producers {
         forSending().abortTransaction();
       }
     } finally {
-      slots.forEach(Slot::closeProducer);
       commits.close();
+      // On a task that is being cancelled, each producer throws once it is closed.
+      slots.forEach(slot -> IOUtils.closeQuietly(slot::closeProducer));
     }
   }
 }

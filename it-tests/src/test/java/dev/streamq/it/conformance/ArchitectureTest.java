@@ -150,8 +150,7 @@ class ArchitectureTest {
         "Tables|OperatorInternals|OpenSessions|ResultShape|HeldRows|TimeShape");
     onlyIn("org.apache.flink.table.delegation..", "TableInternals");
     onlyIn("org.apache.flink.table.gateway.service..", "StatementInterceptor|Sessions|Servers");
-    onlyIn(
-        "org.apache.flink.connector.kafka.sink.internal..", "TransactionInternals|CommitSignals");
+    onlyIn("org.apache.flink.connector.kafka.sink.internal..", "TransactionInternals");
     onlyIn("org.apache.kafka.clients.producer.internals..", "ProducerInternals");
     onlyIn("org.apache.flink.runtime.dispatcher..", "ApplicationCluster");
     onlyIn("org.apache.flink.runtime.source..", "ReaderEvents");

@@ -26,9 +26,6 @@ import dev.streamq.job.state.transaction.TransactionIds;
 import java.util.List;
 import java.util.Map;
 import java.util.function.LongFunction;
-import java.util.stream.IntStream;
-import org.apache.flink.connector.kafka.sink.internal.BackchannelFactory;
-import org.apache.flink.connector.kafka.sink.internal.ReadableBackchannel;
 import org.apache.kafka.clients.admin.TransactionDescription;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.junit.jupiter.api.Test;
@@ -242,38 +239,6 @@ class ExactlyOnceTest extends EngineTest {
               admin.outcomeOf(
                   new SealedTransaction(id, open.producerId(), (short) open.producerEpoch(), 0)))
           .isEqualTo(TransactionAdmin.Outcome.COMMITTED);
-    }
-  }
-
-  @Test
-  void aTaskWaitsForItsLastAttemptToEnd() {
-    sql.run(
-        create(
-            OFTEN
-                + ", "
-                + EXACTLY_ONCE
-                + ", 'restart-strategy.exponential-delay.initial-backoff' = '50 ms'",
-            COPY));
-    String prefix = new TransactionIds(JobIds.queryId(jobId()), 1).prefix(0);
-    List<ReadableBackchannel<Object>> held =
-        IntStream.rangeClosed(1, 4)
-            .mapToObj(
-                attempt ->
-                    BackchannelFactory.getInstance().getReadableBackchannel(0, attempt, prefix))
-            .toList();
-    try {
-      eventually(() -> assertThat(ids()).isNotEmpty());
-      abort(ids());
-      kafka.send(in, "m");
-
-      awaitOutput("m");
-      assertThat(events("FAILURE"))
-          .extracting("message")
-          .asString()
-          .contains("still runs on this TaskManager");
-      assertThat(events("FAILED")).isEmpty();
-    } finally {
-      held.forEach(ReadableBackchannel::close);
     }
   }
 
