@@ -116,7 +116,7 @@
 
   <properties>
     <!-- Long runs are asked for with the profiles below. -->
-    <streamq.excluded>fixtures | production</streamq.excluded>
+    <streamq.excluded>fixtures | production | backup</streamq.excluded>
     <!-- The tests that need other programs. A profile lets them in by naming a tag that no test has. -->
     <streamq.excluded.postgres>postgres</streamq.excluded.postgres>
     <streamq.excluded.browser>browser</streamq.excluded.browser>
@@ -300,6 +300,14 @@
           </plugin>
         </plugins>
       </build>
+    </profile>
+    <profile>
+      <id>backup</id>
+      <properties>
+        <groups>backup</groups>
+        <streamq.forks>1</streamq.forks>
+        <streamq.excluded>fixtures</streamq.excluded>
+      </properties>
     </profile>
     <profile>
       <id>fixtures</id>

@@ -180,6 +180,23 @@ class FolderTest extends EngineTest {
   }
 
   @Test
+  void aCopyNamesItsOriginalAsTheFolderDoes() throws IOException {
+    String query = "CREATE STREAMING QUERY %s WITH (" + Queries.OFTEN + "%s) AS " + Queries.COPY;
+    write("a.sql", query.formatted("$first", ""));
+    write("b.sql", query.formatted("$copy", ", STATE_FROM = $first"));
+    assertThat(run(0, "plan")).contains("create query copy (sql/b.sql:1): NEW");
+
+    sql.run(query.formatted("$first", ""));
+    write("a.sql", query.formatted("$q", ", RENAMED_FROM = $first"));
+    assertThat(run(1, "plan")).contains("Write STATE_FROM = q");
+
+    write("b.sql", query.formatted("$copy", ", STATE_FROM = $q"));
+    assertThat(run(0, "apply")).contains("create query copy (sql/b.sql:1): KEEP_STATE");
+    assertThat(sql.run("SHOW STREAMING QUERY EVENTS $copy").get(0).get("message"))
+        .contains(sql.expand("state of `$q`"));
+  }
+
+  @Test
   void aLongReplayIsShownAndAwaited() throws Exception {
     write(
         "1-tables.sql",

@@ -140,10 +140,10 @@ class ArchitectureTest {
   void flinksInternalsStayInTheirAdapters() {
     onlyIn(
         "org.apache.flink.runtime.checkpoint..",
-        "SnapshotReader|Guard|RetainedCheckpoints|ApplicationCluster");
+        "SnapshotReader|PortableMetadata|WindowSnapshot|Guard|RetainedCheckpoints|ApplicationCluster");
     onlyIn(
         "org.apache.flink.runtime.state..",
-        "SnapshotReader|KeyedStore|WindowOperator|LedgerOperator|StockJdbcSink|Guard|OperatorInternals|OpenSessions|CollectResult|ReleaseResult");
+        "SnapshotReader|PortableMetadata|WindowSnapshot|RedriveOperator|KeyedStore|WindowOperator|LedgerOperator|StockJdbcSink|Guard|OperatorInternals|OpenSessions|CollectResult|ReleaseResult");
     onlyIn("org.apache.flink.runtime.metrics.groups..", "CommitterGauge|OperatorInternals");
     onlyIn(
         "org.apache.flink.table.runtime..",

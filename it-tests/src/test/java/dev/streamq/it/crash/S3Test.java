@@ -6,6 +6,7 @@ import static dev.streamq.it.harness.Queries.create;
 import static dev.streamq.it.harness.Queries.set;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.streamq.it.harness.Backups;
 import dev.streamq.it.harness.Certificate;
 import dev.streamq.it.harness.Child;
 import dev.streamq.it.harness.FlinkProcesses;
@@ -15,6 +16,7 @@ import dev.streamq.it.harness.SecuredBroker;
 import dev.streamq.it.harness.Sql;
 import dev.streamq.it.harness.Workspace;
 import dev.streamq.standalone.embedded.Ports;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -97,10 +99,23 @@ class S3Test {
                     .filteredOn(file -> file.endsWith("/_metadata"))
                     .hasSize(1));
         sql.awaitCheckpointed("$q");
-        assertThat(sql.run("DROP STREAMING QUERY $q")).extracting("offset").containsExactly("4");
-        assertThat(store.files()).isEmpty();
+        dropAndRestore(sql, store);
       }
     }
+  }
+
+  private void dropAndRestore(Sql sql, S3Server store) {
+    Backups backups = new Backups(URI.create("http://" + Ports.HOST + ":" + gatewayPort));
+    backups.backUp("s3://state/backup");
+    assertThat(sql.run("DROP STREAMING QUERY $q")).extracting("offset").containsExactly("4");
+    assertThat(store.files()).isNotEmpty().allMatch(file -> file.contains("backup/"));
+
+    backups.restore("s3://state/backup", false);
+    assertThat(sql.run("SHOW STREAMING QUERY STATE $q"))
+        .extracting("count")
+        .containsExactly("4", "4", "1");
+    sql.run("DROP STREAMING QUERY $q");
+    assertThat(store.files()).allMatch(file -> file.contains("backup/"));
   }
 
   private String settings(Kafka kafka) {

@@ -326,6 +326,7 @@ class SecuredTest {
               "SHOW EXTERNAL DATA SOURCES")) {
         assertThat(viewer.run(statement)).as(statement).isNotEmpty();
       }
+      assertThat(viewer.error("SHOW STREAMING QUERY CHECKPOINTS none")).contains("does not exist");
     }
     sql.run("DROP STREAMING QUERY renamed");
   }
@@ -337,6 +338,8 @@ class SecuredTest {
         "ALTER STREAMING QUERY IF EXISTS none RENAME TO other",
         "EXPLAIN CREATE STREAMING QUERY x AS DO BEGIN INSERT INTO b SELECT * FROM a END DO",
         "DROP EXTERNAL DATA SOURCE IF EXISTS none",
+        "SHOW STREAMING QUERY STATE none",
+        "ALTER STREAMING QUERY IF EXISTS none REDRIVE DEAD LETTERS",
         "PREVIEW SELECT 1",
         "DESCRIBE TOPIC a",
         "SELECT 1",
@@ -404,6 +407,29 @@ class SecuredTest {
             .method(method, HttpRequest.BodyPublishers.ofString(body))
             .build(),
         HttpResponse.BodyHandlers.ofString());
+  }
+
+  @Test
+  void aMistakeInTheTokenFileLetsNobodyInAndSaysSo() throws Exception {
+    Path tokens = DIRECTORY.resolve("tokens");
+    String sound = Files.readString(tokens);
+    Files.writeString(tokens, sound + "\ntwo words viewer " + MARKER);
+    try {
+      HttpResponse<String> answer =
+          HttpClient.newBuilder()
+              .sslContext(client.sslContext())
+              .build()
+              .send(
+                  HttpRequest.newBuilder(gateway.resolve("/metrics"))
+                      .header("Authorization", "Bearer " + TOKEN)
+                      .build(),
+                  HttpResponse.BodyHandlers.ofString());
+
+      assertThat(answer.statusCode()).isEqualTo(503);
+      assertThat(answer.body()).contains("cannot use its token file").doesNotContain(MARKER);
+    } finally {
+      Files.writeString(tokens, sound);
+    }
   }
 
   @Test

@@ -1,6 +1,7 @@
 package dev.streamq.job.cluster;
 
 import java.time.Duration;
+import java.util.Map;
 
 /**
  * A Flink session cluster. Every method throws {@link ClusterUnreachableException} if it gets no
@@ -23,6 +24,12 @@ public interface Cluster extends JobControl {
    * become a job.
    */
   boolean takeUp(String jobId);
+
+  /**
+   * By their ids, how long the job's last few complete checkpoints took. It can be a few seconds
+   * out of date.
+   */
+  Map<Long, Long> checkpointMillis(String jobId);
 
   /** The slots that no job has taken. */
   int freeSlots();

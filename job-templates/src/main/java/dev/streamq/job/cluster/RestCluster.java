@@ -188,11 +188,27 @@ public final class RestCluster implements Cluster, JobSubmitter {
         .orElse(0);
   }
 
-  @Override
-  public long recordedCheckpoint(String jobId) {
+  private Optional<CheckpointingStatistics> checkpoints(String jobId) {
     JobMessageParameters job = new JobMessageParameters();
     job.jobPathParameter.resolve(JobID.fromHexString(jobId));
-    return get(CheckpointingStatisticsHeaders.getInstance(), job)
+    return get(CheckpointingStatisticsHeaders.getInstance(), job);
+  }
+
+  @Override
+  public Map<Long, Long> checkpointMillis(String jobId) {
+    return checkpoints(jobId).stream()
+        .flatMap(statistics -> statistics.getHistory().stream())
+        .filter(CheckpointStatistics.CompletedCheckpointStatistics.class::isInstance)
+        .collect(
+            toMap(
+                CheckpointStatistics::getId,
+                CheckpointStatistics::getDuration,
+                (first, again) -> first));
+  }
+
+  @Override
+  public long recordedCheckpoint(String jobId) {
+    return checkpoints(jobId)
         .map(CheckpointingStatistics::getLatestCheckpoints)
         .map(
             latest ->

@@ -1,7 +1,9 @@
 package dev.streamq.job.graph;
 
 import dev.streamq.connector.config.Parking;
+import dev.streamq.connector.config.Position;
 import dev.streamq.connector.config.ReadSettings;
+import dev.streamq.connector.format.MessageDecoder;
 import dev.streamq.connector.format.MessageEncoder;
 import dev.streamq.connector.format.TopicMessage;
 import dev.streamq.connector.sink.TopicSink;
@@ -23,11 +25,16 @@ import dev.streamq.job.state.handover.ReplayEstimate;
 import dev.streamq.job.state.replay.Replay;
 import dev.streamq.runtime.format.registry.RegistryAccess;
 import dev.streamq.runtime.guard.TableRows;
+import dev.streamq.runtime.row.RowInformation;
 import dev.streamq.runtime.skip.DeadLetters;
 import dev.streamq.runtime.skip.Input;
 import dev.streamq.runtime.skip.LedgerOperator;
+import dev.streamq.runtime.skip.Redrive;
+import dev.streamq.runtime.skip.RedriveMark;
+import dev.streamq.runtime.skip.RedriveOperator;
 import dev.streamq.runtime.skip.Rejection;
 import dev.streamq.runtime.skip.Rejector;
+import dev.streamq.runtime.skip.ReplayRecord;
 import dev.streamq.runtime.skip.SkipRecord;
 import dev.streamq.yql.plan.FlinkSqlPlan;
 import dev.streamq.yql.plan.KafkaCluster;
@@ -72,6 +79,7 @@ final class JobBindings implements TopicBindings {
   private final Predicate<TopicRead> startsAfresh;
   private final Rejector rejector;
   private final ReplayEstimate estimate = new ReplayEstimate();
+  private final List<ReplayRecord.Start> replayStarts = new ArrayList<>();
   private final List<DataStream<Rejection>> rejections = new ArrayList<>();
 
   /** The reads for which {@code startsAfresh} is false are left as their tables declare them. */
@@ -160,6 +168,13 @@ final class JobBindings implements TopicBindings {
     Parking parking = handover.parking(read, declared, purpose == Purpose.LAST_WARM_UP);
     if (restored == null) {
       estimate.add(started, parking);
+      ((Position.Offsets) started.start())
+          .offsets()
+          .forEach(
+              (partition, offset) ->
+                  replayStarts.add(
+                      new ReplayRecord.Start(
+                          read.uid(), partition.topic(), partition.partition(), offset)));
     }
     return started
         .withHold(ReadSettings.Hold.NEVER)
@@ -193,14 +208,13 @@ final class JobBindings implements TopicBindings {
     String uid = spec.plan().reads().get(index).uid();
     return read -> {
       TableTime time = TableTime.allOf((FlinkSqlPlan) spec.plan().body(), Instant.now()).get(index);
-      TopicSource<Row> source =
-          new TopicSource<>(
-              bindRead(index, read.settings()),
-              new TableRows(
-                  read,
-                  time == null ? null : time.clock(),
-                  spec.plan().firstInputOf(index),
-                  rejector.topics()));
+      TableRows decoder =
+          new TableRows(
+              read,
+              time == null ? null : time.clock(),
+              spec.plan().firstInputOf(index),
+              rejector.topics());
+      TopicSource<Row> source = new TopicSource<>(bindRead(index, read.settings()), decoder);
       if (time != null) {
         source =
             source.withEventTime(
@@ -212,7 +226,12 @@ final class JobBindings implements TopicBindings {
                     read.env().getConfiguration().get(FlinkKeys.MAX_LEAD),
                     spec.jobId() + "/" + time.group()));
       }
-      DataStream<Row> messages = read.open(source, WatermarkStrategy.noWatermarks(), uid);
+      DataStream<Row> messages =
+          redriving(
+              read.open(source, WatermarkStrategy.noWatermarks(), uid),
+              uid,
+              decoder,
+              read.parallelism());
       var rows =
           messages
               .process(
@@ -230,6 +249,26 @@ final class JobBindings implements TopicBindings {
     return spec.outputs().isExactlyOnce(spec.outputs().all().get(write))
         ? Optional.of(spec.transactionIds().prefix(write))
         : Optional.empty();
+  }
+
+  /** The rows of a read, with those of the dead letters if the job is to redrive any. */
+  DataStream<Row> redriving(
+      DataStream<Row> read,
+      String uid,
+      MessageDecoder<Row> decoder,
+      @Nullable Integer parallelism) {
+    Redrive redrive = spec.redrive();
+    if (redrive == null) {
+      return read;
+    }
+    var rows =
+        read.transform(
+                "Redrive",
+                RowInformation.INSTANCE,
+                new RedriveOperator(redrive, uid, clientProperties(redrive.cluster()), decoder))
+            .uid(RedriveMark.UID_PREFIX + uid);
+    Optional.ofNullable(parallelism).ifPresent(rows::setParallelism);
+    return rows;
   }
 
   /**
@@ -291,6 +330,8 @@ final class JobBindings implements TopicBindings {
                     inputs(),
                     handover.skips(),
                     spec.outputs().deadLetters().map(this::deadLetters).orElse(null),
+                    spec.redrive(),
+                    replayStarts,
                     purpose.warmsUp()))
             .setParallelism(1)
             .uid(SkipRecord.UID));
@@ -347,6 +388,7 @@ final class JobBindings implements TopicBindings {
   private DeadLetters deadLetters(TopicWrite write) {
     return new DeadLetters(
         spec.name(),
+        JobIds.queryId(spec.jobId()),
         write.topics().get(0),
         clientProperties(write.cluster()),
         spec.plan().reads().stream()

@@ -165,6 +165,7 @@ public final class JobBuilder {
             new Lineage(1, null),
             Started.NEVER,
             List.of(),
+            null,
             List::of,
             Optional::empty);
     return assemble(

@@ -5,10 +5,12 @@ import dev.streamq.job.options.Outputs;
 import dev.streamq.job.options.QueryOptions;
 import dev.streamq.job.options.Started;
 import dev.streamq.job.state.transaction.TransactionIds;
+import dev.streamq.runtime.skip.Redrive;
 import dev.streamq.yql.plan.QueryPlan;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All that decides what one job of a query does and where it starts.
@@ -25,11 +27,21 @@ public record JobSpec(
     Lineage lineage,
     Started started,
     List<String> recordsToSkip,
+    @Nullable Redrive redrive,
     Supplier<List<QueryPlan>> earlierPlans,
     Supplier<Optional<QueryPlan>> startedPlan) {
   JobSpec withPlan(QueryPlan other) {
     return new JobSpec(
-        jobId, name, other, options, lineage, started, recordsToSkip, earlierPlans, startedPlan);
+        jobId,
+        name,
+        other,
+        options,
+        lineage,
+        started,
+        recordsToSkip,
+        redrive,
+        earlierPlans,
+        startedPlan);
   }
 
   Outputs outputs() {

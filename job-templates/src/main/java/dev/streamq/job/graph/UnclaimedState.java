@@ -4,7 +4,9 @@ import static java.util.stream.Collectors.toCollection;
 
 import dev.streamq.error.StreamQException;
 import dev.streamq.job.flinksql.FlinkSqlNode;
+import dev.streamq.job.state.checkpoint.Snapshot;
 import dev.streamq.job.state.replay.UpdatedTables;
+import dev.streamq.runtime.skip.RedriveMark;
 import dev.streamq.runtime.skip.SkipRecord;
 import dev.streamq.yql.plan.FlinkSqlPlan;
 import dev.streamq.yql.plan.QueryPlan;
@@ -19,8 +21,6 @@ import java.util.stream.Stream;
 
 /** Checks the state in a snapshot for which a new job has no operator. Flink would drop it. */
 final class UnclaimedState {
-  /** Flink puts this before a sink's uid for the operator that commits. */
-  private static final String COMMITTER = "Sink Committer: ";
 
   private UnclaimedState() {}
 
@@ -44,7 +44,12 @@ final class UnclaimedState {
     uidsOf(spec.plan()).forEach(removed::remove);
     List<String> unexplained =
         unclaimed.stream()
-            .map(uid -> uid.startsWith(COMMITTER) ? uid.substring(COMMITTER.length()) : uid)
+            .map(
+                uid ->
+                    uid.startsWith(Snapshot.COMMITTER_PREFIX)
+                        ? uid.substring(Snapshot.COMMITTER_PREFIX.length())
+                        : uid)
+            .filter(uid -> !uid.startsWith(RedriveMark.UID_PREFIX))
             .filter(uid -> !uid.endsWith("_" + UpdatedTables.OPERATOR))
             .filter(
                 uid ->

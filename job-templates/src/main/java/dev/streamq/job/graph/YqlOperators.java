@@ -255,16 +255,18 @@ final class YqlOperators {
     Map<String, String> properties = bindings.clientProperties(read.cluster());
     StoredTable stored = scan.decoding().table();
     TableMessages table = stored == null ? null : TableMessages.of(stored, properties, classLoader);
+    MessageRows decoder =
+        new MessageRows(
+            tasks.get(node),
+            spec.plan().firstInputOf(index),
+            table,
+            bindings.registry(read.cluster(), scan.decoding().needsRegistry()));
     TopicSource<Row> source =
         new TopicSource<>(
             bindings.bindRead(
                 index,
                 table == null ? ReadSettings.of(read.topics(), properties) : table.declared()),
-            new MessageRows(
-                tasks.get(node),
-                spec.plan().firstInputOf(index),
-                table,
-                bindings.registry(read.cluster(), scan.decoding().needsRegistry())));
+            decoder);
     if (scan.time() != null) {
       source =
           source.withEventTime(
@@ -278,9 +280,12 @@ final class YqlOperators {
                   env.getConfiguration().get(FlinkKeys.MAX_LEAD),
                   spec.jobId() + "/" + Clocks.group(nodes, node)));
     }
-    return env.fromSource(
-            source, WatermarkStrategy.noWatermarks(), String.join(", ", read.topics()))
-        .uid(read.uid());
+    return bindings.redriving(
+        env.fromSource(source, WatermarkStrategy.noWatermarks(), String.join(", ", read.topics()))
+            .uid(read.uid()),
+        read.uid(),
+        decoder,
+        null);
   }
 
   private DataStreamSink<Row> toTopic(int node, Operation.WriteTopic operation) {

@@ -34,7 +34,7 @@ public record GivenOptions(
       "LATEST, EARLIEST, Timestamp(\"2026-01-31T12:00:00Z\"), ConsumerGroup(\"name\") or Offsets(\"topic:0:42,topic:1:7\")";
   private static final String KNOWN =
       "RUN, STOPPED_BY, CHECKPOINT_INTERVAL, PARALLELISM, READ_FROM, STREAMING_DISPOSITION, OUTPUT_FROM, DELIVERY_GUARANTEE,"
-          + " IDLE_ADVANCE, ON_ERROR, DEAD_LETTER_TOPIC, ON_DATA_LOSS, SETUP, APPLIED_FROM, RENAMED_FROM, KEEP_STATE, FORCE and Flink's keys in quotes";
+          + " IDLE_ADVANCE, ON_ERROR, DEAD_LETTER_TOPIC, ON_DATA_LOSS, SETUP, APPLIED_FROM, RENAMED_FROM, STATE_FROM, KEEP_STATE, FORCE and Flink's keys in quotes";
 
   public GivenOptions(QueryOptions lasting, @Nullable ReadFrom readFrom, boolean force) {
     this(lasting, readFrom, null, force, false);
@@ -72,7 +72,7 @@ public record GivenOptions(
       switch (option.key()) {
         case "OUTPUT_FROM" -> outputFrom = option.timestamp().plusNanos(999_999).toEpochMilli();
         case "FORCE" -> force = option.flag();
-        case QueryStatement.Create.RENAMED_FROM -> option.text();
+        case QueryStatement.Create.RENAMED_FROM, QueryStatement.Create.STATE_FROM -> option.text();
         case "KEEP_STATE" -> keepsState = option.flag();
         case "WATERMARK_LATE_EVENTS_POLICY" -> option.choice("DROP");
         case "READ_FROM", "STREAMING_DISPOSITION" -> {

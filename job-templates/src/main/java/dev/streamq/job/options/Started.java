@@ -19,4 +19,9 @@ public record Started(
   public Started(int generation, boolean checkpointed) {
     this(generation, checkpointed, 0);
   }
+
+  /** The revision to whose plan the newest snapshot belongs. */
+  public int revisionOfState() {
+    return Math.max(generation, revision);
+  }
 }

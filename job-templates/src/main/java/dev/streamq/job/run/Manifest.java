@@ -144,6 +144,7 @@ record Manifest(
         lineage,
         started,
         List.of(),
+        null,
         () -> planStarted().stream().toList(),
         this::planStarted);
   }

@@ -20,6 +20,7 @@ import dev.streamq.job.kafka.Topics;
 import dev.streamq.job.options.GivenOptions;
 import dev.streamq.job.state.checkpoint.Directories;
 import dev.streamq.yql.ast.Body;
+import dev.streamq.yql.ast.QueryStatement;
 import dev.streamq.yql.parser.Mentions;
 import dev.streamq.yql.parser.Script;
 import dev.streamq.yql.plan.QueryPlan;
@@ -101,10 +102,7 @@ public final class RunQuery {
       throws InterruptedException {
     FlinkSqlSession session = FlinkSqlSession.empty(flink);
     QueryScript script = QueryScript.load(text, session);
-    GivenOptions given = GivenOptions.of(script.query().options(), Instant.now());
-    if (!given.lasting().run()) {
-      throw StreamQException.invalid("RUN = FALSE has no meaning under flink run. Remove it.");
-    }
+    GivenOptions given = optionsOf(script.query());
     Configuration defaults = new Configuration(flink);
     Optional.ofNullable(arguments.kafka())
         .ifPresent(address -> defaults.set(TopicOptions.DEFAULT_CLUSTER, address));
@@ -169,5 +167,20 @@ public final class RunQuery {
     } catch (IOException e) {
       throw Directories.unavailable("read", file, e);
     }
+  }
+
+  private static GivenOptions optionsOf(QueryStatement.Create query) {
+    query
+        .stateFrom()
+        .ifPresent(
+            option -> {
+              throw option.refused(
+                  "STATE_FROM needs a gateway. Under flink run, a query's state is that in --state-dir.");
+            });
+    GivenOptions given = GivenOptions.of(query.options(), Instant.now());
+    if (!given.lasting().run()) {
+      throw StreamQException.invalid("RUN = FALSE has no meaning under flink run. Remove it.");
+    }
+    return given;
   }
 }

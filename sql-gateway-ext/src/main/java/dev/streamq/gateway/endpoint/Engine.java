@@ -3,6 +3,7 @@ package dev.streamq.gateway.endpoint;
 import dev.streamq.error.StreamQException;
 import dev.streamq.gateway.console.Console;
 import dev.streamq.gateway.console.Route;
+import dev.streamq.gateway.endpoint.access.Caller;
 import dev.streamq.gateway.endpoint.access.Guard;
 import dev.streamq.gateway.query.Query;
 import dev.streamq.gateway.reconcile.FlinkQueryResources;
@@ -13,6 +14,7 @@ import dev.streamq.gateway.registry.Lease;
 import dev.streamq.gateway.registry.Registry;
 import dev.streamq.gateway.statement.Services;
 import dev.streamq.gateway.statement.StatementRunner;
+import dev.streamq.gateway.statement.backup.Transfers;
 import dev.streamq.gateway.statement.change.PlanUpgrades;
 import dev.streamq.gateway.statement.deploy.Planner;
 import dev.streamq.gateway.status.monitor.Monitor;
@@ -41,6 +43,7 @@ final class Engine implements AutoCloseable {
   private final Timeouts timeouts;
   private final Monitor monitor;
   private final Lease lease;
+  private final Transfers transfers;
   private final Duration leaseTimeout;
   private @Nullable PlanUpgrades upgrades;
 
@@ -91,6 +94,7 @@ final class Engine implements AutoCloseable {
             leadership,
             monitor.status(),
             InstantSource.system());
+    transfers = new Transfers(services);
   }
 
   StatementRunner statements() {
@@ -108,6 +112,13 @@ final class Engine implements AutoCloseable {
             new Console(services, monitor.history(), gateway, cluster.webAddress()).routes());
     routes.add(
         Route.json(Planner.PATH, Planner.Request.class, new Planner(services, sessions)::plan));
+    routes.add(Route.json(Transfers.BACKUP_PATH, Transfers.Request.class, transfers::backUp));
+    routes.add(
+        Route.json(
+            Transfers.RESTORE_PATH,
+            Transfers.Request.class,
+            request -> transfers.restore(request, Caller.current().name())));
+    routes.add(Route.json(Transfers.STATE_PATH, Transfers.Question.class, transfers::stateOf));
     return routes;
   }
 
@@ -161,6 +172,7 @@ final class Engine implements AutoCloseable {
     if (upgrades != null) {
       upgrades.close();
     }
+    transfers.close();
     monitor.close();
     services.leadership().close();
     cluster.close();

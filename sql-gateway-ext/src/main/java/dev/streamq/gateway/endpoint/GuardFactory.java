@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.ServiceLoader;
+import java.util.function.Function;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.ConfigOptions;
 import org.apache.flink.configuration.Configuration;
@@ -30,9 +31,12 @@ import org.apache.flink.shaded.netty4.io.netty.handler.codec.http.HttpUtil;
 import org.apache.flink.shaded.netty4.io.netty.handler.codec.http.LastHttpContent;
 import org.apache.flink.shaded.netty4.io.netty.util.ReferenceCountUtil;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Puts a {@link Guard} before each of Flink's HTTP servers whose settings ask for one. */
 public final class GuardFactory implements InboundChannelHandlerFactory {
+  private static final Logger LOG = LoggerFactory.getLogger(GuardFactory.class);
   private static final ConfigOption<Boolean> GUARDED =
       ConfigOptions.key("streamq.guard.enabled").booleanType().defaultValue(false);
   private static final ConfigOption<String> TOKEN_FILE =
@@ -60,22 +64,14 @@ public final class GuardFactory implements InboundChannelHandlerFactory {
     return Integer.MAX_VALUE;
   }
 
-  /**
-   * Runs for each connection, so a new token needs no restart. If it throws, the connection is
-   * closed.
-   */
+  /** Runs for each connection, so a new token needs no restart. */
   @Override
   public Optional<ChannelHandler> createHandler(
       Configuration server, Map<String, String> responseHeaders) {
     if (!server.get(GUARDED)) {
       return Optional.empty();
     }
-    TokenFile tokens =
-        server.getOptional(TOKEN_FILE).map(Path::of).map(TokenFile::read).orElse(null);
-    Gate gate =
-        new Gate(
-            new Guard(tokens, server.get(RestOptions.ADDRESS)),
-            server.get(RestOptions.SERVER_MAX_CONTENT_LENGTH));
+    Gate gate = new Gate(judgeOf(server), server.get(RestOptions.SERVER_MAX_CONTENT_LENGTH));
     // Flink adds this where it has already stored the body, so the gate goes in before that.
     return Optional.of(
         new ChannelInitializer<Channel>() {
@@ -88,15 +84,32 @@ public final class GuardFactory implements InboundChannelHandlerFactory {
         });
   }
 
+  /**
+   * While the token file is unfit, nobody is let in: the edit may have been meant to take a token
+   * away.
+   */
+  private static Function<HttpRequest, Guard.Decision> judgeOf(Configuration server) {
+    try {
+      Guard guard =
+          new Guard(
+              server.getOptional(TOKEN_FILE).map(Path::of).map(TokenFile::read).orElse(null),
+              server.get(RestOptions.ADDRESS));
+      return request -> guard.check(request.method().name(), request.uri(), request.headers()::get);
+    } catch (StreamQException e) {
+      LOG.warn("A request is refused. {}", e.getMessage());
+      return request -> Guard.UNFIT_TOKENS;
+    }
+  }
+
   private static final class Gate extends ChannelInboundHandlerAdapter {
-    private final Guard guard;
+    private final Function<HttpRequest, Guard.Decision> guard;
 
     /** On the latest request. A refusal holds for the rest of the connection. */
     private Guard.@Nullable Decision decision;
 
     private final long maxBody;
 
-    Gate(Guard guard, long maxBody) {
+    Gate(Function<HttpRequest, Guard.Decision> guard, long maxBody) {
       this.maxBody = maxBody;
       this.guard = guard;
     }
@@ -105,7 +118,7 @@ public final class GuardFactory implements InboundChannelHandlerFactory {
     @Override
     public void channelRead(ChannelHandlerContext context, Object message) {
       if (message instanceof HttpRequest request && !(decision instanceof Guard.Refusal)) {
-        decision = guard.check(request.method().name(), request.uri(), request.headers()::get);
+        decision = guard.apply(request);
         if (decision instanceof Guard.Admission
             && HttpUtil.getContentLength(request, 0L) > maxBody) {
           decision = Guard.tooLarge(maxBody);

@@ -12,6 +12,9 @@ import java.util.function.Supplier;
  * needed.
  */
 public record Definition(String body, String optionsJson, String planJson, Instant createdAt) {
+  /** Stands in for one that is not there. It cannot be read. */
+  public static final Definition MISSING = new Definition("", "", "", Instant.EPOCH);
+
   public QueryOptions options() {
     return QueryOptions.fromJson(optionsJson);
   }

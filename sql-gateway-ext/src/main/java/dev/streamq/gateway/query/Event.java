@@ -29,6 +29,7 @@ public record Event(
     CREATED,
     CHANGED,
     UNDONE,
+    REDRIVEN,
     STARTED,
     STOPPED,
     COMPLETED,

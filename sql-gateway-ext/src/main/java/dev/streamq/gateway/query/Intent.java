@@ -23,14 +23,16 @@ public record Intent(
     @Nullable String rejection,
     int restartRequests,
     List<String> recordsToSkip,
-    @Nullable Revision upcoming) {
+    @Nullable Revision upcoming,
+    Redrives redrives) {
   public Intent {
     requireNonNull(fate, "fate");
     requireNonNull(revision, "revision");
     recordsToSkip = List.copyOf(recordsToSkip);
+    requireNonNull(redrives, "redrives");
   }
 
   static Intent first(Revision revision) {
-    return new Intent(Query.Fate.KEPT, revision, null, null, 0, List.of(), null);
+    return new Intent(Query.Fate.KEPT, revision, null, null, 0, List.of(), null, Redrives.NONE);
   }
 }

@@ -128,7 +128,8 @@ public record Query(
             null,
             intent.restartRequests(),
             intent.recordsToSkip(),
-            revision()),
+            revision(),
+            intent.redrives()),
         execution,
         trouble);
   }
@@ -199,6 +200,45 @@ public record Query(
   public Query renamed(String newName) {
     Query next = edit(draft -> draft.restartRequests++);
     return new Query(id, newName, next.version, next.intent, next.execution, next.trouble);
+  }
+
+  /**
+   * Whether the newest snapshot is sure to be that of the revision that was last applied. It is not
+   * while another revision may be about to go on from it.
+   */
+  public boolean hasSettledState() {
+    return isKept()
+        && intent.settled() != null
+        && !(isPending() && revision().generation() == execution.started().generation());
+  }
+
+  /**
+   * Whether every snapshot that the query has taken since that version of its record belongs to it.
+   */
+  public boolean hasStateOf(Query earlier) {
+    return hasSettledState()
+        && Objects.equals(intent.settled(), earlier.intent.settled())
+        && execution.started().equals(earlier.execution.started())
+        && intent.redrives().equals(earlier.intent.redrives());
+  }
+
+  /** The record of another query, which has what this one has applied, and no job. */
+  public Query copiedAs(String newId, String newName) {
+    Revision settled = requireNonNull(intent.settled());
+    Halt halt = trouble.halt();
+    return create(newId, newName, settled)
+        .edit(
+            next -> {
+              next.settled = settled;
+              next.started = execution.started();
+              next.recordsToSkip = intent.recordsToSkip();
+              next.redrives = intent.redrives();
+              if (halt != null && halt.revision() == settled.number()) {
+                next.halt = halt;
+                next.error(trouble.lastError());
+                next.badRecord = trouble.badRecord();
+              }
+            });
   }
 
   /** The next version of this record. */

@@ -14,6 +14,7 @@ public final class QueryDraft {
   public List<String> recordsToSkip;
 
   public @Nullable Revision upcoming;
+  public Redrives redrives;
   public int warmUps;
   public @Nullable WarmUp warmUp;
   public Started started;
@@ -39,6 +40,7 @@ public final class QueryDraft {
     recordsToSkip = query.intent().recordsToSkip();
 
     upcoming = query.intent().upcoming();
+    redrives = query.intent().redrives();
     warmUps = query.execution().warmUps();
     warmUp = query.warmUp();
     started = query.execution().started();
@@ -69,7 +71,8 @@ public final class QueryDraft {
   }
 
   Intent intent() {
-    return new Intent(fate, revision, settled, rejection, restartRequests, recordsToSkip, upcoming);
+    return new Intent(
+        fate, revision, settled, rejection, restartRequests, recordsToSkip, upcoming, redrives);
   }
 
   Execution execution() {

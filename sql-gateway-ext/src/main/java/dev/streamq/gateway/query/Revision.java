@@ -21,6 +21,10 @@ public record Revision(
     return lineage.generation();
   }
 
+  public Revision renumbered(int otherNumber, boolean runs) {
+    return new Revision(otherNumber, lineage, runs, checkpointed, bounded, transactionalClusters);
+  }
+
   public Revision withLineage(Lineage other) {
     return new Revision(number, other, run, checkpointed, bounded, transactionalClusters);
   }

@@ -2,6 +2,7 @@ package dev.streamq.gateway.query;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -40,6 +41,9 @@ public final class TransitionEvents {
               + after.intent().recordsToSkip().get(after.intent().recordsToSkip().size() - 1)
               + ".");
     }
+    Optional.ofNullable(after.intent().redrives().last())
+        .filter(any -> before.intent().redrives().active() != null)
+        .ifPresent(redrive -> add.accept(Event.Kind.REDRIVEN, redrive.describe()));
     if (after.trouble().possibleLoss() != null
         && !after.trouble().possibleLoss().equals(before.trouble().possibleLoss())) {
       add.accept(Event.Kind.OUTPUT_LOSS, after.trouble().possibleLoss());

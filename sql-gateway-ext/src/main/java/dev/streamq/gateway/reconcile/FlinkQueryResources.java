@@ -22,9 +22,12 @@ import dev.streamq.job.state.checkpoint.Snapshot;
 import dev.streamq.job.state.checkpoint.StoreProbe;
 import dev.streamq.job.state.transaction.Settlement;
 import dev.streamq.job.state.transaction.TransactionIds;
+import dev.streamq.runtime.skip.Redrive;
+import dev.streamq.runtime.skip.RedriveMark;
 import dev.streamq.runtime.skip.SkipRecord;
 import dev.streamq.yql.plan.KafkaCluster;
 import dev.streamq.yql.plan.QueryPlan;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -85,6 +88,7 @@ public final class FlinkQueryResources implements QueryResources {
         revision.lineage(),
         query.execution().started(),
         query.intent().recordsToSkip(),
+        query.intent().redrives().activeIn(revision.generation()),
         () -> earlierPlans(query),
         () -> registry.startedPlan(query));
   }
@@ -229,6 +233,21 @@ public final class FlinkQueryResources implements QueryResources {
   @Override
   public List<String> directories() {
     return jobs.queryIdsWithFiles();
+  }
+
+  @Override
+  public Optional<Instant> copyingSince(String queryId) {
+    return jobs.checkpoints(queryId).copyingSince();
+  }
+
+  @Override
+  public RedriveMark progressOf(Query query, Redrive redrive) {
+    return RedriveMark.of(
+        redrive,
+        jobs.checkpoints(query.id())
+            .progress(redrive.generation())
+            .map(Progress::redrives)
+            .orElse(Map.of()));
   }
 
   @Override

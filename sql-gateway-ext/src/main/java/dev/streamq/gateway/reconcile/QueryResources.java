@@ -6,7 +6,10 @@ import dev.streamq.gateway.query.Job;
 import dev.streamq.gateway.query.Query;
 import dev.streamq.gateway.query.Revision;
 import dev.streamq.job.state.checkpoint.SettledMark;
+import dev.streamq.runtime.skip.Redrive;
+import dev.streamq.runtime.skip.RedriveMark;
 import dev.streamq.yql.plan.KafkaCluster;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 
@@ -43,6 +46,9 @@ public interface QueryResources {
    * Such a job leaves no snapshot.
    */
   void absorbLastSkips(String queryId, Job job);
+
+  /** How far the query's newest snapshot says that the redrive is. */
+  RedriveMark progressOf(Query query, Redrive redrive);
 
   /** Builds a job of the query's current revision. It changes nothing. */
   Launch build(Query query, String jobId);
@@ -92,6 +98,9 @@ public interface QueryResources {
   List<String> directories();
 
   boolean hasAnySnapshot(String queryId);
+
+  /** Empty unless a snapshot was being copied there for a query that was then to be recorded. */
+  Optional<Instant> copyingSince(String queryId);
 
   /**
    * Commits the open transactions that the newest snapshot covers, and aborts the others. It gives

@@ -9,6 +9,7 @@ import dev.streamq.gateway.query.Halt;
 import dev.streamq.gateway.query.Job;
 import dev.streamq.gateway.query.OpenTransactions;
 import dev.streamq.gateway.query.Query;
+import dev.streamq.gateway.query.Redrives;
 import dev.streamq.gateway.query.Revision;
 import dev.streamq.gateway.query.WarmUp;
 import dev.streamq.gateway.registry.QueryStore;
@@ -215,6 +216,10 @@ public final class Reconciler {
     try {
       // Store the skipped ranges now, since the next job's checkpoints may no longer hold them.
       resources.absorbSkips(query);
+      Optional<Redrives> ended = query.job() == null ? endedRedrive(query) : Optional.empty();
+      if (ended.isPresent()) {
+        return save(query, query.edit(next -> next.redrives = ended.get()));
+      }
       launch = resources.build(query, jobId);
     } catch (RuntimeException e) {
       return cannotStart(query, e);
@@ -251,6 +256,17 @@ public final class Reconciler {
               });
       return store.replace(query, recorded) ? submit(recorded, launch) : AT_ONCE;
     }
+  }
+
+  /**
+   * Between two jobs, a redrive ends if it is done, or if the next job cannot restore its state.
+   */
+  private Optional<Redrives> endedRedrive(Query query) {
+    Redrives redrives = query.intent().redrives();
+    return Optional.ofNullable(redrives.active())
+        .map(active -> resources.progressOf(query, active))
+        .filter(mark -> mark.done() || redrives.activeIn(query.revision().generation()) == null)
+        .map(redrives::endedAt);
   }
 
   private Duration submit(Query query, QueryResources.Launch launch) {

@@ -4,6 +4,8 @@ import dev.streamq.gateway.query.Query;
 import dev.streamq.gateway.registry.QueryStore;
 import dev.streamq.job.cluster.Cluster;
 import dev.streamq.job.graph.JobIds;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -20,6 +22,12 @@ import org.slf4j.LoggerFactory;
  */
 public final class StrayCleaner {
   private static final Logger LOG = LoggerFactory.getLogger(StrayCleaner.class);
+
+  /**
+   * A copy of a snapshot that began before this, and whose query was never recorded, was
+   * interrupted.
+   */
+  private static final Duration LONGEST_COPY = Duration.ofDays(2);
 
   private final String installationId;
   private final QueryStore store;
@@ -61,9 +69,13 @@ public final class StrayCleaner {
       if (id.startsWith(installationId)
           && store.byId(id).isEmpty()
           && live.keySet().stream().noneMatch(jobId -> jobId.startsWith(id))) {
-        if (store.wasDropped(id)) {
+        Optional<Instant> copying = resources.copyingSince(id);
+        if (store.wasDropped(id)
+            || copying
+                .filter(since -> since.plus(LONGEST_COPY).isBefore(Instant.now()))
+                .isPresent()) {
           resources.deleteFiles(id);
-        } else if (unknown.contains(id) || resources.hasAnySnapshot(id)) {
+        } else if (copying.isEmpty() && (unknown.contains(id) || resources.hasAnySnapshot(id))) {
           report(id, "a checkpoint in the state directory", found);
         }
       }

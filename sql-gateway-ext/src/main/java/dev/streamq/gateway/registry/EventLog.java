@@ -65,6 +65,23 @@ public final class EventLog {
     return merged("", queryId, generation, newest);
   }
 
+  /**
+   * For a copy of the query. Its snapshot has no state of sinks, so no operator holds their events.
+   */
+  List<QueryImage.StoredEvent> stored(String queryId) {
+    return entries("query_id = ? ORDER BY number", queryId).stream()
+        .map(
+            entry ->
+                new QueryImage.StoredEvent(
+                    entry.event().kind() == Event.Kind.OUTPUT_GONE ? null : entry.holder(),
+                    entry.event()))
+        .toList();
+  }
+
+  void addAll(String queryId, List<QueryImage.StoredEvent> events) {
+    events.forEach(stored -> insert(queryId, stored.holder(), stored.event()));
+  }
+
   /** As {@link #of}, but only the skipped ranges. */
   public List<Event> skipsOf(String queryId, int generation, @Nullable Progress newest) {
     return merged(" AND " + IS_RANGE, queryId, generation, newest).stream()

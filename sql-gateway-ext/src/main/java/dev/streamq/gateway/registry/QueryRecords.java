@@ -2,6 +2,7 @@ package dev.streamq.gateway.registry;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.streamq.gateway.query.Query;
+import dev.streamq.gateway.query.Redrives;
 import dev.streamq.yql.plan.StoredJson;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -9,7 +10,7 @@ import java.util.regex.Pattern;
 
 /** The stored form of a {@link Query}. */
 final class QueryRecords {
-  private static final int VERSION = 4;
+  private static final int VERSION = 5;
 
   /** Version 2 kept the bad record only as part of the last error. */
   private static final Pattern RECORD_IN_ERROR =
@@ -31,6 +32,9 @@ final class QueryRecords {
         (tree, version) -> {
           if (version == 2) {
             fromVersion2(tree);
+          }
+          if (version < 5 && tree.get("intent") instanceof ObjectNode intent) {
+            intent.putPOJO("redrives", Redrives.NONE);
           }
         });
   }

@@ -16,10 +16,8 @@ import dev.streamq.job.graph.JobIds;
 import dev.streamq.job.kafka.DataSource;
 import dev.streamq.job.kafka.DataSources;
 import dev.streamq.job.options.Secrets;
-import dev.streamq.job.options.Started;
 import dev.streamq.yql.ast.Quoting;
 import dev.streamq.yql.plan.QueryPlan;
-import dev.streamq.yql.plan.StoredJson;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -27,6 +25,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -35,7 +34,7 @@ import org.jspecify.annotations.Nullable;
 public final class Registry implements QueryStore, AutoCloseable {
 
   private static final int CONNECTIONS = 4;
-  private static final int SOURCE_VERSION = 3;
+
   private static final String QUERIES =
       "SELECT q.id, q.name, q.version, q.revision, q.record FROM queries q ";
 
@@ -222,7 +221,7 @@ public final class Registry implements QueryStore, AutoCloseable {
    */
   public boolean revise(
       @Nullable Query expected, Query next, Definition definition, String summary) {
-    Set<String> sources = definition.plan().dataSources();
+
     int number = next.latestRevision().number();
     return database.inTransaction(
         () -> {
@@ -239,25 +238,76 @@ public final class Registry implements QueryStore, AutoCloseable {
           // The number is in use if the last change was undone.
           database.update(
               "DELETE FROM revisions WHERE query_id = ? AND revision = ?", next.id(), number);
-          database.update(
-              "INSERT INTO revisions (query_id, revision, body, options, plan, created_at) VALUES (?, ?, ?, ?, ?, ?)",
-              next.id(),
-              number,
-              definition.body(),
-              definition.optionsJson(),
-              definition.planJson(),
-              definition.createdAt().toEpochMilli());
-          for (String source : sources) {
-            if (!database.update(
-                "INSERT INTO revision_sources (query_id, revision, source) SELECT ?, ?, name FROM data_sources WHERE name = ?",
-                next.id(),
-                number,
-                source)) {
-              throw DataSources.notFound(source);
-            }
-          }
+          insert(next.id(), QueryImage.StoredRevision.of(number, definition), true);
           return true;
         });
+  }
+
+  /** An earlier revision may name a data source that has been dropped since. */
+  private void insert(String queryId, QueryImage.StoredRevision revision, boolean needsSources) {
+    database.update(
+        "INSERT INTO revisions (query_id, revision, body, options, plan, created_at) VALUES (?, ?, ?, ?, ?, ?)",
+        queryId,
+        revision.number(),
+        revision.body(),
+        revision.options(),
+        revision.plan(),
+        revision.createdAt());
+    for (String source :
+        revision.definition().readablePlan().map(QueryPlan::dataSources).orElse(Set.of())) {
+      boolean found =
+          database.update(
+              "INSERT INTO revision_sources (query_id, revision, source) SELECT ?, ?, name FROM data_sources WHERE name = ?",
+              queryId,
+              revision.number(),
+              source);
+      if (needsSources && !found) {
+        throw DataSources.notFound(source);
+      }
+    }
+  }
+
+  /** What the query has applied, without its job. It must have applied a revision. */
+  public QueryImage imageOf(Query query) {
+    Query settled = query.copiedAs(query.id(), query.name());
+    return QueryImage.of(
+        settled,
+        database.select(
+            "SELECT revision, body, options, plan, created_at FROM revisions WHERE query_id = ? AND revision <= ? ORDER BY revision",
+            row ->
+                new QueryImage.StoredRevision(
+                    row.getInt(1),
+                    row.getString(2),
+                    row.getString(3),
+                    row.getString(4),
+                    row.getLong(5)),
+            query.id(),
+            settled.revision().number()),
+        events.stored(query.id()));
+  }
+
+  /** Records a query that has a past. Returns false if its name is in use. */
+  public boolean add(QueryImage image, String summary) {
+    Query query = image.query();
+    return database.inTransaction(
+        () -> {
+          if (!insert(query)) {
+            return false;
+          }
+          image
+              .revisions()
+              .forEach(
+                  revision ->
+                      insert(query.id(), revision, revision.number() == query.revision().number()));
+          events.addAll(query.id(), image.events());
+          addEvent(query, Event.Kind.CREATED, summary);
+          return true;
+        });
+  }
+
+  /** Nothing of the work is kept if it throws, and no other change comes between its steps. */
+  public <T> T atomically(Supplier<T> work) {
+    return database.inTransaction(work);
   }
 
   /** A definition that is missing comes back as one that cannot be read. */
@@ -275,7 +325,7 @@ public final class Registry implements QueryStore, AutoCloseable {
             revision)
         .stream()
         .findFirst()
-        .orElse(new Definition("", "", "", Instant.EPOCH));
+        .orElse(Definition.MISSING);
   }
 
   public Definition definition(Query query) {
@@ -284,9 +334,7 @@ public final class Registry implements QueryStore, AutoCloseable {
 
   /** The plan that the query's newest snapshot belongs to, if it can be read. */
   public Optional<QueryPlan> startedPlan(Query query) {
-    Started started = query.execution().started();
-    return definition(query.id(), Math.max(started.generation(), started.revision()))
-        .readablePlan();
+    return definition(query.id(), query.execution().started().revisionOfState()).readablePlan();
   }
 
   public Optional<DataSource> dataSource(String name) {
@@ -302,7 +350,7 @@ public final class Registry implements QueryStore, AutoCloseable {
     return database.update(
         "INSERT INTO data_sources (name, definition) VALUES (?, ?) ON CONFLICT DO NOTHING",
         source.name(),
-        StoredJson.writeVersioned(source, SOURCE_VERSION));
+        DataSourceRecords.write(source));
   }
 
   /**
@@ -316,7 +364,7 @@ public final class Registry implements QueryStore, AutoCloseable {
               change.apply(dataSource(name).orElseThrow(() -> DataSources.notFound(name)));
           database.update(
               "UPDATE data_sources SET definition = ? WHERE name = ?",
-              StoredJson.writeVersioned(changed, SOURCE_VERSION),
+              DataSourceRecords.write(changed),
               name);
           List<Query> users = usersOf(name);
           users.forEach(
@@ -413,15 +461,7 @@ public final class Registry implements QueryStore, AutoCloseable {
   private List<DataSource> dataSources(String clause, Object... parameters) {
     return database.select(
         "SELECT name, definition FROM data_sources " + clause,
-        row ->
-            StoredJson.readVersioned(
-                row.getString(2),
-                DataSource.class,
-                SOURCE_VERSION,
-                "the data source " + Quoting.name(row.getString(1)),
-                // Before version 3 there were no schema registries.
-                (source, version) ->
-                    source.withObjectProperty("registry").withObjectProperty("options")),
+        row -> DataSourceRecords.read(row.getString(1), row.getString(2)),
         parameters);
   }
 

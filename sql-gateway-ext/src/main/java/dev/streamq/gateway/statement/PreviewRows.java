@@ -48,7 +48,7 @@ final class PreviewRows {
     }
     if (rows.size() > MAX_ROWS || bytes > MAX_BYTES) {
       throw StreamQException.invalid(
-          "A preview shows at most "
+          "One result shows at most "
               + MAX_ROWS
               + " rows and "
               + (MAX_BYTES >> 20)

@@ -1,12 +1,12 @@
 package dev.streamq.gateway.statement;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElseGet;
 import static java.util.stream.Collectors.toSet;
 
 import dev.streamq.connector.admin.BrokerException;
 import dev.streamq.error.Failures;
 import dev.streamq.error.StreamQException;
+import dev.streamq.gateway.query.Definition;
 import dev.streamq.gateway.query.Job;
 import dev.streamq.gateway.query.Query;
 import dev.streamq.gateway.status.PartitionStatus;
@@ -17,24 +17,18 @@ import dev.streamq.job.compile.RegistrySchemas;
 import dev.streamq.job.compile.SessionTables;
 import dev.streamq.job.flinksql.FlinkSqlSession;
 import dev.streamq.job.kafka.StoredMessages;
+import dev.streamq.job.options.Outputs;
+import dev.streamq.job.options.QueryOptions;
 import dev.streamq.runtime.preview.LocalRun;
 import dev.streamq.yql.ast.Body;
 import dev.streamq.yql.compiler.YqlLowering;
 import dev.streamq.yql.parser.Mentions;
-import dev.streamq.yql.value.Kind;
-import dev.streamq.yql.value.Scalars;
-import dev.streamq.yql.value.Texts;
-import dev.streamq.yql.value.Type;
-import dev.streamq.yql.value.json.JsonWriter;
-import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /** PREVIEW, and SELECT from the view of queries. */
 final class PreviewStatement {
@@ -61,30 +55,14 @@ final class PreviewStatement {
 
     letWritersCatchUp(
         preview.plan().reads().stream().flatMap(read -> read.topics().stream()).collect(toSet()));
-    PreviewRows rows = Mentions.placing(body, () -> compute(preview));
-    List<Type> types = preview.columns().items();
-    return new Result(
-        IntStream.range(0, types.size())
-            .mapToObj(
-                i ->
-                    new Result.Field(
-                        preview.columns().names().get(i), shownAs(types.get(i).kind())))
-            .toList(),
-        rows.stream()
-            .map(
-                row ->
-                    Result.row(
-                        IntStream.range(0, types.size())
-                            .mapToObj(i -> shown(row.values()[i], types.get(i)))
-                            .toArray()))
-            .toList());
+    return PreviewResults.of(preview.columns(), Mentions.placing(body, () -> compute(preview)));
   }
 
   private PreviewRows compute(YqlLowering.Preview preview) {
     PreviewRows rows = new PreviewRows(preview.limit(), preview.order());
     try (LocalRun run =
         new LocalRun(preview.plan(), session.classLoader(), services.sources().secrets()::reveal)) {
-      run.provide(QueriesView.TABLE, () -> QueriesView.rows(services));
+      run.provide(QueriesView.TABLE, (wanted, out) -> QueriesView.rows(services).forEach(out));
       run.run(new StoredMessages(services.sources()), rows::wantsMore, rows::add);
       return rows;
     } catch (BrokerException e) {
@@ -94,50 +72,6 @@ final class PreviewStatement {
     } catch (Exception e) {
       throw new StreamQException(StreamQException.Code.INVALID, Failures.describe(e), e);
     }
-  }
-
-  private static Class<?> shownAs(Kind kind) {
-    if (kind.isInteger()) {
-      return kind == Kind.UINT64 ? BigDecimal.class : Long.class;
-    }
-    if (kind == Kind.BOOL) {
-      return Boolean.class;
-    }
-    return kind == Kind.DOUBLE ? Double.class : String.class;
-  }
-
-  private static @Nullable Object shown(@Nullable Object value, Type type) {
-    Kind kind = type.kind();
-    if (value == null || (shownAs(kind) != String.class && kind != Kind.UINT64)) {
-      return value;
-    }
-    if (kind.isContainer()) {
-      return Texts.string(new JsonWriter(type, false).write(readable(value, type)));
-    }
-    return kind == Kind.UINT64
-        ? new BigDecimal(Scalars.text(value, kind))
-        : Scalars.text(value, kind);
-  }
-
-  /**
-   * Bytes that are not UTF-8 are shown as replacement characters, as they are in a column of their
-   * own.
-   */
-  private static @Nullable Object readable(@Nullable Object value, Type type) {
-    if (value instanceof Object[] items) {
-      Type item = type.kind() == Kind.DICT ? Type.tuple(type.items()) : null;
-      return IntStream.range(0, items.length)
-          .mapToObj(
-              i ->
-                  readable(
-                      items[i],
-                      requireNonNullElseGet(
-                          item, () -> type.item(type.kind() == Kind.LIST ? 0 : i))))
-          .toArray();
-    }
-    return value instanceof byte[] text && type.kind().isString()
-        ? Texts.bytes(Texts.string(text))
-        : value;
   }
 
   /**
@@ -189,8 +123,12 @@ final class PreviewStatement {
   }
 
   private boolean writesAny(Query query, Set<String> topics) {
-    return services.registry().definition(query).readablePlan().stream()
-        .flatMap(plan -> plan.writes().stream())
+    Definition definition = services.registry().definition(query);
+    return definition.readablePlan().stream()
+        .flatMap(
+            plan ->
+                new Outputs(plan, definition.readableOptions().orElse(QueryOptions.DEFAULTS))
+                    .all().stream())
         .anyMatch(write -> !Collections.disjoint(write.topics(), topics));
   }
 }

@@ -34,13 +34,13 @@ public record Services(
     return new Services(registry, others, jobs, cluster, resources, leadership, status, clock);
   }
 
-  Services by(@Nullable String author) {
+  public Services by(@Nullable String author) {
     return new Services(
         registry.by(author), sources, jobs, cluster, resources, leadership, status, clock);
   }
 
   /** The query that an ALTER names. Null if there is none and the statement has IF EXISTS. */
-  @Nullable Query toAlter(String name, boolean ifExists) {
+  public @Nullable Query toAlter(String name, boolean ifExists) {
     Query query = registry.byName(name).filter(Query::isKept).orElse(null);
     if (query == null && !ifExists) {
       throw noSuchQuery(name);

@@ -37,6 +37,7 @@ public final class StatementRunner {
     if (statement instanceof QueryStatement.Show
         || statement instanceof QueryStatement.Describe
         || statement instanceof QueryStatement.ShowEvents
+        || statement instanceof QueryStatement.ShowCheckpoints
         || statement instanceof SourceStatement.Show
         || statement instanceof TopicStatement.Show) {
       return Optional.of(
@@ -73,11 +74,26 @@ public final class StatementRunner {
     if (statement instanceof QueryStatement.Rename rename) {
       return new RenameQuery(services).run(rename);
     }
-    if (statement instanceof QueryStatement.ShowEvents events) {
-      return events(events.name());
+    if (statement instanceof QueryStatement.Redrive redrive) {
+      return new RedriveLetters(services).run(redrive);
     }
+
     if (statement instanceof QueryStatement.Drop drop) {
       return new DropQuery(services).run(drop);
+    }
+    return show(statement, session);
+  }
+
+  private Result show(Statement statement, Supplier<FlinkSqlSession> session)
+      throws InterruptedException {
+    if (statement instanceof QueryStatement.ShowCheckpoints checkpoints) {
+      return new ShowCheckpoints(services).run(checkpoints.name());
+    }
+    if (statement instanceof QueryStatement.ShowState state) {
+      return PreviewPermits.inTurn(new ShowState(services, state)::run);
+    }
+    if (statement instanceof QueryStatement.ShowEvents events) {
+      return events(events.name());
     }
     ShowQueries show = new ShowQueries(services);
     if (statement instanceof QueryStatement.Show list) {

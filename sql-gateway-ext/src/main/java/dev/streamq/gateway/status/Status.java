@@ -48,7 +48,9 @@ public enum Status {
       return query.haltReason() == Halt.Reason.COMPLETED ? COMPLETED : FAILED;
     }
     if (!query.revision().run()) {
-      return query.execution().attempts() == 0 ? CREATED : STOPPED;
+      return query.execution().attempts() == 0 && !query.execution().started().checkpointed()
+          ? CREATED
+          : STOPPED;
     }
     boolean waiting =
         query.trouble().failures() > 0

@@ -148,6 +148,11 @@ final class FakeCluster implements Cluster {
   }
 
   @Override
+  public Map<Long, Long> checkpointMillis(String jobId) {
+    return Map.of();
+  }
+
+  @Override
   public int freeSlots() {
     return request(() -> chance.fault(4) ? 0 : 1);
   }

@@ -9,7 +9,10 @@ import dev.streamq.gateway.query.Job;
 import dev.streamq.gateway.query.Query;
 import dev.streamq.gateway.query.Revision;
 import dev.streamq.job.state.checkpoint.SettledMark;
+import dev.streamq.runtime.skip.Redrive;
+import dev.streamq.runtime.skip.RedriveMark;
 import dev.streamq.yql.plan.KafkaCluster;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -24,6 +27,7 @@ final class FakeQueryResources implements QueryResources {
   private static final long TOPIC_END = 1_000_000;
 
   final Map<String, Ledger> ledgers = new TreeMap<>();
+  final Map<String, Instant> copies = new TreeMap<>();
   private final Chance chance;
   private final FakeCluster cluster;
 
@@ -220,6 +224,16 @@ final class FakeQueryResources implements QueryResources {
   @Override
   public List<String> directories() {
     return List.copyOf(ledgers.keySet());
+  }
+
+  @Override
+  public Optional<Instant> copyingSince(String queryId) {
+    return Optional.ofNullable(copies.get(queryId));
+  }
+
+  @Override
+  public RedriveMark progressOf(Query query, Redrive redrive) {
+    return RedriveMark.startOf(redrive);
   }
 
   @Override

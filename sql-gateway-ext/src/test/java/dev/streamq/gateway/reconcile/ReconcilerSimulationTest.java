@@ -9,6 +9,7 @@ import dev.streamq.gateway.query.Query;
 import dev.streamq.job.graph.JobIds;
 import dev.streamq.yql.plan.StoredJson;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -118,6 +119,27 @@ class ReconcilerSimulationTest {
         .extracting(job -> JobIds.queryId(job.id))
         .containsExactly(kept);
     assertThat(simulation.resources.ledgers.get(stray).snapshots).isEmpty();
+  }
+
+  @Test
+  void theCleanerRemovesACopiedSnapshotOnlyLongAfterItsQueryShouldHaveBeenRecorded() {
+    Simulation simulation = new Simulation(0);
+    String id = simulation.create(true, false);
+    simulation.settleAndCheck();
+    simulation.store.rows.remove(id);
+    simulation.cluster.restartJobManager();
+    StrayCleaner cleaner =
+        new StrayCleaner(
+            id.substring(0, 8), simulation.store, simulation.cluster, simulation.resources);
+
+    simulation.resources.copies.put(id, Instant.now().minus(Duration.ofDays(1)));
+    cleaner.clean();
+    assertThat(simulation.resources.ledgers.get(id).snapshots).isNotEmpty();
+    assertThat(cleaner.unknownQueries()).isEmpty();
+
+    simulation.resources.copies.put(id, Instant.now().minus(Duration.ofDays(3)));
+    cleaner.clean();
+    assertThat(simulation.resources.ledgers.get(id).snapshots).isEmpty();
   }
 
   @Test

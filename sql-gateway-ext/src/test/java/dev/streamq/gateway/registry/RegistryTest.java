@@ -192,6 +192,7 @@ abstract class RegistryTest {
         Set.of(),
         Set.of(),
         false,
+        Map.of(),
         Map.of());
   }
 

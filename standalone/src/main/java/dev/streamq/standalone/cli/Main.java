@@ -18,7 +18,9 @@ import picocli.CommandLine;
       UpCommand.class,
       SqlCommand.class,
       FolderCommand.Plan.class,
-      FolderCommand.Apply.class
+      FolderCommand.Apply.class,
+      TransferCommand.Backup.class,
+      TransferCommand.Restore.class
     })
 public final class Main {
   @CommandLine.Option(

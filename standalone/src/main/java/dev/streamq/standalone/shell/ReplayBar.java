@@ -14,7 +14,7 @@ final class ReplayBar {
   private static final int WIDTH = 30;
 
   /** In a log, a line is added this often. On a terminal, one line is redrawn. */
-  private static final Duration BETWEEN_LINES = Duration.ofSeconds(10);
+  static final Duration BETWEEN_LINES = Duration.ofSeconds(10);
 
   private final PrintWriter out;
   private final boolean redraws = CommandLine.Help.Ansi.AUTO.enabled();
@@ -57,14 +57,18 @@ final class ReplayBar {
     }
   }
 
+  static String bar(long done, long total) {
+    int filled = (int) (WIDTH * Math.min(done, total) / total);
+    return "[" + "#".repeat(filled) + "-".repeat(WIDTH - filled) + "]";
+  }
+
   static String text(long remaining, long total, Duration elapsed) {
     long done = total - remaining;
-    int filled = (int) (WIDTH * done / total);
+
     return String.format(
         Locale.ROOT,
-        "[%s%s] %,d messages left%s",
-        "#".repeat(filled),
-        "-".repeat(WIDTH - filled),
+        "%s %,d messages left%s",
+        bar(done, total),
         remaining,
         done == 0
             ? ""

@@ -11,6 +11,12 @@ public sealed interface QueryStatement extends Statement {
       String name, boolean orReplace, boolean ifNotExists, List<Option> options, Body body)
       implements QueryStatement {
     public static final String RENAMED_FROM = "RENAMED_FROM";
+    public static final String STATE_FROM = "STATE_FROM";
+
+    /** The query or backup whose state it starts from, if it is new. */
+    public Optional<Option> stateFrom() {
+      return options.stream().filter(option -> option.key().equals(STATE_FROM)).findFirst();
+    }
 
     /** The name that the query had before, if the statement gives another one. */
     public Optional<String> renamedFrom() {
@@ -40,6 +46,17 @@ public sealed interface QueryStatement extends Statement {
 
   /** {@code SHOW STREAMING QUERY EVENTS}. */
   record ShowEvents(String name) implements QueryStatement {}
+
+  /** {@code ALTER STREAMING QUERY name REDRIVE DEAD LETTERS}. */
+  record Redrive(String name, boolean ifExists) implements QueryStatement {}
+
+  /** {@code SHOW STREAMING QUERY CHECKPOINTS}. */
+  record ShowCheckpoints(String name) implements QueryStatement {}
+
+  /** {@code SHOW STREAMING QUERY STATE}. {@code rows} selects from the table {@link #TABLE}. */
+  record ShowState(String name, Body.Yql rows) implements QueryStatement {
+    public static final String TABLE = "state";
+  }
 
   /** {@code DROP STREAMING QUERY}. */
   record Drop(String name, boolean ifExists) implements QueryStatement {}

@@ -65,6 +65,21 @@ final class AstBuilder extends StreamQParserBaseVisitor<Statement> {
   }
 
   @Override
+  public Statement visitRedrive(StreamQParser.RedriveContext tree) {
+    return new QueryStatement.Redrive(Names.of(tree.name()), tree.ifExists() != null);
+  }
+
+  @Override
+  public Statement visitShowCheckpoints(StreamQParser.ShowCheckpointsContext tree) {
+    return new QueryStatement.ShowCheckpoints(Names.of(tree.name()));
+  }
+
+  @Override
+  public Statement visitShowState(StreamQParser.ShowStateContext tree) {
+    return new QueryStatement.ShowState(Names.of(tree.name()), new YqlBuilder().blockOf(tree));
+  }
+
+  @Override
   public Statement visitDropQuery(StreamQParser.DropQueryContext tree) {
     return new QueryStatement.Drop(Names.of(tree.name()), tree.ifExists() != null);
   }

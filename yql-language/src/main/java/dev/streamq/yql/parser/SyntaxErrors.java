@@ -30,11 +30,11 @@ final class SyntaxErrors extends BaseErrorListener {
       List.of(
           "CREATE STREAMING QUERY [IF NOT EXISTS] name [WITH (option = value, ...)] AS {DO BEGIN ... END DO | INSERT INTO ...}",
           "CREATE OR REPLACE STREAMING QUERY name [WITH (option = value, ...)] AS {DO BEGIN ... END DO | INSERT INTO ...}",
-          "ALTER STREAMING QUERY [IF EXISTS] name {[SET (option = value, ...)] [AS body] | SKIP BAD RECORD | CANCEL CHANGE | RENAME TO name}",
+          "ALTER STREAMING QUERY [IF EXISTS] name {[SET (option = value, ...)] [AS body] | SKIP BAD RECORD | CANCEL CHANGE | RENAME TO name | REDRIVE DEAD LETTERS}",
           "EXPLAIN CREATE [OR REPLACE] STREAMING QUERY name [WITH (option = value, ...)] AS body",
           "EXPLAIN ALTER STREAMING QUERY name [SET (option = value, ...)] [AS body]",
           "DROP STREAMING QUERY [IF EXISTS] name",
-          "SHOW STREAMING {QUERIES [LIKE 'pattern'] | QUERY EVENTS name}",
+          "SHOW STREAMING {QUERIES [LIKE 'pattern'] | QUERY EVENTS name | QUERY CHECKPOINTS name | QUERY STATE name [WHERE condition] [LIMIT n]}",
           "SHOW CREATE STREAMING QUERY name [REVISION n]",
           "DESCRIBE STREAMING QUERY name",
           "CREATE EXTERNAL DATA SOURCE [IF NOT EXISTS] name WITH (SOURCE_TYPE = \"Kafka\", LOCATION = \"host:port\")",

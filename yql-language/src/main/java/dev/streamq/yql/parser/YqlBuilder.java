@@ -8,6 +8,7 @@ import dev.streamq.error.StreamQException;
 import dev.streamq.yql.ast.Body;
 import dev.streamq.yql.ast.Expr;
 import dev.streamq.yql.ast.Option;
+import dev.streamq.yql.ast.QueryStatement;
 import dev.streamq.yql.ast.Selection;
 import dev.streamq.yql.parser.grammar.StreamQParser;
 import java.util.ArrayList;
@@ -41,6 +42,35 @@ final class YqlBuilder {
   Body.Yql blockOf(StreamQParser.QueryContext tree) {
     return new Body.Yql(
         Tokens.text(tree), List.of(), List.of(new Body.Show(query(tree))), Tokens.position(tree));
+  }
+
+  /** A block that selects what the statement shows. */
+  Body.Yql blockOf(StreamQParser.ShowStateContext tree) {
+    SourcePosition position = Tokens.position(tree);
+    Selection.Source table =
+        new Selection.Source(
+            new Selection.Path(
+                List.of(new Expr.Name(QueryStatement.ShowState.TABLE, position)), false, position),
+            false,
+            new Selection.Hints(null, null, List.of()),
+            null,
+            null);
+    Selection rows =
+        new Selection.Select(
+            List.of(new Selection.Item(null, null, position)),
+            List.of(),
+            table,
+            List.of(),
+            optional(tree.expr()),
+            List.of(),
+            null,
+            position);
+    Integer limit = OptionBuilder.count("LIMIT", tree.NUMBER());
+    return new Body.Yql(
+        Tokens.text(tree),
+        List.of(),
+        List.of(new Body.Show(limit == null ? rows : new Selection.Limit(rows, limit, position))),
+        position);
   }
 
   private Body.Step step(StreamQParser.StepContext tree) {

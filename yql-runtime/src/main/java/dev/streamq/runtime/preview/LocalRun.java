@@ -30,7 +30,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.apache.flink.api.common.functions.util.ListCollector;
 import org.apache.flink.api.common.serialization.DeserializationSchema;
@@ -63,10 +62,16 @@ public final class LocalRun implements AutoCloseable {
     }
   }
 
+  /** Passes the rows of a table on. It may stop once {@code wanted} returns false. */
+  @FunctionalInterface
+  public interface Rows {
+    void read(BooleanSupplier wanted, Consumer<Row> out) throws Exception;
+  }
+
   private final QueryPlan plan;
   private final List<YqlPlan.Node> nodes;
   private final ClassLoader classLoader;
-  private final Map<StoredTable, Supplier<List<Row>>> provided = new HashMap<>();
+  private final Map<StoredTable, Rows> provided = new HashMap<>();
   private final List<NodeContext> contexts = new ArrayList<>();
   private final List<List<Consumer<Row>>> consumers = new ArrayList<>();
   private final UnaryOperator<Operation> withSecrets;
@@ -83,7 +88,7 @@ public final class LocalRun implements AutoCloseable {
    * Gives the rows of a table that no connector reads. They are asked for only if the plan reads
    * it.
    */
-  public void provide(StoredTable table, Supplier<List<Row>> rows) {
+  public void provide(StoredTable table, Rows rows) {
     provided.put(table, rows);
   }
 
@@ -143,9 +148,8 @@ public final class LocalRun implements AutoCloseable {
       return Running.source(
           () ->
               provided
-                  .getOrDefault(rows.table(), () -> readWhole(rows.table()))
-                  .get()
-                  .forEach(next));
+                  .getOrDefault(rows.table(), (more, out) -> readWhole(rows.table()).forEach(out))
+                  .read(wanted, next));
     }
 
     @Override

@@ -21,9 +21,9 @@ import org.jspecify.annotations.Nullable;
 /** Makes the dead letter of a rejection. Only one thread may use it. */
 public final class DeadLetters implements Serializable, AutoCloseable {
   private static final long serialVersionUID = 1L;
-  private static final String PREFIX = "streamq.";
 
   private final String query;
+  private final String queryId;
   private final String target;
   private final Map<String, String> targetProperties;
   private final List<Map<String, String>> inputProperties;
@@ -33,40 +33,47 @@ public final class DeadLetters implements Serializable, AutoCloseable {
   /** {@code inputProperties} has the client properties of each of the plan's inputs. */
   public DeadLetters(
       String query,
+      String queryId,
       String target,
       Map<String, String> targetProperties,
       List<Map<String, String>> inputProperties) {
     this.query = query;
+    this.queryId = queryId;
     this.target = target;
     this.targetProperties = targetProperties;
     this.inputProperties = inputProperties;
   }
 
   /** {@code topic} is null for a row that does not come from a single message. */
-  TopicMessage of(@Nullable String topic, Rejection rejection) {
-    List<TopicMessage.MessageHeader> own = new ArrayList<>(List.of(header("query", query)));
+  TopicMessage of(@Nullable Input topic, Rejection rejection) {
+    List<TopicMessage.MessageHeader> own =
+        new ArrayList<>(
+            List.of(header(DeadLetter.QUERY, query), header(DeadLetter.QUERY_ID, queryId)));
     TopicMessage original = rejection.message();
     if (topic != null) {
       own.addAll(
           List.of(
-              header("topic", topic),
-              header("partition", rejection.partition()),
-              header("offset", rejection.offset())));
-      original = original == null ? fetch(topic, rejection) : original;
+              header(DeadLetter.TOPIC, topic.topic()),
+              header(DeadLetter.TOPIC_ID, topic.id()),
+              header(DeadLetter.PARTITION, rejection.partition()),
+              header(DeadLetter.OFFSET, rejection.offset())));
+      original = original == null ? fetch(topic.topic(), rejection) : original;
     }
-    own.add(header("error", SkippedRange.shortened(rejection.describe())));
+    own.add(header(DeadLetter.ERROR, SkippedRange.shortened(rejection.describe())));
     if (original == null) {
       own.add(
           header(
-              "missing",
+              DeadLetter.MISSING,
               topic == null
                   ? "the row stems from no single message"
                   : "the topic no longer holds the message"));
       return letter(null, new byte[0], own);
     }
+    own.add(header(DeadLetter.TIMESTAMP, original.timestamp()));
     List<TopicMessage.MessageHeader> all =
         Stream.concat(
-                original.headers().stream().filter(header -> !header.name().startsWith(PREFIX)),
+                original.headers().stream()
+                    .filter(header -> !header.name().startsWith(DeadLetter.PREFIX)),
                 own.stream())
             .toList();
     return fits(original.key(), original.value(), all)
@@ -78,7 +85,7 @@ public final class DeadLetters implements Serializable, AutoCloseable {
   private TopicMessage truncated(TopicMessage original, List<TopicMessage.MessageHeader> headers) {
     byte[] key = original.key();
     byte[] value = original.value();
-    headers.add(header("truncated", length(key) + length(value)));
+    headers.add(header(DeadLetter.TRUNCATED, length(key) + length(value)));
     while (length(key) + length(value) > 0 && !fits(key, value, headers)) {
       if (key != null && key.length > length(value)) {
         key = Arrays.copyOf(key, key.length / 2);
@@ -112,7 +119,8 @@ public final class DeadLetters implements Serializable, AutoCloseable {
   }
 
   private static TopicMessage.MessageHeader header(String name, Object value) {
-    return new TopicMessage.MessageHeader(PREFIX + name, value.toString().getBytes(UTF_8));
+    return new TopicMessage.MessageHeader(
+        DeadLetter.PREFIX + name, value.toString().getBytes(UTF_8));
   }
 
   private static int length(byte @Nullable [] bytes) {

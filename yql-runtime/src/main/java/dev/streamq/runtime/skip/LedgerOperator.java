@@ -52,6 +52,10 @@ public final class LedgerOperator extends AbstractStreamOperator<TopicMessage>
   private final SerializableJson<SkipRecord> initial;
   private final @Nullable DeadLetters letters;
   private final boolean warmsUp;
+  private final @Nullable SerializableJson<Redrive> redrive;
+  private final SerializableJson<ReplayRecord> replayStarts;
+  private transient @Nullable FailedAgain failedAgain;
+  private transient @Nullable ReplayLog replay;
   private transient @Nullable HeldLetters held;
   private transient @Nullable ListState<byte[]> state;
   private transient @Nullable Ledger ledger;
@@ -67,7 +71,15 @@ public final class LedgerOperator extends AbstractStreamOperator<TopicMessage>
    * topic.
    */
   public LedgerOperator(
-      List<Input> inputs, SkipRecord initial, @Nullable DeadLetters letters, boolean warmsUp) {
+      List<Input> inputs,
+      SkipRecord initial,
+      @Nullable DeadLetters letters,
+      @Nullable Redrive redrive,
+      List<ReplayRecord.Start> replayStarts,
+      boolean warmsUp) {
+    this.replayStarts =
+        SerializableJson.of(new ReplayRecord(replayStarts, List.of()), ReplayRecord.class);
+    this.redrive = redrive == null ? null : SerializableJson.of(redrive, Redrive.class);
     this.warmsUp = warmsUp;
     this.inputs = inputs;
     this.initial = SerializableJson.of(initial, SkipRecord.class);
@@ -87,6 +99,9 @@ public final class LedgerOperator extends AbstractStreamOperator<TopicMessage>
     SkipRecord record = stored.hasNext() ? SkipRecord.of(stored.next()) : initial.get();
     ledger = new Ledger(warmsUp ? record.after(initial.get()) : record, inputs);
     held = new HeldLetters(context.getOperatorStateStore());
+    replay = new ReplayLog(context.getOperatorStateStore(), replayStarts.get().starts());
+    failedAgain =
+        redrive == null ? null : new FailedAgain(context.getOperatorStateStore(), redrive.get());
     recent = new LinkedHashSet<>();
     logged = Set.copyOf(ledger.stored().skips());
     bad = getRuntimeContext().getMetricGroup().counter("badRecords");
@@ -102,12 +117,19 @@ public final class LedgerOperator extends AbstractStreamOperator<TopicMessage>
       return;
     }
     Input topic = inputOf(rejection);
+    if (warmsUp && topic != null) {
+      requireNonNull(replay).addSkipped(topic, rejection.partition(), rejection.offset());
+    }
     if (rejection.replayed() && requireNonNull(ledger).hasReported(topic, rejection)) {
       return;
     }
     if (rejection.fatal()) {
       throw rejection.asException(jobId());
     }
+    report(topic, rejection);
+  }
+
+  private void report(@Nullable Input topic, Rejection rejection) throws Exception {
     boolean isLate = rejection.kind() == SkippedRange.Kind.LATE;
     boolean firstOfKind = true;
     boolean firstOfMessage = true;
@@ -118,33 +140,37 @@ public final class LedgerOperator extends AbstractStreamOperator<TopicMessage>
               && !requireNonNull(recent)
                   .contains(new Message(topic, rejection.partition(), rejection.offset(), !isLate));
     }
-    if (firstOfKind || isLate) {
+    boolean reported =
+        topic != null && failedAgain != null && failedAgain.add(topic, rejection, firstOfMessage);
+    if (!reported && (firstOfKind || isLate)) {
       requireNonNull(ledger).add(topic, rejection, System.currentTimeMillis());
       changed = true;
       count(requireNonNull(isLate ? late : bad), rejection);
     }
     if (firstOfMessage && letters != null) {
-      if (!warmsUp) {
-        write(rejection);
-      } else if (!requireNonNull(held).add(rejection)) {
-        throw new FailureException(
-            jobId(),
-            new Failure(
-                Failure.Kind.TOO_LARGE,
-                "The replay has found over "
-                    + HeldLetters.MAX
-                    + " dead letters, which is more than it can hold back. The last: "
-                    + rejection.describe()),
-            null);
-      }
+      writeOrHold(rejection);
+    }
+  }
+
+  private void writeOrHold(Rejection rejection) throws Exception {
+    if (!warmsUp) {
+      write(rejection);
+    } else if (!requireNonNull(held).add(rejection)) {
+      throw new FailureException(
+          jobId(),
+          new Failure(
+              Failure.Kind.TOO_LARGE,
+              "The replay has found over "
+                  + HeldLetters.MAX
+                  + " dead letters, which is more than it can hold back. The last: "
+                  + rejection.describe()),
+          null);
     }
   }
 
   private void write(Rejection rejection) {
-    Input topic = inputOf(rejection);
     if (letters != null) {
-      output.collect(
-          new StreamRecord<>(letters.of(topic == null ? null : topic.topic(), rejection)));
+      output.collect(new StreamRecord<>(letters.of(inputOf(rejection), rejection)));
     }
   }
 
@@ -186,6 +212,10 @@ public final class LedgerOperator extends AbstractStreamOperator<TopicMessage>
 
   @Override
   public void snapshotState(StateSnapshotContext context) throws Exception {
+    requireNonNull(replay).store();
+    if (failedAgain != null) {
+      failedAgain.store();
+    }
     if (changed) {
       SkipRecord record = requireNonNull(ledger).stored();
       requireNonNull(state).update(List.of(record.toBytes()));

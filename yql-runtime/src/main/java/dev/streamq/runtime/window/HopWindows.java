@@ -15,6 +15,7 @@ import dev.streamq.yql.value.Times;
 import dev.streamq.yql.value.row.Origin;
 import dev.streamq.yql.value.row.Row;
 import java.util.Arrays;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -145,6 +146,20 @@ public final class HopWindows {
     closed = Math.max(closed, hops.of(watermark));
     schedule.drain(closed, this::close);
     return watermark;
+  }
+
+  /**
+   * Emits what each of the key's open windows holds so far, for as long as more is {@code wanted}.
+   * It takes the key's chunks out of the store, so use it on a copy.
+   */
+  public void emitOpen(String key, BooleanSupplier wanted) throws Exception {
+    KeyState state = cache.get(key);
+    cache.chunks().gather(state);
+    for (long window = nextWindow(state, storedClosed[state.group - firstGroup]);
+        window != Slices.NONE && wanted.getAsBoolean();
+        window = nextWindow(state, window)) {
+      out.accept(result(key, hops.start(window), state.slices.sum(window - hopsPerWindow, window)));
+    }
   }
 
   /** Brings the store up to date. */

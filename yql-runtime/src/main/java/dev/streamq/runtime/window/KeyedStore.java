@@ -18,6 +18,7 @@ import org.apache.flink.runtime.state.CheckpointableKeyedStateBackend;
 import org.apache.flink.runtime.state.KeyGroupRange;
 import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
 import org.apache.flink.runtime.state.KeyedStateBackend;
+import org.apache.flink.runtime.state.VoidNamespace;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -25,7 +26,9 @@ import org.jspecify.annotations.Nullable;
  * The one place that sets Flink's current key by hand, and knows its key groups. Data of a whole
  * key group is stored under a made-up key: the first of "0", "1", ... that falls into the group.
  */
-final class KeyedStore implements WindowStore {
+public final class KeyedStore implements WindowStore {
+  private static final String KEYS = "keys";
+
   private final KeyedStateBackend<String> backend;
   private final int groupCount;
   private final List<Integer> groups = new ArrayList<>();
@@ -36,8 +39,15 @@ final class KeyedStore implements WindowStore {
   private final MapState<String, byte[]> schedule;
 
   KeyedStore(AbstractStreamOperator<?> operator) {
-    backend = operator.getKeyedStateBackend();
-    groupCount = operator.getRuntimeContext().getTaskInfo().getMaxNumberOfParallelSubtasks();
+    this(
+        operator.getKeyedStateBackend(),
+        operator.getKeyedStateStore(),
+        operator.getRuntimeContext().getTaskInfo().getMaxNumberOfParallelSubtasks());
+  }
+
+  public KeyedStore(KeyedStateBackend<String> backend, KeyedStateStore store, int groupCount) {
+    this.backend = backend;
+    this.groupCount = groupCount;
     KeyGroupRange range = ((CheckpointableKeyedStateBackend<String>) backend).getKeyGroupRange();
     range.forEach(groups::add);
     for (int number = 0; groupKeys.size() < groups.size(); number++) {
@@ -46,9 +56,9 @@ final class KeyedStore implements WindowStore {
         groupKeys.putIfAbsent(groupOf(key), key);
       }
     }
-    KeyedStateStore store = operator.getKeyedStateStore();
+
     PrimitiveArrayTypeInfo<byte[]> bytes = PrimitiveArrayTypeInfo.BYTE_PRIMITIVE_ARRAY_TYPE_INFO;
-    states = store.getState(new ValueStateDescriptor<>("keys", bytes));
+    states = store.getState(new ValueStateDescriptor<>(KEYS, bytes));
     chunks =
         store.getMapState(new MapStateDescriptor<>("chunks", BasicTypeInfo.INT_TYPE_INFO, bytes));
     closed = store.getState(new ValueStateDescriptor<>("closed", BasicTypeInfo.LONG_TYPE_INFO));
@@ -72,6 +82,11 @@ final class KeyedStore implements WindowStore {
 
   static int groupOf(String key, int groupCount) {
     return KeyGroupRangeAssignment.assignToKeyGroup(key, groupCount);
+  }
+
+  /** The keys that have state. Close the stream. */
+  public Stream<String> keys() {
+    return backend.getKeys(KEYS, VoidNamespace.INSTANCE);
   }
 
   @Override

@@ -29,7 +29,7 @@ public final class UndecodableMessageException extends IOException {
     return place;
   }
 
-  static String reasonOf(Exception cause) {
+  public static String reasonOf(Exception cause) {
     return SkippedRange.shortened(Reasons.of(cause));
   }
 }

@@ -4,9 +4,9 @@ import dev.streamq.error.StreamQException;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
 import java.util.List;
 import java.util.Optional;
+import org.apache.flink.core.fs.FSDataOutputStream;
 import org.apache.flink.core.fs.FileStatus;
 import org.apache.flink.core.fs.FileSystem;
 import org.apache.flink.core.fs.Path;
@@ -73,26 +73,42 @@ public final class Directories {
   /**
    * Reading is kept apart from parsing, so that a store's failure is never taken for wrong bytes.
    */
-  static byte[] read(Path file) {
+  public static byte[] read(Path file) {
     try (InputStream in = file.getFileSystem().open(file)) {
       return in.readAllBytes();
     } catch (IOException e) {
-      throw status(file).isPresent()
-          ? unavailable("read", file, e)
-          : new StreamQException(
-              StreamQException.Code.MISSING, "The checkpoint's file " + file + " is not there.", e);
+      throw unlessMissing(file, unavailable("read", file, e));
     }
   }
 
-  static void write(Path file, byte[] content) {
-    try (OutputStream out = file.getFileSystem().create(file, FileSystem.WriteMode.OVERWRITE)) {
+  /** The failure to read the file, or else that it is not there. */
+  static StreamQException unlessMissing(Path file, StreamQException failure) {
+    return status(file).isPresent()
+        ? failure
+        : new StreamQException(
+            StreamQException.Code.MISSING,
+            "The checkpoint's file " + file + " is not there.",
+            failure.getCause());
+  }
+
+  /** An object store has a file safe once it is closed, and a local disk only when it is asked. */
+  static void sync(Path file, FSDataOutputStream out) throws IOException {
+    if (!file.getFileSystem().isDistributedFS()) {
+      out.sync();
+    }
+  }
+
+  public static void write(Path file, byte[] content) {
+    try (FSDataOutputStream out =
+        file.getFileSystem().create(file, FileSystem.WriteMode.OVERWRITE)) {
       out.write(content);
+      sync(file, out);
     } catch (IOException e) {
       throw unavailable("write", file, e);
     }
   }
 
-  static void delete(Path path) {
+  public static void delete(Path path) {
     try {
       // Some S3 servers answer for a directory as for a file, and deleting it then leaves its
       // contents.

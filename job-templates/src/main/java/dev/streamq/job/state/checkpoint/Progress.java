@@ -8,6 +8,7 @@ import dev.streamq.connector.sink.WriterState;
 import dev.streamq.connector.source.split.PartitionSplit;
 import dev.streamq.connector.transaction.TransactionLog;
 import dev.streamq.runtime.guard.TimeMark;
+import dev.streamq.runtime.skip.RedriveMark;
 import dev.streamq.runtime.skip.Skip;
 import dev.streamq.runtime.skip.SkipRecord;
 import dev.streamq.runtime.window.WindowMark;
@@ -29,6 +30,7 @@ import org.jspecify.annotations.Nullable;
  * @param unreleased the uids of the operators that still hold current values from a replay
  * @param parked whether it is a warm-up's, and all of its reads had arrived
  * @param writes the state of each subtask, by the uid of each sink
+ * @param redrives by the uid of each operator that takes part in a redrive
  * @param skips null if the job had no operator that records skipped rows
  */
 public record Progress(
@@ -40,7 +42,8 @@ public record Progress(
     Set<String> statefulUids,
     Set<String> unreleased,
     boolean parked,
-    Map<String, List<WriterState>> writes) {
+    Map<String, List<WriterState>> writes,
+    Map<String, RedriveMark> redrives) {
   public List<TransactionLog> transactions() {
     return writes.values().stream()
         .flatMap(List::stream)

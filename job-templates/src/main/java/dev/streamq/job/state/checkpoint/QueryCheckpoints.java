@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.stream.Collectors.toSet;
 
 import dev.streamq.error.StreamQException;
+import dev.streamq.runtime.skip.ReplayRecord;
 import java.io.EOFException;
 import java.io.IOException;
 import java.time.Instant;
@@ -20,6 +21,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.flink.core.fs.FileStatus;
 import org.apache.flink.core.fs.Path;
+import org.apache.flink.util.function.FunctionWithException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,6 +33,7 @@ public final class QueryCheckpoints {
       Pattern.compile("\\p{XDigit}{8}(?:-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
   private static final int READ_ATTEMPTS = 5;
   private static final String WARM_UP = "warm-up";
+  private static final String COPYING = "_copying";
 
   private final Path directory;
 
@@ -40,6 +43,29 @@ public final class QueryCheckpoints {
 
   public Path directory(int generation) {
     return new Path(directory, Integer.toString(generation));
+  }
+
+  /**
+   * Where a snapshot from another query or from a backup is put. Like a savepoint, no job claims
+   * it.
+   */
+  public Path copyDirectory(int generation) {
+    return new Path(directory(generation), Snapshot.SAVEPOINT_PREFIX + "copy");
+  }
+
+  /** Marks the directory as that of a query which is to be recorded once its snapshot is here. */
+  public void beginCopy() {
+    Directories.write(new Path(directory, COPYING), new byte[0]);
+  }
+
+  public void endCopy() {
+    Directories.delete(new Path(directory, COPYING));
+  }
+
+  /** Empty unless a copy has begun and not ended. */
+  public Optional<Instant> copyingSince() {
+    return Directories.status(new Path(directory, COPYING))
+        .map(mark -> Instant.ofEpochMilli(mark.getModificationTime()));
   }
 
   /**
@@ -86,12 +112,23 @@ public final class QueryCheckpoints {
     return progressIn(directory(generation));
   }
 
+  /** What the generation's replay has put into its state. Each of its snapshots says the same. */
+  public ReplayRecord replay(int generation) {
+    return readNewest(directory(generation), SnapshotReader::replay)
+        .orElseThrow(() -> missing(generation));
+  }
+
   private static Optional<Progress> progressIn(Path parent) {
+    return readNewest(parent, SnapshotReader::progress);
+  }
+
+  private static <T> Optional<T> readNewest(
+      Path parent, FunctionWithException<SnapshotReader, T, IOException> use) {
     for (int attempt = 1; ; attempt++) {
       Optional<Snapshot> newest = newestIn(parent);
       try {
         if (newest.isPresent()) {
-          return Optional.of(new SnapshotReader(newest.get()).progress());
+          return Optional.of(use.apply(new SnapshotReader(newest.get())));
         }
         if (attempt > 1) {
           return Optional.empty();
@@ -132,7 +169,7 @@ public final class QueryCheckpoints {
                                   + ", which is not there."))
                   .getLen();
           if (found != size) {
-            throw damaged(snapshot.directory(), file + " has the wrong size", null);
+            throw wrongSize(snapshot, file);
           }
         });
     return progress;
@@ -191,14 +228,41 @@ public final class QueryCheckpoints {
   }
 
   Progress read(Snapshot snapshot) {
+    return reading(snapshot, SnapshotReader::progress);
+  }
+
+  /** The operators' sizes in the newest snapshot of a generation that is known to have had one. */
+  public List<OperatorSize> sizes(int generation) {
+    return readNewest(directory(generation), SnapshotReader::sizes)
+        .orElseThrow(() -> missing(generation));
+  }
+
+  /** Empty if the snapshot has been deleted meanwhile. */
+  public Optional<List<OperatorSize>> sizes(Snapshot snapshot) {
     try {
-      return new SnapshotReader(snapshot).progress();
+      return Optional.of(reading(snapshot, SnapshotReader::sizes));
+    } catch (StreamQException e) {
+      if (e.code() == StreamQException.Code.MISSING) {
+        return Optional.empty();
+      }
+      throw e;
+    }
+  }
+
+  static <T> T reading(
+      Snapshot snapshot, FunctionWithException<SnapshotReader, T, IOException> use) {
+    try {
+      return use.apply(new SnapshotReader(snapshot));
     } catch (IOException | RuntimeException e) {
       throw unreadable(snapshot.directory(), e);
     }
   }
 
-  List<Snapshot> newestFirst(int generation) {
+  static StreamQException wrongSize(Snapshot snapshot, Path file) {
+    return damaged(snapshot.directory(), file + " has the wrong size", null);
+  }
+
+  public List<Snapshot> newestFirst(int generation) {
     return snapshots(directory(generation))
         .sorted(Comparator.comparingLong(Snapshot::id).reversed())
         .toList();

@@ -8,7 +8,11 @@ import org.apache.flink.core.fs.Path;
  * ids.
  */
 public record Snapshot(Path directory, long id, Instant completedAt) {
-  static final String METADATA = "_metadata";
+  public static final String METADATA = "_metadata";
+
+  /** Flink puts this before a sink's uid for the operator that commits. */
+  public static final String COMMITTER_PREFIX = "Sink Committer: ";
+
   static final String SAVEPOINT_PREFIX = "savepoint-";
 
   public boolean isSavepoint() {

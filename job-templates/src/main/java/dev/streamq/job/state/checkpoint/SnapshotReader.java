@@ -12,6 +12,8 @@ import dev.streamq.connector.source.split.PartitionSplitSerializer;
 import dev.streamq.runtime.guard.TimeCut;
 import dev.streamq.runtime.guard.TimeMark;
 import dev.streamq.runtime.replay.ReleaseResult;
+import dev.streamq.runtime.skip.RedriveMark;
+import dev.streamq.runtime.skip.ReplayRecord;
 import dev.streamq.runtime.skip.SkipRecord;
 import dev.streamq.runtime.window.WindowMark;
 import dev.streamq.yql.plan.TopicRead;
@@ -21,11 +23,14 @@ import java.io.DataInputStream;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.api.common.typeutils.base.LongSerializer;
@@ -36,6 +41,7 @@ import org.apache.flink.core.memory.DataInputDeserializer;
 import org.apache.flink.runtime.checkpoint.Checkpoints;
 import org.apache.flink.runtime.checkpoint.OperatorState;
 import org.apache.flink.runtime.checkpoint.OperatorSubtaskState;
+import org.apache.flink.runtime.checkpoint.metadata.CheckpointMetadata;
 import org.apache.flink.runtime.state.IncrementalKeyedStateHandle;
 import org.apache.flink.runtime.state.IncrementalRemoteKeyedStateHandle;
 import org.apache.flink.runtime.state.KeyGroupsStateHandle;
@@ -55,16 +61,65 @@ final class SnapshotReader {
   private static final String WRITER_STATE = "writer_raw_states";
 
   private final Snapshot snapshot;
+  private final CheckpointMetadata metadata;
   private final Collection<OperatorState> operators;
 
   SnapshotReader(Snapshot snapshot) throws IOException {
     this.snapshot = snapshot;
     try (DataInputStream in = open(snapshot.metadata())) {
-      operators =
+      metadata =
           Checkpoints.loadCheckpointMetadata(
-                  in, SnapshotReader.class.getClassLoader(), snapshot.metadata().toString())
-              .getOperatorStates();
+              in, SnapshotReader.class.getClassLoader(), snapshot.metadata().toString());
     }
+    operators = metadata.getOperatorStates();
+  }
+
+  CheckpointMetadata metadata() {
+    return metadata;
+  }
+
+  ReplayRecord replay() throws IOException {
+    for (OperatorState operator : operators) {
+      if (operator.getOperatorUid().equals(Optional.of(SkipRecord.UID))) {
+        return list(operator, ReplayRecord.STATE).stream()
+            .map(ReplayRecord::of)
+            .findFirst()
+            .orElse(ReplayRecord.NONE);
+      }
+    }
+    return ReplayRecord.NONE;
+  }
+
+  /** The operators that have state, the largest first. */
+  List<OperatorSize> sizes() {
+    return operators.stream()
+        .filter(operator -> operator.getStateSize() > 0)
+        .map(
+            operator ->
+                new OperatorSize(
+                    operator
+                        .getOperatorName()
+                        .or(operator::getOperatorUid)
+                        .orElse(operator.getOperatorID().toHexString()),
+                    operator.getOperatorUid().orElse(""),
+                    operator.getStateSize()))
+        .sorted(Comparator.comparingLong(OperatorSize::bytes).reversed())
+        .toList();
+  }
+
+  /**
+   * Whether the operator belongs to one of our sinks for topics, as its writer or its committer.
+   */
+  Predicate<String> topicSinks() throws IOException {
+    Set<String> uids = new HashSet<>();
+    for (OperatorState operator : operators) {
+      if (!writersOf(list(operator, WRITER_STATE)).isEmpty()) {
+        operator
+            .getOperatorUid()
+            .ifPresent(uid -> uids.addAll(List.of(uid, Snapshot.COMMITTER_PREFIX + uid)));
+      }
+    }
+    return uids::contains;
   }
 
   /** Reads just the id, which a savepoint's directory name does not give. */
@@ -86,8 +141,10 @@ final class SnapshotReader {
     boolean parked = true;
     Set<String> unreleased = new HashSet<>();
     Map<String, List<WriterState>> writes = new TreeMap<>();
+    Map<String, RedriveMark> redrives = new TreeMap<>();
     for (OperatorState operator : operators) {
       String uid = operator.getOperatorUid().orElse("");
+      list(operator, RedriveMark.STATE).forEach(mark -> redrives.put(uid, RedriveMark.of(mark)));
       List<byte[]> writers = list(operator, WRITER_STATE);
       if (uid.startsWith(TopicRead.UID_PREFIX)) {
         EnumeratorState enumerator = enumerator(operator.getCoordinatorState());
@@ -134,7 +191,8 @@ final class SnapshotReader {
             .collect(toSet()),
         unreleased,
         parked,
-        writes);
+        writes,
+        redrives);
   }
 
   /** Empty for another connector's sink. */

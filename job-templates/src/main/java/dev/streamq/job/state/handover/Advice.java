@@ -11,7 +11,10 @@ public enum Advice {
   FLINK_RUN(
       "run the new one under another name and --state-dir",
       "To go on without the state, add FORCE = TRUE for one run."),
-  FOLDER("add the new one under another name", "To go on without the state, add --force.");
+  FOLDER("add the new one under another name", "To go on without the state, add --force."),
+  STATE_FROM(
+      "create the new one without STATE_FROM",
+      "To start the copy without that state, add FORCE = TRUE. The original keeps its own.");
 
   /** Appended to the error of a statement that needs a checkpoint which is missing. */
   public static final String IF_CHECKPOINT_IS_MISSING =
@@ -30,7 +33,8 @@ public enum Advice {
     if (rewinds && this == STATEMENT) {
       return "To lose nothing, leave this query as it is and create a second one with that READ_FROM; or give OUTPUT_FROM instead, which rebuilds the state. To discard the state, add FORCE = TRUE.";
     }
-    return "To lose nothing, leave this query as it is and "
+    return "To lose nothing, "
+        + (this == STATE_FROM ? "" : "leave this query as it is and ")
         + secondQuery
         + ", with a READ_FROM or OUTPUT_FROM early enough to build its state. "
         + lossyAdvice;

@@ -48,6 +48,6 @@ public record Caller(@Nullable String name, Role role) {
     return "The token '"
         + name
         + "' has the role viewer, which may only see metrics and run SHOW STREAMING QUERIES, DESCRIBE STREAMING QUERY,"
-        + " SHOW CREATE STREAMING QUERY, SHOW STREAMING QUERY EVENTS, SHOW EXTERNAL DATA SOURCES and SHOW TOPICS. This needs an admin's token.";
+        + " SHOW CREATE STREAMING QUERY, SHOW STREAMING QUERY EVENTS, SHOW STREAMING QUERY CHECKPOINTS, SHOW EXTERNAL DATA SOURCES and SHOW TOPICS. This needs an admin's token.";
   }
 }

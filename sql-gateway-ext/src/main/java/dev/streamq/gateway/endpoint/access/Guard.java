@@ -17,6 +17,10 @@ import org.jspecify.annotations.Nullable;
  */
 public record Guard(@Nullable TokenFile tokens, String address) {
   public static final int UNAUTHORIZED = 401;
+  public static final Refusal UNFIT_TOKENS =
+      new Refusal(
+          503,
+          "The gateway cannot use its token file, and refuses all requests until that is mended. Its log names the line.");
 
   private static final int FORBIDDEN = 403;
   private static final int TOO_LARGE = 413;

@@ -23,6 +23,12 @@ public final class Token {
 
   /** A client's file, which holds its token alone. */
   public static Token read(Path file) {
+    if (!TokenFile.isBare(file)) {
+      throw StreamQException.invalid(
+          "The file "
+              + file
+              + " must hold just one token. If it is the gateway's own, copy your token from it into another file.");
+    }
     return of(TokenFile.textOf(file), "The file " + file);
   }
 

@@ -22,6 +22,12 @@ public final class TokenFile {
   private static final int MAX_BYTES = 1 << 20;
   private static final Pattern NAME = Pattern.compile("[\\w.@-]{1,64}");
 
+  /**
+   * After other words a comment needs a space behind its sign, since a token may begin with that
+   * too.
+   */
+  private static final Pattern COMMENT = Pattern.compile("^\\s*#.*|\\s#(?:\\s.*)?$");
+
   private record Entry(Caller caller, Token token) {}
 
   private final List<Entry> entries;
@@ -39,10 +45,11 @@ public final class TokenFile {
               new Entry(
                   new Caller("admin", Caller.Role.ADMIN), Token.of(text, "The file " + file))));
     }
-    List<String> lines = text.lines().map(String::strip).toList();
+    List<String> lines =
+        text.lines().map(line -> COMMENT.matcher(line).replaceFirst("").strip()).toList();
     List<Entry> entries = new ArrayList<>();
     for (int i = 0; i < lines.size(); i++) {
-      if (!lines.get(i).isEmpty() && !lines.get(i).startsWith("#")) {
+      if (!lines.get(i).isEmpty()) {
         String place = "Line " + (i + 1) + " of " + file;
         Entry entry = entryOf(lines.get(i), place);
         if (entries.stream().anyMatch(earlier -> earlier.token().isIn(entry.token().header()))) {
@@ -67,6 +74,9 @@ public final class TokenFile {
       throw StreamQException.invalid(
           place
               + " must have a name of up to 64 letters, digits and _.@-, then the role admin or viewer, and then a token.");
+    }
+    if (words[2].matches("([\"']).*\\1")) {
+      throw StreamQException.invalid(place + " has its token in quotes. Remove them.");
     }
     return new Entry(
         new Caller(words[0], Caller.Role.valueOf(words[1].toUpperCase(Locale.ROOT))),

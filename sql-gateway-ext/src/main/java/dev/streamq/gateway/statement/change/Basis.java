@@ -3,7 +3,7 @@ package dev.streamq.gateway.statement.change;
 import static java.util.Objects.requireNonNull;
 
 import dev.streamq.gateway.query.Query;
-import dev.streamq.gateway.statement.Services;
+import dev.streamq.gateway.statement.backup.SavedQuery;
 import dev.streamq.job.options.GivenOptions;
 import dev.streamq.job.options.Lineage;
 import dev.streamq.job.options.Started;
@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 record Basis(Lineage lineage, @Nullable QueryPlan from, QueryPlan to) {
   static Basis of(
-      Services services, Query query, @Nullable QueryPlan old, QueryPlan plan, GivenOptions given) {
+      Query query, SavedQuery saved, @Nullable QueryPlan old, QueryPlan plan, GivenOptions given) {
     Basis current =
         new Basis(
             query.revision().lineage(),
@@ -36,9 +36,8 @@ record Basis(Lineage lineage, @Nullable QueryPlan from, QueryPlan to) {
       return current;
     }
     // A stopped query whose replay has not run yet still has the state of the body before.
-    return services
-        .registry()
-        .startedPlan(query)
+    return saved
+        .startedPlan()
         .map(
             ran ->
                 new Basis(
@@ -50,9 +49,8 @@ record Basis(Lineage lineage, @Nullable QueryPlan from, QueryPlan to) {
                 given.keepsState() || StateFit.fits(requireNonNull(earlier.from()), earlier.to()))
         .filter(
             earlier ->
-                services
-                    .jobs()
-                    .checkpoints(query.id())
+                saved
+                    .checkpoints()
                     .progress(started.generation())
                     .filter(
                         last ->

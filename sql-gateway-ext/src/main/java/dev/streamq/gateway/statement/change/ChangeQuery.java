@@ -6,6 +6,7 @@ import dev.streamq.gateway.registry.Outcomes;
 import dev.streamq.gateway.registry.Registry;
 import dev.streamq.gateway.statement.Result;
 import dev.streamq.gateway.statement.Services;
+import dev.streamq.gateway.statement.backup.StateOrigin;
 import dev.streamq.job.compile.OutputSubjects;
 import dev.streamq.job.compile.QueryCompiler;
 import dev.streamq.job.flinksql.FlinkSqlSession;
@@ -74,7 +75,7 @@ public final class ChangeQuery {
     String reason =
         proposal.force() && change.losesState()
             ? change.reason() + " This statement forces it."
-            : change.reasonAnd(Advice.STATEMENT);
+            : change.reasonAnd(proposal.advice());
     return new Result(
         EXPLANATION,
         List.of(
@@ -120,6 +121,10 @@ public final class ChangeQuery {
           throw option.refused(
               "RENAMED_FROM is for a folder's files. Use ALTER STREAMING QUERY name RENAME TO other.");
         }
+        if (option.key().equals(QueryStatement.Create.STATE_FROM)) {
+          throw option.refused(
+              "STATE_FROM is for a new query, since it would replace this one's state. Use CREATE with another name.");
+        }
       }
       if (current.isEmpty() && !alter.ifExists()) {
         throw Services.noSuchQuery(alter.name());
@@ -134,9 +139,7 @@ public final class ChangeQuery {
           .renamedFrom()
           .flatMap(registry::byName)
           .ifPresent(former -> refuseSecond(former, create.name()));
-      return Optional.of(
-          Mentions.placing(
-              create.body(), () -> proposals.create(create.name(), given, create.body())));
+      return Optional.of(Mentions.placing(create.body(), () -> proposals.create(create, given)));
     }
     if (create.orReplace()) {
       return Optional.of(
@@ -171,7 +174,7 @@ public final class ChangeQuery {
             ? Result.OK
             : awaitOutcome(waited, registry.outcomes().watch(waited.id()), replayWait);
       }
-      proposal.change().requireAccepted(proposal.force(), Advice.STATEMENT);
+      proposal.change().requireAccepted(proposal.force(), proposal.advice());
       if (next.latestRevision().run() || next.job() != null) {
         // Throws now, while nothing is recorded, if the cluster does not answer.
         requireNoUnknownJob(next.name(), services.cluster().liveJobs());
@@ -184,8 +187,11 @@ public final class ChangeQuery {
         continue;
       }
       Outcomes.Watch watch = registry.outcomes().watch(next.id());
-      if (registry.revise(
-          current.orElse(null), next, proposal.definition(), proposal.change().outcome())) {
+      StateOrigin origin = proposal.origin();
+      String summary = proposal.change().outcome();
+      if (origin == null
+          ? registry.revise(current.orElse(null), next, proposal.definition(), summary)
+          : origin.create(services, next, proposal.definition(), summary)) {
         services.leadership().wake(next.id());
         Result result = awaitOutcome(next, watch, replayWait);
         services.leadership().lookAgain(next.id());

@@ -3,10 +3,12 @@ package dev.streamq.gateway.statement.change;
 import dev.streamq.error.StreamQException;
 import dev.streamq.gateway.query.Definition;
 import dev.streamq.gateway.query.Halt;
-import dev.streamq.gateway.query.Job;
 import dev.streamq.gateway.query.Query;
 import dev.streamq.gateway.query.Revision;
 import dev.streamq.gateway.statement.Services;
+import dev.streamq.gateway.statement.backup.LiveQuery;
+import dev.streamq.gateway.statement.backup.SavedQuery;
+import dev.streamq.gateway.statement.backup.StateOrigin;
 import dev.streamq.job.compile.QueryCompiler;
 import dev.streamq.job.flinksql.FlinkSqlSession;
 import dev.streamq.job.graph.JobIds;
@@ -15,7 +17,6 @@ import dev.streamq.job.options.GivenOptions;
 import dev.streamq.job.options.Lineage;
 import dev.streamq.job.options.Outputs;
 import dev.streamq.job.options.QueryOptions;
-import dev.streamq.job.state.checkpoint.Progress;
 import dev.streamq.job.state.handover.Change;
 import dev.streamq.job.state.handover.Changes;
 import dev.streamq.job.state.handover.Verdict;
@@ -23,8 +24,9 @@ import dev.streamq.job.state.replay.Predecessor;
 import dev.streamq.job.state.replay.UpdatedTables;
 import dev.streamq.runtime.table.TableDecimals;
 import dev.streamq.yql.ast.Body;
+import dev.streamq.yql.ast.Option;
+import dev.streamq.yql.ast.QueryStatement;
 import dev.streamq.yql.plan.QueryPlan;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -35,7 +37,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Compiles and checks a CREATE or ALTER against the query as it is. It changes nothing. */
 public final class Proposals {
-  private static final Duration CHECKPOINT_TIMEOUT = Duration.ofSeconds(5);
 
   private static final int CHECKPOINTS_FOR_CURRENT_VALUES = 10;
 
@@ -49,7 +50,54 @@ public final class Proposals {
     this.compiler = compiler;
   }
 
-  public Proposal create(String name, GivenOptions given, Body body) {
+  public Proposal create(QueryStatement.Create statement, GivenOptions given) {
+    return statement
+        .stateFrom()
+        .map(option -> copy(statement, given, option))
+        .orElseGet(() -> create(statement.name(), given, statement.body()));
+  }
+
+  /** A new query that has another's past, and is then changed to its own body and options. */
+  private Proposal copy(QueryStatement.Create statement, GivenOptions given, Option stateFrom) {
+    if (given.readFrom() != null) {
+      throw stateFrom.refused(
+          "STATE_FROM goes on where another query is, and READ_FROM starts elsewhere. Remove one.");
+    }
+    StateOrigin origin = StateOrigin.of(services, stateFrom, statement.name());
+    Query current =
+        origin
+            .saved()
+            .query()
+            .copiedAs(JobIds.newQueryId(services.registry().installationId()), statement.name())
+            .edit(
+                next -> {
+                  // With no revision to go back to, a start that fails drops the query.
+                  next.settled = null;
+                  next.halt = null;
+                  next.error(null);
+                });
+    CompiledQuery old =
+        CompiledQuery.of(origin.saved().definition(current.revision().number())).orElse(null);
+    QueryOptions options = QueryOptions.DEFAULTS.overriddenBy(given.lasting());
+    CompiledQuery wanted =
+        compile(
+            statement.body(),
+            options,
+            old == null ? Map.of() : inheritedSettings(old, options),
+            old);
+    Proposal proposal =
+        restart(current, origin.saved(), old, wanted, given, true)
+            .remarking(List.of("It starts from the state of " + origin.title() + "."))
+            .startingFrom(origin);
+    return proposal.change().verdict() == Verdict.KEEP_STATE
+            && !new UpdatedTables(wanted.plan(), null).results().isEmpty()
+        ? proposal.remarking(
+            List.of(
+                "Its target gets each key only when that next changes. For the current values of all keys, add OUTPUT_FROM."))
+        : proposal;
+  }
+
+  private Proposal create(String name, GivenOptions given, Body body) {
     if (given.keepsState()) {
       throw StreamQException.invalid("A new query has no state to keep. Remove KEEP_STATE.");
     }
@@ -255,7 +303,7 @@ public final class Proposals {
     return new Proposal(
         wanted.saysSameAs(old) && current.intent().upcoming() == null
             ? null
-            : withNewText(current, renumbered(current, was, was.run())),
+            : withNewText(current, was.renumbered(current.nextRevision(), was.run())),
         wanted.definition(services.clock().instant()),
         new Change(
             Verdict.UNCHANGED,
@@ -266,7 +314,7 @@ public final class Proposals {
 
   /** Nothing is checked, because stopping must work whatever is broken. */
   private Proposal stop(Query current, CompiledQuery wanted) {
-    Revision revision = renumbered(current, current.latestRevision(), false);
+    Revision revision = current.latestRevision().renumbered(current.nextRevision(), false);
     return new Proposal(
         current.asking(revision),
         wanted.definition(services.clock().instant()),
@@ -280,11 +328,21 @@ public final class Proposals {
   private Proposal restart(
       Query current,
       @Nullable CompiledQuery old,
+      CompiledQuery wanted,
+      GivenOptions given,
+      boolean askBrokers) {
+    return restart(current, new LiveQuery(services, current), old, wanted, given, askBrokers);
+  }
+
+  /** {@code saved} has the snapshots from which {@code current} would go on. */
+  private Proposal restart(
+      Query current,
+      SavedQuery saved,
+      @Nullable CompiledQuery old,
       CompiledQuery compiled,
       GivenOptions given,
       boolean askBrokers) {
-    Basis basis =
-        Basis.of(services, current, old == null ? null : old.plan(), compiled.plan(), given);
+    Basis basis = Basis.of(current, saved, old == null ? null : old.plan(), compiled.plan(), given);
     CompiledQuery wanted = new CompiledQuery(compiled.body(), compiled.options(), basis.to());
     // A new generation takes this number, and must not find a snapshot that the registry has
     // forgotten.
@@ -294,9 +352,9 @@ public final class Proposals {
             services.jobs().checkpoints(current.id()).newestGeneration() + 1);
     Revision checked = checkedRevision(number, current.revision().lineage(), wanted, askBrokers);
     if (old != null && !wanted.hasPlanOf(old) && !given.force()) {
-      awaitCurrentValues(current, old.plan());
+      awaitCurrentValues(current, saved, old.plan());
     }
-    Change change = assess(current, basis, given, number);
+    Change change = assess(current, saved, basis, given, number);
     if (old != null && old.body().equals(wanted.body()) && !wanted.hasPlanOf(old)) {
       change =
           change.remarking(
@@ -316,14 +374,14 @@ public final class Proposals {
   }
 
   /** Another plan could not go on writing what the last replay has left to write. */
-  private void awaitCurrentValues(Query query, QueryPlan plan) {
+  private void awaitCurrentValues(Query query, SavedQuery saved, QueryPlan plan) {
     Lineage lineage = query.revision().lineage();
     if (!lineage.replays()
         || lineage.needsWarmUp(query.execution().started())
         || new UpdatedTables(plan, null).results().isEmpty()) {
       return;
     }
-    for (int attempt = 1; !freshSnapshot(query).unreleased().isEmpty(); attempt++) {
+    for (int attempt = 1; !saved.freshSnapshot().unreleased().isEmpty(); attempt++) {
       if (attempt == CHECKPOINTS_FOR_CURRENT_VALUES) {
         throw new StreamQException(
             StreamQException.Code.CONFLICT,
@@ -366,7 +424,8 @@ public final class Proposals {
             plan);
   }
 
-  private Change assess(Query current, Basis basis, GivenOptions given, int number) {
+  private Change assess(
+      Query current, SavedQuery saved, Basis basis, GivenOptions given, int number) {
     if (current.haltReason() == Halt.Reason.COMPLETED) {
       Lineage lineage = Changes.fresh(number, basis.to(), given);
       return new Change(
@@ -374,9 +433,7 @@ public final class Proposals {
     }
     return new Changes(
             services.sources(),
-            () ->
-                new Predecessor(
-                    services.registry().startedPlan(current).orElse(null), freshSnapshot(current)))
+            () -> new Predecessor(saved.startedPlan().orElse(null), saved.freshSnapshot()))
         .assess(
             basis.lineage(),
             current.execution().started(),
@@ -384,20 +441,6 @@ public final class Proposals {
             basis.to(),
             given,
             number);
-  }
-
-  /**
-   * The last checkpoint may be as old as its interval, and would then overstate what a replay
-   * needs.
-   */
-  private Progress freshSnapshot(Query query) {
-    if (query.job() != null && query.job().phase() == Job.Phase.RUNNING) {
-      services.cluster().checkpoint(query.job().id(), CHECKPOINT_TIMEOUT);
-    }
-    return services
-        .jobs()
-        .checkpoints(query.id())
-        .required(query.execution().started().generation());
   }
 
   /**
@@ -414,16 +457,6 @@ public final class Proposals {
           next.job = next.job == null ? null : next.job.withRevision(revision);
           next.halt = halted == null ? null : new Halt(halted, revision.number());
         });
-  }
-
-  private static Revision renumbered(Query query, Revision revision, boolean run) {
-    return new Revision(
-        query.nextRevision(),
-        revision.lineage(),
-        run,
-        revision.checkpointed(),
-        revision.bounded(),
-        revision.transactionalClusters());
   }
 
   private Revision checkedRevision(

@@ -75,25 +75,44 @@ final class QuerySteps {
   private Judged create(
       Folder.Entry<QueryStatement.Create> entry, GivenOptions given, FlinkSqlSession session) {
     QueryStatement.Create create = entry.parsed();
+    QueryStatement.Create judged = renames.asOfNow(create);
     QueryOptions options = asInFile(given);
     Proposal proposal =
         new Proposals(services, () -> session, compiler)
             .create(
-                create.name(),
-                new GivenOptions(options, given.readFrom(), given.outputFrom(), false, false),
-                create.body());
+                judged,
+                new GivenOptions(
+                    options,
+                    given.readFrom(),
+                    given.outputFrom(),
+                    false,
+                    given.keepsState() && judged.stateFrom().isPresent()));
+    List<String> start = new ArrayList<>(given.startSql());
+    if (proposal.origin() != null) {
+      create
+          .stateFrom()
+          .ifPresent(from -> start.add(from.key() + " = " + Quoting.string(from.text())));
+      if (given.keepsState()) {
+        start.add("KEEP_STATE = TRUE");
+      }
+    }
+    boolean loses = proposal.change().losesState();
     List<String> shown = new ArrayList<>(options.forJob().sql());
-    shown.addAll(given.startSql());
-    List<String> with = new ArrayList<>(options.withAppliedFrom(folder).sql());
-    with.addAll(given.startSql());
+    shown.addAll(start);
+    List<String> with =
+        new ArrayList<>(
+            loses
+                ? forced(options.withAppliedFrom(folder))
+                : options.withAppliedFrom(folder).sql());
+    with.addAll(start);
     Step step =
         new Step(
-            Step.Action.CREATE,
+            loses && !force ? Step.Action.REFUSE : Step.Action.CREATE,
             Step.QUERY,
             create.name(),
             entry.declaration().place(),
             proposal.change().verdict().name(),
-            proposal.change().reason(),
+            force ? proposal.change().reason() : proposal.change().reasonAnd(Advice.FOLDER),
             "",
             text(shown, create.body().text()),
             entry.declaration().afterSetup(statement("CREATE", create, with)),

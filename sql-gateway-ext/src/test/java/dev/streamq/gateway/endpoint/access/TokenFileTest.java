@@ -24,7 +24,13 @@ class TokenFileTest {
 
   @ParameterizedTest
   @ValueSource(
-      strings = {"$", "\uFEFF $\r//", "admin admin $", "# One line./other viewer x$/admin ADMIN $"})
+      strings = {
+        "$",
+        "\uFEFF $\r//",
+        "admin admin $",
+        "admin admin $  # For CI.",
+        "# One line./other viewer x$/admin ADMIN $"
+      })
   void aTokenAloneIsAnAdmins(String text) throws IOException {
     assertThat(read(text).callerOf("Bearer " + TOKEN))
         .contains(new Caller("admin", Caller.Role.ADMIN));
@@ -39,6 +45,7 @@ class TokenFileTest {
     "a $, role admin or viewer",
     "a $ viewer, role admin or viewer",
     "/a viewer short, Line 2",
+    "a viewer \"$\", in quotes",
     "a viewer $/b admin $, repeats an earlier token"
   })
   void aMistakeIsNamedAndNoTokenQuoted(String text, String error) {

@@ -11,11 +11,14 @@ statement
     | ALTER STREAMING QUERY ifExists? name SKIP_WORD BAD RECORD                         # skipBadRecord
     | ALTER STREAMING QUERY ifExists? name CANCEL CHANGE                                # cancelChange
     | ALTER STREAMING QUERY ifExists? name RENAME TO name                               # renameQuery
+    | ALTER STREAMING QUERY ifExists? name REDRIVE DEAD LETTERS                         # redrive
     | EXPLAIN change                                                                    # explain
     | DROP STREAMING QUERY ifExists? name                                               # dropQuery
     | SHOW STREAMING QUERIES (LIKE STRING)?                                             # showQueries
     | SHOW CREATE STREAMING QUERY name (REVISION NUMBER)?                               # showCreate
     | SHOW STREAMING QUERY EVENTS name                                                  # showEvents
+    | SHOW STREAMING QUERY CHECKPOINTS name                                             # showCheckpoints
+    | SHOW STREAMING QUERY STATE name (WHERE expr)? (LIMIT NUMBER)?                     # showState
     | DESCRIBE STREAMING QUERY name                                                     # describeQuery
     | CREATE (OR REPLACE)? EXTERNAL DATA SOURCE ifNotExists? name WITH optionList       # createSource
     | ALTER EXTERNAL DATA SOURCE name SET optionList                                    # alterSource
@@ -60,5 +63,5 @@ columnName
     | RETURNING | REVISION | RIGHT | RLIKE | SCHEMA | SEMI | SET | SHOW | SOURCE | SOURCES
     | STREAMING | STRUCT | THEN | TOPIC | TOPICS | TUPLE | UNION | UPSERT | USING | WATERMARK
     | WHERE | WITHOUT | XOR | ASC | DESC | ORDER | BAD | CANCEL | CHANGE | EVENTS | EXPLAIN | RECORD | SKIP_WORD
-    | KEY_SCHEMA | RENAME | TO
+    | KEY_SCHEMA | RENAME | TO | CHECKPOINTS | DEAD | LETTERS | REDRIVE | STATE
     ;
