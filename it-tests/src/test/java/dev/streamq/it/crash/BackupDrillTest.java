@@ -8,6 +8,7 @@ import static dev.streamq.it.harness.Queries.TABLES;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import dev.streamq.it.harness.BrokerProcess;
 import dev.streamq.it.harness.Child;
 import dev.streamq.it.harness.Kafka;
 import dev.streamq.it.harness.Postgres;
@@ -21,6 +22,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.flink.util.FileUtils;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -33,7 +35,17 @@ class BackupDrillTest {
   private static final int PARTITIONS = 2;
 
   private final Path directory = Workspace.newDirectory("drill");
-  private final Kafka kafka = Kafka.shared();
+
+  /** A broker of its own, since the lost installation leaves transactions open. */
+  private final BrokerProcess broker = new BrokerProcess(directory);
+
+  private final Kafka kafka = new Kafka(broker.awaitReady().address());
+
+  @AfterEach
+  void stopBroker() {
+    kafka.close();
+    broker.close();
+  }
 
   private String streamq(UpProcess up, String... arguments) {
     return Child.streamq(
@@ -92,10 +104,14 @@ class BackupDrillTest {
     List<String> events =
         kafka.values("drill_in").stream().filter(event -> !event.startsWith("last")).toList();
 
+    List<String> leftOpen = kafka.openTransactions();
+
     try (UpProcess found = up("found", "--registry", Postgres.shared().newSchema());
         Sql sql = found.connect()) {
-      assertThat(streamq(found, "restore", "--from", "my backup"))
-          .contains("`counted` is RUNNING", "`hopped` is RUNNING");
+      String report = streamq(found, "restore", "--from", "my backup");
+      assertThat(report).contains("`counted` is RUNNING", "`hopped` is RUNNING");
+      assertThat(leftOpen).allMatch(report::contains);
+      leftOpen.forEach(id -> kafka.ask(admin -> admin.forceTerminateTransaction(id).result()));
 
       eventually(
           () ->

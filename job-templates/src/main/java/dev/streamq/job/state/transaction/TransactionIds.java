@@ -9,11 +9,20 @@ public record TransactionIds(String queryId, int generation) {
     return stem() + write;
   }
 
+  /** Whether it belongs to any generation of that query. */
+  public static boolean isOfQuery(String transactionalId, String queryId) {
+    return transactionalId.startsWith(stemOf(queryId));
+  }
+
   boolean includes(String transactionalId) {
     return transactionalId.startsWith(stem());
   }
 
   private String stem() {
-    return "streamq-" + queryId + "-" + generation + "-";
+    return stemOf(queryId) + generation + "-";
+  }
+
+  private static String stemOf(String queryId) {
+    return "streamq-" + queryId + "-";
   }
 }

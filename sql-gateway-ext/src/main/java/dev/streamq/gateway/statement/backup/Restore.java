@@ -3,6 +3,8 @@ package dev.streamq.gateway.statement.backup;
 import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.toSet;
 
+import dev.streamq.connector.admin.BrokerException;
+import dev.streamq.connector.transaction.TransactionAdmin;
 import dev.streamq.error.StreamQException;
 import dev.streamq.gateway.query.Definition;
 import dev.streamq.gateway.query.Query;
@@ -15,7 +17,9 @@ import dev.streamq.gateway.statement.Services;
 import dev.streamq.gateway.status.Status;
 import dev.streamq.job.graph.JobIds;
 import dev.streamq.job.kafka.DataSource;
+import dev.streamq.job.state.transaction.TransactionIds;
 import dev.streamq.yql.ast.Quoting;
+import dev.streamq.yql.plan.KafkaCluster;
 import dev.streamq.yql.plan.QueryPlan;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -99,6 +103,7 @@ final class Restore {
     List<String> report = new ArrayList<>();
     for (Map.Entry<QueryImage, BackedUpQuery> one : images.entrySet()) {
       report.add(awaitStart(one.getKey().query()) + " " + repeats(one.getValue()));
+      openTransactions(one.getValue().query()).ifPresent(report::add);
     }
     report.add(
         "Restored from "
@@ -209,6 +214,29 @@ final class Restore {
         + Status.of(now, services.leadership().observedJobs())
         + "."
         + (now.trouble().lastError() == null ? "" : " " + now.trouble().lastError());
+  }
+
+  /** They are only reported, since nothing here can tell whether the original still runs. */
+  private Optional<String> openTransactions(Query original) {
+    List<String> open = new ArrayList<>();
+    for (KafkaCluster cluster : original.revision().transactionalClusters()) {
+      try (TransactionAdmin admin =
+          new TransactionAdmin(services.sources().clientProperties(cluster))) {
+        admin.listOpen().stream()
+            .filter(id -> TransactionIds.isOfQuery(id, original.id()))
+            .forEach(open::add);
+      } catch (BrokerException | StreamQException e) {
+        return Optional.of(
+            "  It is not known whether its original has open transactions. " + e.getMessage());
+      }
+    }
+    return open.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            "  Its original has open transactions: "
+                + String.join(", ", open)
+                + ". If the original is gone, they hide the new output from readers until they time out, by default after 15 minutes."
+                + " To end one now, run Kafka's kafka-transactions.sh with forceTerminateTransaction --transactionalId ID.");
   }
 
   private static String repeats(BackedUpQuery saved) {
