@@ -4,6 +4,7 @@ import static dev.streamq.it.harness.Eventually.eventually;
 import static dev.streamq.it.harness.Queries.COPY;
 import static dev.streamq.it.harness.Queries.EXACTLY_ONCE;
 import static dev.streamq.it.harness.Queries.OFTEN;
+import static dev.streamq.it.harness.Queries.RARELY;
 import static dev.streamq.it.harness.Queries.TABLES;
 import static dev.streamq.it.harness.Queries.create;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -15,12 +16,18 @@ import dev.streamq.it.harness.EngineTest;
 import dev.streamq.it.harness.Hopping;
 import dev.streamq.it.harness.Workspace;
 import dev.streamq.job.graph.JobIds;
+import dev.streamq.job.state.checkpoint.Directories;
+import dev.streamq.job.state.checkpoint.QueryCheckpoints;
+import dev.streamq.job.state.checkpoint.Snapshot;
+import dev.streamq.job.state.checkpoint.SnapshotCopy;
+import dev.streamq.job.state.checkpoint.StoredFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.flink.util.FileUtils;
 import org.junit.jupiter.api.Test;
 
@@ -76,6 +83,40 @@ class BackupTest extends EngineTest {
         .contains("restored from");
     assertThat(sql.run("ALTER STREAMING QUERY $q REDRIVE DEAD LETTERS").get(0))
         .containsEntry("failed_again", "1");
+  }
+
+  @Test
+  void aCopyGoesOnWithALaterCheckpointWhenItsOwnIsDeleted() throws InterruptedException {
+    sql.run(
+        create(RARELY + ", 'execution.checkpointing.data-inline-threshold' = '0'", TENS.body()));
+    String job = jobId();
+    QueryCheckpoints checkpoints =
+        new QueryCheckpoints(
+            Directories.qualified(engine.checkpoints().toString()), JobIds.queryId(job));
+    QueryCheckpoints copies =
+        new QueryCheckpoints(Directories.qualified(backup.toString()), "copy");
+    Snapshot first = checkpoints.required(1).snapshot();
+    AtomicBoolean begun = new AtomicBoolean();
+    SnapshotCopy copy =
+        new SnapshotCopy(
+            copies.copyDirectory(1),
+            uid -> true,
+            (done, total) -> {
+              if (!begun.getAndSet(true)) {
+                engine.flink().checkpoint(job);
+                eventually(() -> assertThat(Directories.status(first.directory())).isEmpty());
+              }
+            });
+
+    assertThat(copy.tryToCopy(checkpoints, 1, first)).isEmpty();
+    Snapshot later = checkpoints.required(1).snapshot();
+    Map<String, StoredFile> files = copy.tryToCopy(checkpoints, 1, later).orElseThrow();
+
+    sql.run("DROP STREAMING QUERY $q");
+    assertThat(copies.verify(copies.required(1).snapshot()).snapshot().id())
+        .isEqualTo(later.id())
+        .isGreaterThan(first.id());
+    assertThat(Directories.list(copies.copyDirectory(1))).hasSameSizeAs(files.keySet());
   }
 
   @Test
