@@ -36,7 +36,7 @@ DO BEGIN
   INSERT INTO b
   SELECT k, COUNT(*) AS a1, COUNT(DISTINCT x) AS a2, COUNT_IF(x > 1) AS a3, SUM(x) AS a4, SUM_IF(d, x > 1) AS a5, AVG(x) AS a6,
     MIN(k) AS a7, MAX(ts) AS a8, SOME(d) AS a9, MIN_BY(k, x) AS b1, MAX_BY(k, d) AS b2, AGG_LIST(x) AS b3, AGG_LIST(k, 3) AS b4,
-    VARIANCE(d) AS b5, VAR_POP(d) AS b6, STDDEV(x) AS b7, STDDEV_POP(x) AS b8, BOOL_AND(x > 1) AS b9, BOOL_OR(x > 1) AS c1
+    VARIANCE(d) AS b5, VAR_POP(d) AS b6, STDDEV(x) AS b7, STDDEV_POP(x) AS b8, MIN(x > 1) AS b9, MAX(x > 1) AS c1
   FROM a WITH (FORMAT = csv_with_names, csv_delimiter = ";", SCHEMA (k String, x Int64, d Double, ts Timestamp))
   GROUP BY k, x % 2 AS odd, HOP(ts, "PT10S", "PT1M", "PT20S");
 END DO;

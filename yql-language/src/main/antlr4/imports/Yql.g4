@@ -1,7 +1,8 @@
 // The YQL of bodies and previews. Nesting checks the depth of the tokens before these rules recurse.
 parser grammar Yql;
 
-block: DO BEGIN SEMICOLON* (step (SEMICOLON+ step)* SEMICOLON*)? END DO;
+block: DO BEGIN steps END DO;
+steps: SEMICOLON* (step (SEMICOLON+ step)* SEMICOLON*)?;
 
 step
     : PRAGMA name (DOT name)? (EQUALS scalar | OPEN scalar (COMMA scalar)* CLOSE)?      # pragma
@@ -9,7 +10,14 @@ step
     | VARIABLE EQUALS (query | compositeType | expr)                                    # define
     | verb=(INSERT | UPSERT | REPLACE) INTO path (WITH (optionList | option))? nameList? query # insert
     | query                                                                             # bareQuery
+    | VARIABLE (COMMA VARIABLE)+ EQUALS expr                                            # unpack
+    | DEFINE (ACTION | SUBQUERY) VARIABLE parameters AS steps END DEFINE                # defineBlock
+    | DO blockCall                                                                      # doCall
+    | block                                                                             # doBlock
     ;
+parameters: OPEN (parameter (COMMA parameter)*)? CLOSE;
+parameter: VARIABLE QUESTION?;
+blockCall: (VARIABLE | AS_TABLE | EMPTY_ACTION) OPEN (expr (COMMA expr)*)? CLOSE;
 
 query: term (UNION (ALL | DISTINCT)? term)* (ORDER BY sortKey (COMMA sortKey)*)? (LIMIT NUMBER)?;
 sortKey: expr (ASC | DESC)?;
@@ -22,9 +30,9 @@ select
 item: (name DOT)? STAR | named;
 named: expr (AS anyName)?;
 
-source: ANY? (path | OPEN query CLOSE) hints? alias? hints? flatten?;
+source: ANY? (blockCall | path | OPEN query CLOSE) hints? alias? hints? flatten?;
 path: (TOPIC COLON)? (VARIABLE | (name DOT)? (name DOT)? name | name DOT VARIABLE);
-alias: AS name | WORD | QUOTED_NAME;
+alias: AS name | WORD | QUOTED_NAME | aliasWord;
 hints: WITH (OPEN hint (COMMA hint)* COMMA? CLOSE | hint);
 hint
     : (SCHEMA | KEY_SCHEMA) EQUALS? (OPEN column (COMMA column)* COMMA? CLOSE | compositeType) # schemaHint
@@ -57,7 +65,7 @@ predicate
     | (IS NOT? | NOT) NULL                                                              # nullness
     | NOT? op=(LIKE | ILIKE | REGEXP | RLIKE | MATCH) value (ESCAPE value)?             # match
     | NOT? BETWEEN value AND value                                                      # between
-    | NOT? IN value                                                                     # membership
+    | NOT? IN COMPACT? value                                                            # membership
     ;
 
 // As in YQL, NOT binds tighter than any operator with two sides, and || tighter than *.
@@ -80,7 +88,7 @@ primary
     | CAST OPEN expr AS (type | VARIABLE) CLOSE                                         # cast
     | CASE subject=expr? (WHEN expr THEN expr)+ (ELSE otherwise=expr)? END              # choice
     | op=(JSON_VALUE | JSON_EXISTS | JSON_QUERY) OPEN expr COMMA STRING (RETURNING type)? jsonFallback* CLOSE # json
-    | OPEN (VARIABLE (COMMA VARIABLE)*)? CLOSE ARROW lambdaBody                         # lambda
+    | parameters ARROW lambdaBody                                                       # lambda
     | OPEN (expr (COMMA expr)* COMMA?)? CLOSE                                           # parenthesised
     | OPEN_LIST (expr (COMMA expr)* COMMA?)? CLOSE_LIST                                 # listLiteral
     | OPEN_STRUCT (member (COMMA member)* COMMA?)? CLOSE_STRUCT                         # structLiteral

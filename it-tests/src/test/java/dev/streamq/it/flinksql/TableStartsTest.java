@@ -102,6 +102,21 @@ class TableStartsTest extends EngineTest {
   }
 
   @Test
+  void aPragmaNamesTheGroupOfANewQueryAndNeverRewindsIt() {
+    kafka.send(in, "done", "waiting");
+    commit(1);
+    String body = Queries.COPY.replace("DO BEGIN", "DO BEGIN PRAGMA kafka.Consumer = '$group';");
+    sql.run(create(OFTEN + ", RESOURCE_POOL = 'default'", body));
+    awaitOutput("waiting");
+    assertThat(sql.show("$q").get("note"))
+        .contains("commits no offsets", "RESOURCE_POOL has no effect");
+
+    sql.run("ALTER STREAMING QUERY $q AS " + body.replace("BEGIN", "BEGIN PRAGMA EmitAggApply;"));
+    kafka.send(in, "next");
+    awaitOutput("waiting", "next");
+  }
+
+  @Test
   void anActiveGroupIsRefusedUntilItsConsumersHaveLeft() {
     kafka.send(in, "done", "waiting");
     commit(1);

@@ -113,7 +113,7 @@ class StatementsTest extends EngineTest {
   void topicsCanBeMadeFilledPreviewedAndDropped() {
     String topic = sql.expand("$t");
     sql.run(
-        "CREATE TOPIC $t WITH (min_active_partitions = 3, retention_period = Interval('PT2H')); CREATE TOPIC IF NOT EXISTS $t");
+        "CREATE TOPIC $t (CONSUMER a, CONSUMER b WITH (important = true)) WITH (partition_count_limit = 9, min_active_partitions = 3, retention_period = Interval('PT2H')); CREATE TOPIC IF NOT EXISTS $t");
     ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
     assertThat(
             kafka

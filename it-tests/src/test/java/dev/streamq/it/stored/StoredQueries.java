@@ -17,7 +17,7 @@ final class StoredQueries {
         ListSort(AGG_LIST(DISTINCT x)) AS all_x,
         VARIANCE(d) AS variance, STDDEV(d) AS deviation,
         VAR_POP(x) AS variance_pop, Math::Round(STDDEV_POP(x), -6) AS deviation_pop,
-        BOOL_AND(x > 1) AS all_large, BOOL_OR(x > 1) AS any_large
+        MIN(x > 1) AS all_large, MAX(x > 1) AS any_large
       FROM aggregates_in WITH (FORMAT = json_each_row, WATERMARK_IDLE_TIMEOUT = "P1D", SCHEMA (
         ms Int64, k String, flag Bool, i8 Int8, u64 Uint64, f Double, text Utf8, id Uuid, day Date,
         second Datetime, moment Timestamp, items List<Int32>, absent Int32, x Int64, d Double, s String))

@@ -60,8 +60,9 @@ public record DataSource(
       }
       switch (option.key()) {
         case "SOURCE_TYPE" -> option.choice(TYPE);
-        // YDB's switch for an optimisation, which changes no result.
+        // YDB's switches for an optimisation, which changes no result.
         case "SHARED_READING" -> option.flag();
+        case "SHARED_READING_GROUP" -> option.text();
         case "LOCATION" -> newLocation = location(option);
         default -> newProperties.put(propertyName(option), option.text());
       }

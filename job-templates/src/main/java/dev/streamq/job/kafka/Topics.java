@@ -20,6 +20,7 @@ import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
+import java.util.regex.Pattern;
 import org.apache.kafka.clients.admin.CreateTopicsOptions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -34,6 +35,11 @@ import org.jspecify.annotations.Nullable;
 public final class Topics {
   private static final int MAX_PARTITIONS = 10_000;
   private static final Duration POLL = Duration.ofMillis(10);
+
+  /** YDB's options for a topic's capacity and billing, which Kafka has no use for. */
+  private static final Pattern WITHOUT_EFFECT =
+      Pattern.compile(
+          "PARTITION_COUNT_LIMIT|MAX_ACTIVE_PARTITIONS|PARTITION_WRITE_\\w+|AUTO_PARTITIONING_\\w+|METERING_MODE");
 
   private final DataSources sources;
 
@@ -178,7 +184,7 @@ public final class Topics {
         partitions = option.count(MAX_PARTITIONS);
       } else if (option.key().equals("REPLICATION_FACTOR")) {
         copies = Optional.of((short) option.count(Short.MAX_VALUE));
-      } else {
+      } else if (!WITHOUT_EFFECT.matcher(option.key()).matches()) {
         Map.Entry<String, String> setting = setting(option);
         if (settings.put(setting.getKey(), setting.getValue()) != null) {
           throw option.refused("Another option sets " + setting.getKey() + " too. Remove one.");

@@ -1,6 +1,7 @@
 package dev.streamq.job.options;
 
 import dev.streamq.error.StreamQException;
+import dev.streamq.yql.ast.Body;
 import dev.streamq.yql.ast.Option;
 import dev.streamq.yql.ast.QueryStatement;
 import dev.streamq.yql.ast.Quoting;
@@ -60,6 +61,24 @@ public record GivenOptions(
 
   public GivenOptions withoutStart() {
     return new GivenOptions(lasting, null, null, force, keepsState);
+  }
+
+  /**
+   * A body's {@code PRAGMA kafka.Consumer} says where a new query starts, unless an option does.
+   */
+  public static GivenOptions of(QueryStatement.Create create, Instant now) {
+    GivenOptions given = of(create.options(), now);
+    if (given.movesStart()
+        || given.keepsState
+        || create.stateFrom().isPresent()
+        || !(create.body() instanceof Body.Yql yql)) {
+      return given;
+    }
+    return yql.consumerGroup()
+        .map(
+            group ->
+                new GivenOptions(given.lasting, ReadFrom.call(ReadFrom.GROUP, group), given.force))
+        .orElse(given);
   }
 
   public static GivenOptions of(List<Option> options, Instant now) {
@@ -129,7 +148,8 @@ public record GivenOptions(
       case QueryOptions.DEAD_LETTER_TOPIC,
           QueryOptions.STOPPED_BY,
           QueryOptions.SETUP,
-          QueryOptions.APPLIED_FROM ->
+          QueryOptions.APPLIED_FROM,
+          QueryOptions.RESOURCE_POOL ->
           option.text();
       case Guarantee.OPTION -> Guarantee.of(option).name().toLowerCase(Locale.ROOT);
       default -> {

@@ -33,6 +33,7 @@ public record QueryOptions(Map<String, String> values) {
   static final String DEAD_LETTER_TOPIC = "DEAD_LETTER_TOPIC";
   static final String SETUP = "SETUP";
   static final String APPLIED_FROM = "APPLIED_FROM";
+  static final String RESOURCE_POOL = "RESOURCE_POOL";
   static final String OFF = "OFF";
 
   private static final int FORMAT_VERSION = 1;
@@ -133,6 +134,13 @@ public record QueryOptions(Map<String, String> values) {
     return new QueryOptions(reset);
   }
 
+  /** What to say of the options that are accepted only so that YDB's queries run. */
+  public List<String> notes() {
+    return values.containsKey(RESOURCE_POOL)
+        ? List.of(RESOURCE_POOL + " has no effect.")
+        : List.of();
+  }
+
   public Duration checkpointInterval() {
     return Duration.parse(values.getOrDefault(CHECKPOINT_INTERVAL, "PT10S"));
   }
@@ -182,6 +190,7 @@ public record QueryOptions(Map<String, String> values) {
     merged.remove(IDLE_ADVANCE, OFF);
     merged.remove(DEAD_LETTER_TOPIC, "");
     merged.remove(SETUP, "");
+    merged.remove(RESOURCE_POOL, "");
     merged.remove(APPLIED_FROM, "");
     return new QueryOptions(merged);
   }

@@ -177,7 +177,7 @@ public final class RunQuery {
               throw option.refused(
                   "STATE_FROM needs a gateway. Under flink run, a query's state is that in --state-dir.");
             });
-    GivenOptions given = GivenOptions.of(query.options(), Instant.now());
+    GivenOptions given = GivenOptions.of(query, Instant.now());
     if (!given.lasting().run()) {
       throw StreamQException.invalid("RUN = FALSE has no meaning under flink run. Remove it.");
     }

@@ -8,6 +8,7 @@ import dev.streamq.job.flinksql.FlinkSqlSession;
 import dev.streamq.job.state.fit.StateFit;
 import dev.streamq.runtime.preview.Yql;
 import dev.streamq.yql.plan.QueryPlan;
+import dev.streamq.yql.plan.StoredJson;
 import dev.streamq.yql.plan.TopicRead;
 import dev.streamq.yql.plan.YqlPlan;
 import java.util.List;
@@ -71,7 +72,17 @@ class PlansTest {
           INSERT INTO o SELECT ts + ^INTERVAL '1' DAY, k FROM $e                  => Interval("PT1M")
           INSERT INTO o SELECT k FROM $e WHERE k IN (^SELECT k FROM dim)          => subquery inside an expression
           INSERT INTO o SELECT k FROM $e WHERE k IN ^$e                           => JOIN it instead
-          ^DEFINE ACTION $a() AS SELECT 1                                         => DEFINE ACTION is not supported
+          DEFINE ACTION $a() AS ^SELECT 1 END DEFINE; DO $a()                      => go nowhere
+          DEFINE ACTION $a($x, $y?) AS END DEFINE; DO ^$a()                       => given 0 arguments, and takes 1 to 2
+          DEFINE ACTION $a($x?, ^$y) AS END DEFINE                                => Only the last parameters
+          DEFINE ACTION $a() AS ^PRAGMA yson.Strict END DEFINE                    => for the whole body
+          DEFINE ACTION $a() AS $x = 1 END DEFINE; DO $a(); INSERT INTO o SELECT ^$x FROM $e => Unknown name $x
+          DEFINE ACTION $a() AS END DEFINE; INSERT INTO o SELECT * FROM ^$a()     => DEFINE SUBQUERY
+          DEFINE ACTION $a() AS END DEFINE; INSERT INTO o SELECT ^$a FROM $e      => no value
+          DO ^$e()                                                                => DEFINE ACTION
+          ^DEFINE SUBQUERY $s() AS INSERT INTO o SELECT k FROM $e END DEFINE      => then one SELECT
+          DEFINE SUBQUERY $s($f) AS SELECT * FROM ^$f($f) END DEFINE; $r = SELECT * FROM $s($s) => None may call itself
+          $r = SELECT * FROM AS_TABLE(^[1])                                       => a List of Structs
           INSERT INTO o SELECT k FROM $e WHERE k = ^“a”                           => curly quote
           INSERT INTO o SELECT k, ^COUNT(*) FROM $e                               => GROUP BY HOP
           INSERT INTO o SELECT k, COUNT(*) FROM $e GROUP BY ^k                    => GROUP BY without a window
@@ -123,6 +134,57 @@ class PlansTest {
         .isInstanceOf(StreamQException.class)
         .hasMessageStartingWith("At line 2, column " + (steps.indexOf('^') + 1) + ":")
         .hasMessageContaining(words);
+  }
+
+  @Test
+  void actionsAndSubqueriesGiveThePlanOfTheirStatementsWrittenOut() {
+    assertThat(
+            plan(READ
+                    + """
+      DEFINE SUBQUERY $above($rows, $least?) AS SELECT k FROM $rows WHERE n > $least END DEFINE;
+      DEFINE ACTION $copy($to, $least) AS INSERT INTO $to SELECT k FROM $above($e, $least); END DEFINE;
+      DO $copy("a", 1); DO EMPTY_ACTION(); DO BEGIN DO $copy("b", 2) END DO""")
+                .toJson())
+        .isEqualTo(
+            plan(READ
+                    + """
+      INSERT INTO a SELECT k FROM (SELECT k FROM $e WHERE n > 1);
+      INSERT INTO b SELECT k FROM (SELECT k FROM $e WHERE n > 2)""")
+                .toJson());
+  }
+
+  @Test
+  void actionsThatDoubleEachOtherAreRefused() {
+    String doubling =
+        "DEFINE ACTION $a() AS END DEFINE;"
+            + "DEFINE ACTION $a() AS DO $a(); DO $a() END DEFINE;".repeat(40);
+    assertThatThrownBy(() -> plan(doubling + "DO $a()")).hasMessageContaining("exceeds a limit");
+  }
+
+  @Test
+  void whatOnlyTunesYdbIsNotedAndChangesNothing() {
+    String body =
+        "%s "
+            + READ
+            + """
+      INSERT INTO a SELECT e.k FROM $e AS e JOIN /*+ streamlookup(%s TTL 5) */ dim USING (k);
+      INSERT INTO b SELECT SOME(k) FROM $e WITH (WATERMARK = ts - Interval("PT1S")) GROUP BY HoppingWindow(ts, "PT1S", "PT1S" %s)""";
+    QueryPlan tuned =
+        plan(
+            body.formatted(
+                "PRAGMA dq.AnalyzeQuery = 'true'; PRAGMA EmitAggApply;",
+                "ShuffleMode Hash FullscanLimit 0",
+                ", 'max' AS TimeLimit"));
+
+    assertThat(tuned.notes())
+        .containsExactly(
+            "PRAGMA dq.AnalyzeQuery has no effect.",
+            "PRAGMA EmitAggApply has no effect.",
+            "The hint ShuffleMode has no effect.",
+            "The hint FullscanLimit has no effect.",
+            "TimeLimit has no effect.");
+    assertThat(StoredJson.write(tuned.body()))
+        .isEqualTo(StoredJson.write(plan(body.formatted("", "", "")).body()));
   }
 
   @ParameterizedTest

@@ -257,6 +257,7 @@ public final class StatusReader implements AutoCloseable {
         QueryPlan readable = definition.plan();
         options = definition.options();
         notes.addAll(readable.notes());
+        notes.addAll(options.notes());
         if (TableDecimals.areRoundedBy(readable)) {
           notes.add(
               "The plan is from an earlier release, and rounds its tables' DECIMAL. It could not be compiled again without a loss or an error. To make it exact, ALTER the query with its body; EXPLAIN says what that takes.");

@@ -48,7 +48,7 @@ public sealed interface Expr {
   }
 
   /** {@code locals} are the named expressions before its RETURN. */
-  record Lambda(List<String> parameters, List<Named> locals, Expr result, SourcePosition position)
+  record Lambda(Parameters parameters, List<Named> locals, Expr result, SourcePosition position)
       implements Expr {}
 
   /** {@code value [AS name]}. */

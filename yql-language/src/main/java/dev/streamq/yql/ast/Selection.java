@@ -42,6 +42,13 @@ public sealed interface Selection {
    */
   record Path(List<Expr> parts, boolean isTopic, SourcePosition position) implements Selection {}
 
+  /** A call of a subquery, of an action or of AS_TABLE. {@code callee} is a variable or a name. */
+  record Call(Expr callee, List<Expr> arguments, SourcePosition position) implements Selection {
+    public boolean calls(String builtin) {
+      return callee instanceof Expr.Name name && name.name().equalsIgnoreCase(builtin);
+    }
+  }
+
   /** What stands after FROM or JOIN. */
   record Source(
       Selection rows,

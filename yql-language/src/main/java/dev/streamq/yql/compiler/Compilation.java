@@ -9,8 +9,10 @@ import dev.streamq.yql.plan.Expression;
 import dev.streamq.yql.plan.Operation;
 import dev.streamq.yql.value.BadValueException;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 
@@ -23,20 +25,33 @@ final class Compilation {
   private final Budget budget = new Budget();
   private final EventTimes times = new EventTimes(budget);
   private final Expressions expressions;
+  private final Blocks blocks;
   private final List<Draft> nodes = new ArrayList<>();
   private final List<YqlLowering.Name> names = new ArrayList<>();
+  private final Set<String> notes = new LinkedHashSet<>();
   private boolean usesCatalog;
 
   Compilation(Catalog catalog, TopicSchemas schemas, Pragmas pragmas, boolean preview) {
     this.schemas = schemas;
     this.catalog = catalog;
     this.pragmas = pragmas;
+    notes.addAll(pragmas.notes());
     this.preview = preview;
     this.expressions = new Expressions(this);
+    this.blocks = new Blocks(this);
   }
 
   Pragmas pragmas() {
     return pragmas;
+  }
+
+  /** For a setting that only tunes YDB. */
+  void noteNoEffect(String setting) {
+    notes.add(setting + " has no effect.");
+  }
+
+  List<String> notes() {
+    return List.copyOf(notes);
   }
 
   boolean isPreview() {
@@ -49,6 +64,10 @@ final class Compilation {
 
   EventTimes times() {
     return times;
+  }
+
+  Blocks blocks() {
+    return blocks;
   }
 
   Expressions expressions() {

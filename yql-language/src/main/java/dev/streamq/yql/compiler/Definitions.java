@@ -2,6 +2,7 @@ package dev.streamq.yql.compiler;
 
 import dev.streamq.error.StreamQException;
 import dev.streamq.error.Suggestions;
+import dev.streamq.yql.ast.Body;
 import dev.streamq.yql.ast.Expr;
 import dev.streamq.yql.plan.Expression;
 import dev.streamq.yql.value.Type;
@@ -11,8 +12,10 @@ import org.jspecify.annotations.Nullable;
 
 /** What each {@code $name} stands for at one place. A later definition hides an earlier one. */
 final class Definitions {
-  static final Definitions NONE =
-      new Definitions("", new Known(new Expression.Constant(Type.NULL, null)), null);
+  /** A parameter that a call leaves out. */
+  static final Meaning ABSENT = new Known(new Expression.Constant(Type.NULL, null));
+
+  static final Definitions NONE = new Definitions("", ABSENT, null);
 
   /** The meaning of a name. */
   sealed interface Meaning {}
@@ -23,6 +26,9 @@ final class Definitions {
   record Deferred(Expr value, Definitions visible) implements Meaning {}
 
   record Known(Expression value) implements Meaning {}
+
+  /** An action or a subquery, which is lowered anew for each call. */
+  record Block(Body.DefineBlock definition, Definitions visible) implements Meaning {}
 
   private static final int COMPARISONS_PER_STEP = 64;
 

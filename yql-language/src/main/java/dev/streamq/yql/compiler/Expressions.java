@@ -10,6 +10,7 @@ import dev.streamq.yql.function.CallSite;
 import dev.streamq.yql.function.Library;
 import dev.streamq.yql.function.library.RowFunctions;
 import dev.streamq.yql.function.library.YsonFunctions;
+import dev.streamq.yql.function.operator.Comparisons;
 import dev.streamq.yql.function.operator.Containers;
 import dev.streamq.yql.plan.Expression;
 import dev.streamq.yql.value.BadValueException;
@@ -103,7 +104,9 @@ final class Expressions {
     throw StreamQException.invalid(
         variable.position(),
         variable.name()
-            + " is a SELECT, and using one as a value is not supported. JOIN it instead.");
+            + (meaning instanceof Definitions.Rows
+                ? " is a SELECT, and using one as a value is not supported. JOIN it instead."
+                : " is an action or a subquery, and no value. Call it after DO or FROM."));
   }
 
   private Expression call(Expr.Call call, Scope scope) {
@@ -173,7 +176,8 @@ final class Expressions {
           scope.find(null, "__ydb_" + site.expect(1, 1).constantText(0), name.position()),
           name.position());
     }
-    Builtin function = Library.find(name.name()).orElse(null);
+    boolean ansiIn = name.name().equals("IN") && compilation.pragmas().ansiIn();
+    Builtin function = Library.find(ansiIn ? Comparisons.ANSI_IN : name.name()).orElse(null);
     if (function == null) {
       return catalogCall(name, site);
     }
@@ -219,16 +223,16 @@ final class Expressions {
   }
 
   private Expression inline(Expr.Lambda lambda, Scope scope, List<CallSite.Argument> arguments) {
-    int count = lambda.parameters().size();
-    if (arguments.size() != count) {
-      throw StreamQException.invalid(
-          lambda.position(),
-          "This lambda is given " + arguments.size() + " arguments, and takes " + count + ".");
-    }
+    List<String> names = lambda.parameters().names();
+    lambda.parameters().requireCount(arguments.size(), "This lambda", lambda.position());
     Definitions visible = scope.definitions();
-    for (int i = 0; i < count; i++) {
+    for (int i = 0; i < names.size(); i++) {
       visible =
-          visible.with(lambda.parameters().get(i), new Definitions.Known(arguments.get(i).value()));
+          visible.with(
+              names.get(i),
+              i < arguments.size()
+                  ? new Definitions.Known(arguments.get(i).value())
+                  : Definitions.ABSENT);
     }
     for (Expr.Named local : lambda.locals()) {
       visible =
@@ -303,13 +307,22 @@ final class Expressions {
     @Override
     public Expression.Lambda lambda(List<Type> parameters) {
       List<Integer> ids = new ArrayList<>();
-      List<CallSite.Argument> arguments = new ArrayList<>();
+      List<Expression> values = new ArrayList<>();
       for (Type parameter : parameters) {
         ids.add(nextParameter);
-        arguments.add(
-            new Written(expr, null, scope, new Expression.Parameter(nextParameter++, parameter)));
+        values.add(new Expression.Parameter(nextParameter++, parameter));
       }
-      return new Expression.Lambda(ids, apply(expr, scope, arguments));
+      return new Expression.Lambda(ids, call(values));
+    }
+
+    @Override
+    public Expression call(List<Expression> values) {
+      return apply(
+          expr,
+          scope,
+          values.stream()
+              .<CallSite.Argument>map(given -> new Written(expr, null, scope, given))
+              .toList());
     }
   }
 }

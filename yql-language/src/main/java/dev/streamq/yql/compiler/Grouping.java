@@ -7,19 +7,15 @@ import dev.streamq.error.SourcePosition;
 import dev.streamq.error.StreamQException;
 import dev.streamq.yql.ast.Quoting;
 import dev.streamq.yql.function.CallSite;
-import dev.streamq.yql.function.operator.Containers;
-import dev.streamq.yql.function.operator.DecimalArithmetic;
 import dev.streamq.yql.plan.Aggregate;
 import dev.streamq.yql.plan.Expression;
 import dev.streamq.yql.plan.StoredJson;
-import dev.streamq.yql.value.Kind;
 import dev.streamq.yql.value.Type;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -35,8 +31,6 @@ final class Grouping {
   private static final int START = -1;
   private static final int END = -2;
   private static final int FIRST_AGGREGATE = -3;
-
-  private static final Map<String, Aggregate.Method> METHODS = methods();
 
   private record Use(String name, SourcePosition position) {}
 
@@ -58,41 +52,9 @@ final class Grouping {
     return List.copyOf(byText.values());
   }
 
-  private static Map<String, Aggregate.Method> methods() {
-    Map<String, Aggregate.Method> methods = new HashMap<>();
-    Stream.of(Aggregate.Method.values()).forEach(method -> methods.put(key(method.name()), method));
-    Map.of(
-            Aggregate.Method.AGGREGATE_LIST,
-            "AGGLIST AGGLISTDISTINCT AGGREGATELISTDISTINCT",
-            Aggregate.Method.VARIANCE,
-            "VARIANCESAMPLE VARSAMP",
-            Aggregate.Method.VARIANCE_POPULATION,
-            "VARPOP POPULATIONVARIANCE",
-            Aggregate.Method.STDDEV,
-            "STDDEVSAMPLE STDDEVSAMP",
-            Aggregate.Method.STDDEV_POPULATION,
-            "STDDEVPOP POPULATIONSTDDEV",
-            Aggregate.Method.SUM,
-            "SUMIF",
-            Aggregate.Method.AVG,
-            "AVGIF",
-            Aggregate.Method.MIN,
-            "BOOLAND",
-            Aggregate.Method.MAX,
-            "BOOLOR")
-        .forEach(
-            (method, names) ->
-                Stream.of(names.split(" ", -1)).forEach(name -> methods.put(name, method)));
-    return methods;
-  }
-
-  private static String key(String function) {
-    return function.toUpperCase(Locale.ROOT).replace("_", "");
-  }
-
   static boolean handles(String function) {
-    return METHODS.containsKey(key(function))
-        || Set.of("HOPSTART", "HOPEND").contains(key(function));
+    return AggregateCalls.has(function)
+        || Set.of("HOPSTART", "HOPEND").contains(AggregateCalls.key(function));
   }
 
   List<Expression> keys() {
@@ -104,30 +66,18 @@ final class Grouping {
   }
 
   Expression call(String function, boolean distinct, CallSite site) {
-    String name = key(function);
-    Aggregate.Method method = METHODS.get(name);
-    if (method == null) {
+    if (!AggregateCalls.has(function)) {
       site.expect(0, 0);
-      return new Expression.Column(name.equals("HOPSTART") ? START : END, Type.TIMESTAMP);
+      return new Expression.Column(
+          AggregateCalls.key(function).equals("HOPSTART") ? START : END, Type.TIMESTAMP);
     }
-    Expression input = budget.store(input(name, method, site), site.position());
-    if (!isOverRow(input, Set.of())) {
+    Aggregate aggregate = AggregateCalls.of(function, distinct, site);
+    if (!isOverRow(budget.store(aggregate.input(), site.position()), Set.of())) {
       throw site.refuse(
           "The argument of "
               + function
               + " cannot hold another aggregate, or a parameter of a lambda around it.");
     }
-    boolean unique = distinct || name.endsWith("DISTINCT");
-    if (unique && !input.type().isOrdered()) {
-      throw site.refuse(
-          "DISTINCT cannot compare values of type " + input.type() + ". CAST them to String.");
-    }
-    long limit =
-        method == Aggregate.Method.AGGREGATE_LIST && site.count() == 2
-            ? (Long) site.constant(1, Type.INT64)
-            : 0;
-    Aggregate aggregate =
-        new Aggregate(method, input, unique, Math.max(0, limit), result(method, input.type()));
     standIns.putIfAbsent(aggregate, FIRST_AGGREGATE - standIns.size());
     return new Expression.Column(requireNonNull(standIns.get(aggregate)), aggregate.type());
   }
@@ -144,47 +94,6 @@ final class Grouping {
     return input instanceof Expression.Column column
         ? column.index() >= 0
         : input.children().stream().allMatch(child -> isOverRow(child, bound));
-  }
-
-  private static Expression input(String name, Aggregate.Method method, CallSite site) {
-    if (name.equals("SUMIF") || name.equals("AVGIF")) {
-      Expression value = site.expect(2, 2).such(0, type -> type.kind().isNumber(), "a number");
-      return new Expression.Call("IF", List.of(site.as(1, Type.BOOL), value), value.type());
-    }
-    return name.startsWith("BOOL") ? site.expect(1, 1).as(0, Type.BOOL) : input(method, site);
-  }
-
-  private static Expression input(Aggregate.Method method, CallSite site) {
-    String comparable = "a value that can be compared";
-    return switch (method) {
-      case COUNT ->
-          site.expect(0, 1).count() == 0 ? Expression.Constant.of(Type.BOOL, true) : site.value(0);
-      case COUNT_IF -> site.expect(1, 1).as(0, Type.BOOL);
-      case SUM, AVG ->
-          site.expect(1, 1)
-              .such(0, type -> type.kind().isNumber() || type.kind().isInterval(), "a number");
-      case MIN, MAX -> site.expect(1, 1).such(0, Type::isOrdered, comparable);
-      case SOME -> site.expect(1, 1).value(0);
-      case MIN_BY, MAX_BY ->
-          Containers.tuple(
-              List.of(site.expect(2, 2).value(0), site.such(1, Type::isOrdered, comparable)));
-      case AGGREGATE_LIST -> site.expect(1, 2).value(0);
-      case VARIANCE, VARIANCE_POPULATION, STDDEV, STDDEV_POPULATION ->
-          site.expect(1, 1).such(0, type -> type.kind().isNumber(), "a number");
-    };
-  }
-
-  private static Type result(Aggregate.Method method, Type input) {
-    Type wide = input.kind().isUnsigned() ? Type.UINT64 : Type.INT64;
-    return switch (method) {
-      case COUNT, COUNT_IF -> Type.UINT64;
-      case SUM -> input.kind().isInteger() ? wide : DecimalArithmetic.sumType(input);
-      case AVG -> input.kind().isInterval() || input.kind() == Kind.DECIMAL ? input : Type.DOUBLE;
-      case MIN, MAX, SOME -> input;
-      case MIN_BY, MAX_BY -> input.item(0);
-      case AGGREGATE_LIST -> Type.list(input);
-      case VARIANCE, VARIANCE_POPULATION, STDDEV, STDDEV_POPULATION -> Type.DOUBLE;
-    };
   }
 
   /** Call it once, when everything has been lowered. */

@@ -29,6 +29,9 @@ record Joins(Compilation compilation, Definitions definitions, Selection.Join cl
   private static final Pattern SETTING =
       Pattern.compile("(?i)(TTL|MaxCachedRows|MaxDelayedRows)\\W+([0-9]{1,9})\\b");
 
+  private static final Pattern WITHOUT_EFFECT =
+      Pattern.compile("(?i)\\b(ShuffleMode|FullscanLimit)\\W+\\w+");
+
   /** {@code any} says that one row for each key is enough. */
   record Side(Relation rows, boolean any) {}
 
@@ -135,7 +138,11 @@ record Joins(Compilation compilation, Definitions definitions, Selection.Join cl
 
   private Operation.Lookup lookup(String hint, List<Key> keys, List<Operation> steps) {
     Map<String, Long> settings = new HashMap<>();
-    Matcher setting = SETTING.matcher(hint);
+    WITHOUT_EFFECT
+        .matcher(hint)
+        .results()
+        .forEach(found -> compilation.noteNoEffect("The hint " + found.group(1)));
+    Matcher setting = SETTING.matcher(WITHOUT_EFFECT.matcher(hint).replaceAll(""));
     while (setting.find()) {
       settings.put(setting.group(1).toUpperCase(Locale.ROOT), Long.valueOf(setting.group(2)));
     }

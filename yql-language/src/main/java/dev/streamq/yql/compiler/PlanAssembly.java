@@ -74,7 +74,7 @@ final class PlanAssembly {
         pragmas.checkpointsDisabled(),
         pragmas.maxParallelism(),
         plan.stateHolders.stream().distinct().toList(),
-        pragmas.notes());
+        compilation.notes());
   }
 
   /** Scans that agree become one read, whose messages are fetched and decoded once. */

@@ -8,7 +8,9 @@ import dev.streamq.error.StreamQException;
 import dev.streamq.yql.ast.Expr;
 import dev.streamq.yql.ast.Quoting;
 import dev.streamq.yql.ast.Selection;
+import dev.streamq.yql.function.CallSite;
 import dev.streamq.yql.function.Coercions;
+import dev.streamq.yql.function.operator.Containers;
 import dev.streamq.yql.plan.Aggregate;
 import dev.streamq.yql.plan.Expression;
 import dev.streamq.yql.plan.Operation;
@@ -20,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -42,6 +45,11 @@ final class Selects {
     if (rows instanceof Selection.Union union) {
       return union(union);
     }
+    if (rows instanceof Selection.Call call) {
+      return call.calls("AS_TABLE")
+          ? asTable(call)
+          : compilation.blocks().select(call, definitions);
+    }
     if (rows instanceof Selection.Sort) {
       throw StreamQException.invalid(
           rows.position(),
@@ -50,6 +58,35 @@ final class Selects {
     throw StreamQException.invalid(
         rows.position(),
         "LIMIT is supported only at the end of a PREVIEW: a streaming query runs until it is dropped. Remove it.");
+  }
+
+  /** A row for each Struct of a List. */
+  private Relation asTable(Selection.Call call) {
+    SourcePosition position = call.position();
+    CallSite site =
+        expressions.site(
+            "AS_TABLE",
+            call.arguments().stream().map(argument -> new Expr.Named(argument, null)).toList(),
+            new Scope(definitions, List.of(), null),
+            position);
+    Type row = site.expect(1, 1).item(0);
+    if (row.names().isEmpty()) {
+      throw site.refuse(0, "AS_TABLE needs a List of Structs, as in [<|id: 1|>].");
+    }
+    Draft start = compilation.add(new Operation.OneRow(), List.of(), 0, position);
+    Operation items = new Operation.Flatten(compilation.budget().store(site.list(0), position), 0);
+    return project(
+        compilation.add(items, List.of(start), 1, position),
+        IntStream.range(0, row.names().size())
+            .mapToObj(
+                i ->
+                    new Relation.Field(
+                        null,
+                        row.names().get(i),
+                        Containers.member(new Expression.Column(0, row), i),
+                        false))
+            .toList(),
+        position);
   }
 
   private Relation select(Selection.Select select) {

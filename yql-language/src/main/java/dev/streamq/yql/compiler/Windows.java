@@ -9,6 +9,7 @@ import dev.streamq.yql.plan.Operation;
 import dev.streamq.yql.value.Times;
 import dev.streamq.yql.value.Type;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -31,7 +32,11 @@ final class Windows {
     CallSite site =
         compilation
             .expressions()
-            .site(hop ? "HOP" : "HoppingWindow", call.arguments(), scope, call.position());
+            .site(
+                hop ? "HOP" : "HoppingWindow",
+                withEffect(call.arguments(), compilation),
+                scope,
+                call.position());
     site.expect(hop ? 4 : 3, hop ? 4 : 3);
     if (!site.typeOf(0).kind().isTime()) {
       throw site.refuse(
@@ -68,6 +73,19 @@ final class Windows {
         watermarks.stream().mapToLong(Draft.Watermark::lag).max().orElse(0),
         watermarks.stream().mapToLong(Draft.Watermark::granularity).max().orElse(1),
         zone);
+  }
+
+  /** YDB's limits only bound the memory for rows that are far ahead of the watermark. */
+  private static List<Expr.Named> withEffect(List<Expr.Named> arguments, Compilation compilation) {
+    List<Expr.Named> kept = new ArrayList<>();
+    for (Expr.Named argument : arguments) {
+      if ("TimeLimit".equals(argument.name()) || "SizeLimit".equals(argument.name())) {
+        compilation.noteNoEffect(argument.name());
+      } else {
+        kept.add(argument);
+      }
+    }
+    return kept;
   }
 
   /** The TIME_ZONE of the reads that feed the window. */

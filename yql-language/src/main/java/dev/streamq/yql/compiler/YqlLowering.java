@@ -76,15 +76,7 @@ public final class YqlLowering {
     Inserts inserts = new Inserts(compilation);
     Definitions definitions = Definitions.NONE;
     for (Body.Step step : body.steps()) {
-      if (step instanceof Body.Show show) {
-        throw StreamQException.invalid(
-            show.rows().position(),
-            "The rows of this SELECT go nowhere. Put INSERT INTO topic before it, or run it with PREVIEW.");
-      }
-      if (step instanceof Body.Insert insert) {
-        inserts.add(insert, definitions);
-      }
-      definitions = define(step, definitions, compilation);
+      definitions = compilation.blocks().perform(step, declared(step, definitions), inserts);
     }
     List<Draft> sinks = inserts.sinks();
     if (sinks.isEmpty()) {
@@ -97,19 +89,16 @@ public final class YqlLowering {
   private Preview lowerPreview(Body.Yql body) {
     Compilation compilation = new Compilation(catalog, schemas, Pragmas.of(body.pragmas()), true);
     List<Body.Step> steps = body.steps();
-    if (steps.stream()
-                .filter(step -> step instanceof Body.Show || step instanceof Body.Insert)
-                .count()
-            != 1
-        || !(steps.get(steps.size() - 1) instanceof Body.Show show)) {
+    if (!Body.endsInOnlySelect(steps)) {
       throw StreamQException.invalid(
           body.position(),
           "A PREVIEW holds named expressions and then one SELECT, and writes nothing.");
     }
     Definitions definitions = Definitions.NONE;
     for (Body.Step step : steps) {
-      definitions = define(step, definitions, compilation);
+      definitions = compilation.blocks().define(step, declared(step, definitions));
     }
+    Body.Show show = (Body.Show) steps.get(steps.size() - 1);
     Selection.Limit limited =
         show.rows() instanceof Selection.Limit limit
             ? limit
@@ -127,14 +116,7 @@ public final class YqlLowering {
         sort == null ? null : Sorting.order(sort, rows.fields()));
   }
 
-  private Definitions define(Body.Step step, Definitions earlier, Compilation compilation) {
-    if (step instanceof Body.DefineValue value) {
-      return earlier.with(value.name(), new Definitions.Deferred(value.value(), earlier));
-    }
-    if (step instanceof Body.DefineRows rows) {
-      return earlier.with(
-          rows.name(), new Definitions.Rows(new Selects(compilation, earlier).lower(rows.rows())));
-    }
+  private Definitions declared(Body.Step step, Definitions earlier) {
     return step instanceof Body.Declare declare
         ? earlier.with(declare.name().name(), new Definitions.Known(parameter(declare)))
         : earlier;

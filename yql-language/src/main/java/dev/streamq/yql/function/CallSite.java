@@ -30,6 +30,9 @@ public final class CallSite {
     Type type();
 
     Expression.Lambda lambda(List<Type> parameters);
+
+    /** The result of calling it, as a function, with these values. */
+    Expression call(List<Expression> values);
   }
 
   private final String function;
@@ -40,6 +43,10 @@ public final class CallSite {
     this.function = function;
     this.arguments = arguments;
     this.position = position;
+  }
+
+  public String function() {
+    return function;
   }
 
   public SourcePosition position() {

@@ -3,6 +3,7 @@ package dev.streamq.yql.parser;
 import dev.streamq.error.SourcePosition;
 import dev.streamq.error.StreamQException;
 import dev.streamq.yql.ast.Expr;
+import dev.streamq.yql.ast.Parameters;
 import dev.streamq.yql.parser.grammar.StreamQLexer;
 import dev.streamq.yql.parser.grammar.StreamQParser;
 import dev.streamq.yql.parser.grammar.StreamQParserBaseVisitor;
@@ -239,12 +240,26 @@ final class ExprBuilder extends StreamQParserBaseVisitor<Expr> {
     List<Expr> values = all(tree.lambdaBody().expr());
     List<TerminalNode> locals = tree.lambdaBody().VARIABLE();
     return new Expr.Lambda(
-        tree.VARIABLE().stream().map(TerminalNode::getText).toList(),
+        parameters(tree.parameters()),
         IntStream.range(0, locals.size())
             .mapToObj(i -> new Expr.Named(values.get(i), locals.get(i).getText()))
             .toList(),
         values.get(locals.size()),
         Tokens.position(tree));
+  }
+
+  static Parameters parameters(StreamQParser.ParametersContext tree) {
+    List<StreamQParser.ParameterContext> all = tree.parameter();
+    int required = (int) all.stream().takeWhile(parameter -> parameter.QUESTION() == null).count();
+    for (StreamQParser.ParameterContext parameter : all.subList(required, all.size())) {
+      if (parameter.QUESTION() == null) {
+        throw StreamQException.invalid(
+            Tokens.position(parameter),
+            "Only the last parameters may be optional. Move this one before them.");
+      }
+    }
+    return new Parameters(
+        all.stream().map(parameter -> parameter.VARIABLE().getText()).toList(), required);
   }
 
   @Override

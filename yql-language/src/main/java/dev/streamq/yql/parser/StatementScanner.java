@@ -120,14 +120,15 @@ final class StatementScanner {
   private List<Token> scanOwn() {
     lexer.mode(StreamQLexer.DEFAULT_MODE);
     List<Token> tokens = new ArrayList<>();
-    Token block = null;
+    Deque<Token> blocks = new ArrayDeque<>();
     // A lambda's braces hold semicolons too. Within a block that makes no difference.
     Deque<Token> braces = new ArrayDeque<>();
     for (Token token = lexer.nextToken();
-        block == null
+        blocks.isEmpty()
             ? !endsStatement(token, braces.peek(), "}", tokens)
-            : !endsStatement(token, block, "END DO", tokens);
+            : !endsStatement(token, blocks.peek(), "END DO", tokens);
         token = lexer.nextToken()) {
+      Token block = blocks.peek();
       if (block == null
           && follows(tokens, "AS")
           && FLINK_BODY_STARTS.contains(token.getText().toUpperCase(Locale.ROOT))) {
@@ -139,9 +140,9 @@ final class StatementScanner {
         mistake = SyntaxErrors.unclosed(block, token);
       }
       if (follows(tokens, "DO") && Tokens.is(token, "BEGIN")) {
-        block = tokens.get(tokens.size() - 1);
+        blocks.push(tokens.get(tokens.size() - 1));
       } else if (follows(tokens, "END") && Tokens.is(token, "DO")) {
-        block = null;
+        blocks.poll();
       } else if (block == null) {
         track(token, braces);
       }

@@ -23,8 +23,6 @@ final class Unsupported {
           lacking("INTERSECT", FLINK_SQL),
           lacking("EXCEPT", "To leave out columns, write SELECT * WITHOUT column."),
           lacking("OFFSET", "Remove it."),
-          lacking("DEFINE ACTION", "Use named expressions: $name = SELECT ...;"),
-          lacking("DEFINE SUBQUERY", "Use named expressions: $name = SELECT ...;"),
           lacking("EVALUATE", "Write the statements out."),
           lacking("PROCESS", "Use SELECT with a lambda."),
           lacking("REDUCE", "Use GROUP BY with a HOP."),

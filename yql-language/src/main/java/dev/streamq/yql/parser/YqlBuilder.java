@@ -28,11 +28,13 @@ final class YqlBuilder {
   Body.Yql block(StreamQParser.BlockContext tree) {
     List<Option> pragmas = new ArrayList<>();
     List<Body.Step> steps = new ArrayList<>();
-    for (StreamQParser.StepContext step : tree.step()) {
+    for (StreamQParser.StepContext step : tree.steps().step()) {
       if (step instanceof StreamQParser.PragmaContext pragma) {
         pragmas.add(OptionBuilder.pragma(pragma));
+      } else if (step instanceof StreamQParser.DeclareContext declare) {
+        steps.add(new Body.Declare(variable(declare.VARIABLE()), TypeBuilder.type(declare.type())));
       } else {
-        steps.add(step(step));
+        steps.addAll(steps(step));
       }
     }
     return new Body.Yql(Tokens.text(tree), pragmas, steps, Tokens.position(tree));
@@ -73,9 +75,72 @@ final class YqlBuilder {
         position);
   }
 
+  private List<Body.Step> inner(StreamQParser.StepsContext tree) {
+    List<Body.Step> steps = new ArrayList<>();
+    for (StreamQParser.StepContext step : tree.step()) {
+      if (step instanceof StreamQParser.PragmaContext
+          || step instanceof StreamQParser.DeclareContext) {
+        throw StreamQException.invalid(
+            Tokens.position(step),
+            upper(step.start) + " holds for the whole body. Move it to the body's start.");
+      }
+      steps.addAll(steps(step));
+    }
+    return steps;
+  }
+
+  private List<Body.Step> steps(StreamQParser.StepContext tree) {
+    if (!(tree instanceof StreamQParser.UnpackContext unpack)) {
+      return List.of(step(tree));
+    }
+    // No name can be written like this one. Through it, the value sees none of the new names.
+    Expr.Variable whole = new Expr.Variable("the tuple", Tokens.position(unpack.expr()));
+    List<Body.Step> steps =
+        new ArrayList<>(
+            List.of(new Body.DefineValue(whole.name(), expressions.visit(unpack.expr()))));
+    for (TerminalNode name : unpack.VARIABLE()) {
+      steps.add(
+          new Body.DefineValue(
+              name.getText(),
+              new Expr.Member(
+                  whole, Integer.toString(steps.size() - 1), Tokens.position(name.getSymbol()))));
+    }
+    return steps;
+  }
+
+  private Body.Step defineBlock(StreamQParser.DefineBlockContext tree) {
+    List<Body.Step> steps = inner(tree.steps());
+    if (tree.SUBQUERY() != null && !Body.endsInOnlySelect(steps)) {
+      throw StreamQException.invalid(
+          Tokens.position(tree),
+          "A SUBQUERY holds named expressions and then one SELECT. To write rows, DEFINE an ACTION.");
+    }
+    return new Body.DefineBlock(
+        tree.VARIABLE().getText(),
+        tree.ACTION() != null,
+        ExprBuilder.parameters(tree.parameters()),
+        steps);
+  }
+
+  private Selection.Call call(StreamQParser.BlockCallContext tree) {
+    SourcePosition position = Tokens.position(tree);
+    return new Selection.Call(
+        tree.VARIABLE() == null
+            ? new Expr.Name(tree.start.getText(), position)
+            : variable(tree.VARIABLE()),
+        tree.expr().stream().map(expressions::visit).toList(),
+        position);
+  }
+
   private Body.Step step(StreamQParser.StepContext tree) {
-    if (tree instanceof StreamQParser.DeclareContext declare) {
-      return new Body.Declare(variable(declare.VARIABLE()), TypeBuilder.type(declare.type()));
+    if (tree instanceof StreamQParser.DefineBlockContext define) {
+      return defineBlock(define);
+    }
+    if (tree instanceof StreamQParser.DoCallContext action) {
+      return new Body.Do(call(action.blockCall()));
+    }
+    if (tree instanceof StreamQParser.DoBlockContext action) {
+      return new Body.Nested(inner(action.block().steps()), Tokens.position(tree));
     }
     if (tree instanceof StreamQParser.DefineContext define) {
       String name = define.VARIABLE().getText();
@@ -166,8 +231,14 @@ final class YqlBuilder {
   }
 
   private Selection.Source source(StreamQParser.SourceContext tree) {
+    Selection rows;
+    if (tree.blockCall() != null) {
+      rows = call(tree.blockCall());
+    } else {
+      rows = tree.path() == null ? query(tree.query()) : path(tree.path());
+    }
     return new Selection.Source(
-        tree.path() == null ? query(tree.query()) : path(tree.path()),
+        rows,
         tree.ANY() != null,
         hints(tree.hints()),
         tree.alias() == null ? null : Names.of(tree.alias().stop),

@@ -5,8 +5,9 @@ import dev.streamq.yql.value.Type;
 /**
  * One aggregate of a window.
  *
- * @param input for MIN_BY and MAX_BY, a tuple of the value and its key
- * @param limit the most items of an AGGREGATE_LIST; 0 for no limit
+ * @param input for those that take two values, a tuple of both. Those of Bools take a tuple of one,
+ *     so that they see NULL
+ * @param limit the most items of a result that is a list; 0 for no limit, or no list
  */
 public record Aggregate(
     Aggregate.Method method, Expression input, boolean distinct, long limit, Type type) {
@@ -25,6 +26,19 @@ public record Aggregate(
     VARIANCE,
     VARIANCE_POPULATION,
     STDDEV,
-    STDDEV_POPULATION
+    STDDEV_POPULATION,
+    BOOL_AND,
+    BOOL_OR,
+    BOOL_XOR,
+    BIT_AND,
+    BIT_OR,
+    BIT_XOR,
+    TOP,
+    BOTTOM,
+    TOP_BY,
+    BOTTOM_BY,
+    CORRELATION,
+    COVARIANCE,
+    COVARIANCE_POPULATION
   }
 }

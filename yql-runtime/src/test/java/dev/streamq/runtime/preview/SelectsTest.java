@@ -15,6 +15,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class SelectsTest {
   private static final String EVENTS =
@@ -56,6 +57,28 @@ class SelectsTest {
           VAR_POP(s)                          => 1.25 0.25 0
           STDDEV(DISTINCT n * 2.0)            => 1.4142135623730951 null null
           BOOL_AND(n = 4)                     => false false null
+          BOOL_AND(n > 0)                     => null true null
+          BOOL_OR(n = 4)                      => true false null
+          BOOL_OR(n < 0)                      => null false null
+          BOOL_XOR(s > 1)                     => true false true
+          BOOL_XOR(n > 0)                     => null false null
+          MIN(n > 0)                          => true true null
+          BIT_AND(n)                          => 0 2147483647 null
+          BIT_OR(n)                           => 7 2147483647 null
+          BIT_XOR(n)                          => 3 0 null
+          BIT_XOR(n = 3)                      => true false null
+          TOP(n, 2)                           => [4,4] [2147483647,2147483647] []
+          TOP(DISTINCT -s, 2)                 => [-1,-2] [-15,-16] [-25]
+          TOP(DISTINCT n, 1)                  => [4] [2147483647] []
+          BOTTOM(n, 2)                        => [3,4] [2147483647,2147483647] []
+          TOP_BY(n, s, 2)                     => [null,4] [2147483647,2147483647] [null]
+          BOTTOM_BY(s, -s, 3)                 => [4,3,2] [16,15] [25]
+          ListSort(MAX_BY(s, n, 5))           => [2,3] [15,16] []
+          MIN_BY(k, n, 1)                     => ["a"] ["b"] []
+          COVAR_POP(s, s)                     => 1.25 0.25 0
+          Math::Round(COVAR(s, n), -6)        => -1.5 0 null
+          Math::Round(CORR(s, -2 * s), -6)    => -1 -1 null
+          CORRELATION(s, 1)                   => null null null
           DateTime::ToSeconds(HOP_START())    => 100 110 120
           HOP_END() - HOP_START()             => "PT10S" "PT10S" "PT10S"
           """)
@@ -184,6 +207,43 @@ class SelectsTest {
                     + "SELECT $f($a) AS v, ListMap([__ydb_write_time], $fmt) AS y, * WITHOUT Data FROM $name",
                 "x"))
         .containsExactly("{\"v\":12,\"y\":[\"2020\"]}");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiterString = "=>",
+      quoteCharacter = '~',
+      textBlock =
+          """
+          1 IN (2, NULL)                 => false => null
+          1 IN (1, NULL)                 => true  => true
+          1 NOT IN (2, NULL)             => true  => null
+          NULL IN ListCreate(Int32)      => null  => false
+          NULL IN (1)                    => null  => null
+          1.0 IN COMPACT (1, 2)          => true  => true
+          3 IN {1, 2}                    => false => false
+          (1, NULL) IN ((2, 2), (3, 3))  => false => false
+          (1, NULL) IN ((1, 2), (3, 3))  => false => null
+          """)
+  void aPragmaMakesInStandard(String test, String usual, String standard) {
+    String select = "AnsiInForEmptyOrNullableItemsCollections; SELECT " + test + " AS v";
+    assertThat(Yql.rows("PRAGMA Disable" + select)).containsExactly("{\"v\":" + usual + "}");
+    assertThat(Yql.rows("PRAGMA " + select)).containsExactly("{\"v\":" + standard + "}");
+  }
+
+  @Test
+  void aListIsATableAndATupleGivesSeveralNames() {
+    assertThat(
+            Yql.rows(
+                "$a, $b = (1, 2); $a, $b = ($b, $a); SELECT t.x * $a AS v FROM AS_TABLE([<|x: 3|>, <|x: $b|>]) AS t"))
+        .containsExactly("{\"v\":6}", "{\"v\":2}");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"state", "events", "action", "consumer", "to"})
+  void aKeywordOfAStatementIsAnAlias(String word) {
+    assertThat(Yql.rows("SELECT " + word + ".Data FROM t " + word, "a"))
+        .containsExactly("{\"Data\":\"a\"}");
   }
 
   @Test

@@ -21,6 +21,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
@@ -60,6 +61,14 @@ class WindowOperatorTest {
   private static final int KEY_GROUPS = 16;
   private static final long HOP = 10;
   private static final Expression NUMBER = new Expression.Column(0, Type.INT64);
+
+  /** The number's square, and the number. */
+  private static final Expression PAIR =
+      new Expression.Column(0, Type.tuple(List.of(Type.INT64, Type.INT64)));
+
+  /** Whether the number is below 3. */
+  private static final Expression FLAG = new Expression.Column(0, Type.tuple(List.of(Type.BOOL)));
+
   private static final List<Aggregate> AGGREGATES =
       List.of(
           new Aggregate(Aggregate.Method.COUNT, NUMBER, false, 0, Type.UINT64),
@@ -68,7 +77,15 @@ class WindowOperatorTest {
           new Aggregate(Aggregate.Method.AVG, NUMBER, false, 0, Type.DOUBLE),
           new Aggregate(Aggregate.Method.COUNT, NUMBER, true, 0, Type.UINT64),
           new Aggregate(Aggregate.Method.AGGREGATE_LIST, NUMBER, false, 0, Type.list(Type.INT64)),
-          new Aggregate(Aggregate.Method.VARIANCE_POPULATION, NUMBER, false, 0, Type.DOUBLE));
+          new Aggregate(Aggregate.Method.VARIANCE_POPULATION, NUMBER, false, 0, Type.DOUBLE),
+          new Aggregate(Aggregate.Method.BIT_XOR, NUMBER, false, 0, Type.INT64),
+          new Aggregate(Aggregate.Method.BIT_AND, NUMBER, false, 0, Type.INT64),
+          new Aggregate(Aggregate.Method.TOP, NUMBER, false, 3, Type.list(Type.INT64)),
+          new Aggregate(Aggregate.Method.BOTTOM_BY, PAIR, false, 2, Type.list(Type.INT64)),
+          new Aggregate(Aggregate.Method.MAX_BY, PAIR, false, 2, Type.list(Type.INT64)),
+          new Aggregate(Aggregate.Method.COVARIANCE_POPULATION, PAIR, false, 0, Type.DOUBLE),
+          new Aggregate(Aggregate.Method.BOOL_OR, FLAG, false, 0, Type.BOOL),
+          new Aggregate(Aggregate.Method.BOOL_XOR, FLAG, false, 0, Type.BOOL));
 
   @TempDir private Path directory;
 
@@ -322,6 +339,13 @@ class WindowOperatorTest {
   private void send(long key, long time, Long value, int aggregates) throws Exception {
     Object[] values = new Object[1 + aggregates];
     Arrays.fill(values, value);
+    for (int i = 0; i < aggregates; i++) {
+      if (AGGREGATES.get(i).input().equals(PAIR)) {
+        values[1 + i] = new Object[] {value == null ? null : value * value, value};
+      } else if (AGGREGATES.get(i).input().equals(FLAG)) {
+        values[1 + i] = new Object[] {value == null ? null : value < 3};
+      }
+    }
     values[0] = Texts.fromRaw(keyOf(key));
     DataOutputSerializer batch = new DataOutputSerializer(64);
     RowSerializer.INSTANCE.serialize(new Row(values, time, Origin.NONE), batch);
@@ -400,7 +424,15 @@ class WindowOperatorTest {
             row[6],
             row[7],
             List.of(list),
-            rounded((Double) row[9]))
+            rounded((Double) row[9]),
+            row[10],
+            row[11],
+            List.of((Object[]) row[12]),
+            List.of((Object[]) row[13]),
+            List.of((Object[]) row[14]),
+            rounded((Double) row[15]),
+            row[16],
+            row[17])
         .toString();
   }
 
@@ -454,6 +486,12 @@ class WindowOperatorTest {
       double variance =
           values.stream().mapToDouble(value -> Math.pow(value - all.getAverage(), 2)).sum()
               / values.size();
+      List<Long> zeroed = rows.stream().map(value -> value == null ? 0 : value).toList();
+      double mean = (double) all.getSum() / rows.size();
+      double covariance =
+          zeroed.stream().mapToDouble(value -> value * value * (value - mean)).sum() / rows.size();
+      long small = values.stream().filter(value -> value < 3).count();
+      boolean known = values.size() == rows.size();
       Function<Object, Object> ifAny = value -> values.isEmpty() ? null : value;
       return Arrays.asList(
               key,
@@ -464,7 +502,19 @@ class WindowOperatorTest {
               ifAny.apply(all.getAverage()),
               values.stream().distinct().count(),
               values,
-              ifAny.apply(rounded(variance)))
+              ifAny.apply(rounded(variance)),
+              values.stream().reduce((one, other) -> one ^ other).orElse(null),
+              values.stream().reduce((one, other) -> one & other).orElse(null),
+              values.stream().sorted(Comparator.reverseOrder()).limit(3).toList(),
+              values.stream().limit(2).map(value -> value * value).toList(),
+              values.stream()
+                  .filter(value -> value == all.getMax())
+                  .limit(2)
+                  .map(value -> value * value)
+                  .toList(),
+              rounded(covariance),
+              small > 0 || known ? small > 0 : null,
+              known ? small % 2 == 1 : null)
           .toString();
     }
   }

@@ -133,7 +133,7 @@ public final class ChangeQuery {
           alter.body(), () -> current.map(query -> proposals.alter(query, given, alter.body())));
     }
     QueryStatement.Create create = (QueryStatement.Create) statement;
-    GivenOptions given = GivenOptions.of(create.options(), services.clock().instant());
+    GivenOptions given = GivenOptions.of(create, services.clock().instant());
     if (current.isEmpty()) {
       create
           .renamedFrom()

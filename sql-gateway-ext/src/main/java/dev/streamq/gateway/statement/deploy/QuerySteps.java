@@ -58,7 +58,7 @@ final class QuerySteps {
 
   Judged judge(Folder.Entry<QueryStatement.Create> entry, FlinkSqlSession session) {
     entry.declaration().prepare(session);
-    GivenOptions given = GivenOptions.of(entry.parsed().options(), services.clock().instant());
+    GivenOptions given = GivenOptions.of(entry.parsed(), services.clock().instant());
     Query current = renames.byName(entry.parsed().name()).orElse(null);
     if (current != null && !current.takesStatements()) {
       throw StreamQException.invalid(

@@ -24,7 +24,7 @@ statement
     | ALTER EXTERNAL DATA SOURCE name SET optionList                                    # alterSource
     | DROP EXTERNAL DATA SOURCE ifExists? name                                          # dropSource
     | SHOW EXTERNAL DATA SOURCES                                                        # showSources
-    | CREATE TOPIC ifNotExists? topic (WITH optionList)?                                # createTopic
+    | CREATE TOPIC ifNotExists? topic consumers? (WITH optionList)?                     # createTopic
     | DROP TOPIC ifExists? topic                                                        # dropTopic
     | DESCRIBE TOPIC topic                                                              # describeTopic
     | SHOW TOPICS (FROM name)?                                                          # showTopics
@@ -50,6 +50,11 @@ scalar: STRING | MINUS? (NUMBER | REAL) | name (OPEN STRING CLOSE | DOT name)?;
 
 topic: (name DOT)? name;
 
+// Kafka's consumers need no declaration, so these are only read.
+consumers: OPEN consumer (COMMA consumer)* CLOSE;
+
+consumer: CONSUMER name (WITH optionList)?;
+
 name: columnName | CASE | DISTINCT | FALSE | TRUE | WHEN;
 
 // Most keywords are names too.
@@ -62,6 +67,12 @@ columnName
     | ONLY | OPTIONAL | OUTER | PRAGMA | PREVIEW | QUERIES | QUERY | REGEXP | REPLACE | RETURN
     | RETURNING | REVISION | RIGHT | RLIKE | SCHEMA | SEMI | SET | SHOW | SOURCE | SOURCES
     | STREAMING | STRUCT | THEN | TOPIC | TOPICS | TUPLE | UNION | UPSERT | USING | WATERMARK
-    | WHERE | WITHOUT | XOR | ASC | DESC | ORDER | BAD | CANCEL | CHANGE | EVENTS | EXPLAIN | RECORD | SKIP_WORD
-    | KEY_SCHEMA | RENAME | TO | CHECKPOINTS | DEAD | LETTERS | REDRIVE | STATE
+    | WHERE | WITHOUT | XOR | ASC | DESC | ORDER | aliasWord
+    ;
+
+// These can be an alias without AS too. A new keyword belongs here, so that it breaks no query.
+aliasWord
+    : ACTION | BAD | CANCEL | CHANGE | CHECKPOINTS | COMPACT | CONSUMER | DEAD | DEFINE | EVENTS
+    | EXPLAIN | KEY_SCHEMA | LETTERS | RECORD | REDRIVE | RENAME | SKIP_WORD | STATE | SUBQUERY | TO
+    | AS_TABLE | EMPTY_ACTION
     ;

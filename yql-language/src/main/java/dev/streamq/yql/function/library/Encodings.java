@@ -20,14 +20,22 @@ public final class Encodings {
 
   public static void define(Library library) {
     coder(library.function("String::Base64Encode"), Base64.getEncoder()::encode);
+    coder(library.function("String::Base64Decode"), Encodings::fromBase64);
     coder(
-        library.function("String::Base64Decode", "String::Base64StrictDecode"),
-        Encodings::fromBase64);
+        library.function("String::Base64StrictDecode"),
+        text -> {
+          if (text.length % 4 != 0) {
+            throw new IllegalArgumentException("It lacks its padding.");
+          }
+          return fromBase64(text);
+        });
     coder(
         library.function("String::HexEncode"), bytes -> hex(bytes, HexFormat.of().withUpperCase()));
     coder(
         library.function("String::HexDecode"), bytes -> HexFormat.of().parseHex(Texts.raw(bytes)));
     coder(library.function("Digest::Md5Hex"), bytes -> hex(digest("MD5", bytes), HexFormat.of()));
+    coder(library.function("Digest::Md5Raw"), bytes -> digest("MD5", bytes));
+    coder(library.function("Digest::Sha512"), bytes -> digest("SHA-512", bytes));
     coder(library.function("Digest::Sha1"), bytes -> digest("SHA-1", bytes));
     coder(library.function("Digest::Sha256"), bytes -> digest("SHA-256", bytes));
     library

@@ -18,7 +18,6 @@ import dev.streamq.yql.value.Type;
 import dev.streamq.yql.value.ValueCodec;
 import dev.streamq.yql.value.ValueOrder;
 import java.math.BigDecimal;
-import java.math.RoundingMode;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
@@ -26,6 +25,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.OptionalDouble;
 import java.util.TreeSet;
+import java.util.function.IntBinaryOperator;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -44,6 +44,8 @@ public final class ListFunctions {
     defineBuilders(library);
     sort(library.function("ListSort", "ListSortAsc"), false);
     sort(library.function("ListSortDesc"), true);
+    top(library.function("ListTop", "ListTopAsc", "ListTopSort", "ListTopSortAsc"), "ListSort");
+    top(library.function("ListTopDesc", "ListTopSortDesc"), "ListSortDesc");
   }
 
   /** A function of one list, whose result's type follows from the type of its items. */
@@ -107,9 +109,7 @@ public final class ListFunctions {
   }
 
   private static void defineSearches(Library library) {
-    library
-        .function("ListHas")
-        .expands(site -> Comparisons.membership(site, site.expect(2, 2).value(1), site.list(0)));
+    library.function("ListHas").expands(ListFunctions::has);
     library
         .function("ListIndexOf")
         .checks(
@@ -136,6 +136,32 @@ public final class ListFunctions {
               return operands.strict(
                   args -> Arrays.stream(args.list(0)).filter(new TreeSet<>(order)::add).toArray());
             });
+  }
+
+  /** Unlike IN, it takes NULL for equal to NULL, and never gives NULL. */
+  private static Expression has(CallSite site) {
+    Expression sought = site.expect(2, 2).value(1);
+    Expression list = site.list(0);
+    Expression nulls =
+        new Expression.Call(
+            "<",
+            List.of(
+                new Expression.Call(
+                    "ListLength",
+                    List.of(new Expression.Call("ListNotNull", List.of(list), list.type())),
+                    Type.UINT64),
+                new Expression.Call("ListLength", List.of(list), Type.UINT64)),
+            Type.BOOL);
+    Expression found =
+        new Expression.Call(
+            "IF",
+            List.of(
+                new Expression.Call("IS NULL", List.of(sought), Type.BOOL),
+                nulls,
+                Comparisons.membership(site, sought, list)),
+            Type.BOOL);
+    return new Expression.Call(
+        "COALESCE", List.of(found, Expression.Constant.of(Type.BOOL, false)), Type.BOOL);
   }
 
   private static void defineSummaries(Library library) {
@@ -229,15 +255,7 @@ public final class ListFunctions {
             });
     library
         .function("ListFilter")
-        .checks(
-            site -> {
-              Expression.Lambda test = site.expect(2, 2).lambda(1, site.item(0));
-              if (Coercions.implicit(test.body(), Type.BOOL).isEmpty()) {
-                throw site.refuse(
-                    1, "The lambda of ListFilter must give Bool, not " + test.type() + ".");
-              }
-              return site.call(site.list(0).type(), site.list(0), test);
-            })
+        .checks(ListTraversals::checkTest)
         .binds(
             operands -> {
               Operands.Closure test = operands.lambda(1);
@@ -247,7 +265,6 @@ public final class ListFunctions {
                           .filter(item -> Boolean.TRUE.equals(call(test, args, item)))
                           .toArray());
             });
-    library.function("ListFold").checks(ListFunctions::checkFold).binds(ListFunctions::bindFold);
   }
 
   private static @Nullable Object call(
@@ -276,67 +293,56 @@ public final class ListFunctions {
         : new Expression.Call("ListNotNull", List.of(list), list.type());
   }
 
-  private static Expression checkFold(CallSite site) {
-    Type state = site.expect(3, 3).typeOf(1);
-    Expression.Lambda step = site.lambda(2, site.item(0), state);
-    Type wider = Coercions.common(state, step.type());
-    if (wider != null && wider.contains(Kind.DECIMAL) && !wider.equals(state)) {
-      // Arithmetic gives a Decimal more digits than the start has.
-      state = wider;
-      step = site.lambda(2, site.item(0), state);
-    }
-    if (!step.type().equals(state)) {
-      throw site.refuse(
-          1,
-          "ListFold starts with "
-              + state
-              + " and its lambda gives "
-              + step.type()
-              + ". CAST the start.");
-    }
-    return site.call(state, site.list(0), Coercions.widen(site.value(1), state), step);
-  }
-
-  private static Evaluator bindFold(Operands operands) {
-    Operands.Closure step = operands.lambda(2);
-    RowBudget budget = operands.compiler().budget();
-    return operands.onFirst(
-        args -> {
-          Object state = operands.get(1).eval(args.row);
-          long before = budget.heldFor(args.row);
-          for (Object item : args.list(0)) {
-            state = step.call(args.row, item, state);
-            budget.hold(before, null);
-          }
-          return state;
-        });
-  }
-
   private static void defineBuilders(Library library) {
     library
         .function("ListFlatten")
         .checks(site -> flatten(site.expect(1, 1).list(0)))
+        .binds(operands -> operands.strict(args -> concatenated(present(args).toList())));
+    library
+        .function("ListExtend", "ListExtendStrict")
+        .checks(
+            site -> {
+              Coercions.Unified lists =
+                  site.unify(
+                      IntStream.range(0, site.expect(1, Definition.MANY).count())
+                          .mapToObj(site::list)
+                          .toList());
+              return site.call(lists.type(), lists.values());
+            })
+        .binds(operands -> operands.strict(args -> concatenated(Arrays.asList(args.items))));
+    library.function("ListCollect").expands(site -> site.expect(1, 1).list(0));
+    library
+        .function("ListReplicate")
+        .checks(
+            site ->
+                site.call(
+                    Type.list(site.expect(2, 2).typeOf(0)), site.as(1, Type.INT64), site.value(0)))
         .binds(
             operands ->
-                operands.strict(
-                    args -> {
-                      Values.listLength(
-                          present(args).mapToLong(list -> ((Object[]) list).length).sum());
-                      return present(args)
-                          .flatMap(list -> Arrays.stream((Object[]) list))
-                          .toArray();
-                    }));
+                operands.strictIn(
+                    1,
+                    args ->
+                        Collections.nCopies(
+                                Values.listLength(Math.max(0, args.integer(0))), args.items[1])
+                            .toArray()));
+    zip(library.function("ListZip"), Math::min);
+    zip(library.function("ListZipAll"), Math::max);
     library
-        .function("ListExtend")
+        .function("ListCreate")
         .expands(
-            site -> {
-              site.expect(1, Definition.MANY);
-              return flatten(
-                  Containers.list(
-                      site, IntStream.range(0, site.count()).mapToObj(site::list).toList()));
-            });
-    library
-        .function("ListZip")
+            site ->
+                new Expression.Call(
+                    "AsList", List.of(), Type.list(site.expect(1, 1).argument(0).type().erased())));
+  }
+
+  private static Object[] concatenated(List<Object> lists) {
+    Values.listLength(lists.stream().mapToLong(list -> ((Object[]) list).length).sum());
+    return lists.stream().flatMap(list -> Arrays.stream((Object[]) list)).toArray();
+  }
+
+  /** {@code longer} chooses between the lengths of two lists. */
+  private static void zip(Definition function, IntBinaryOperator longer) {
+    function
         .checks(
             site -> {
               List<Expression> lists =
@@ -347,55 +353,49 @@ public final class ListFunctions {
                   Type.list(Type.tuple(lists.stream().map(list -> list.type().item(0)).toList())),
                   lists);
             })
-        .binds(operands -> operands.strict(ListFunctions::zip));
-    library
-        .function("ListCreate")
-        .expands(
-            site ->
-                new Expression.Call(
-                    "AsList", List.of(), Type.list(site.expect(1, 1).argument(0).type().erased())));
-    library
-        .function("ListFromRange")
-        .takes(Type.INT64, Type.INT64)
-        .option("Step", Type.INT64)
-        .returns(Type.list(Type.INT64), ListFunctions::range);
+        .binds(
+            operands ->
+                operands.strict(
+                    args -> {
+                      List<Object[]> lists =
+                          IntStream.range(0, args.items.length).mapToObj(args::list).toList();
+                      int length =
+                          lists.stream().mapToInt(list -> list.length).reduce(longer).orElse(0);
+                      RowBudget.require(ValueCodec.weight(null) * length * lists.size());
+                      return IntStream.range(0, length)
+                          .mapToObj(
+                              i ->
+                                  lists.stream()
+                                      .map(list -> i < list.length ? list[i] : null)
+                                      .toArray())
+                          .toArray();
+                    }));
   }
 
-  private static Object[] zip(Values args) {
-    List<Object[]> lists = IntStream.range(0, args.items.length).mapToObj(args::list).toList();
-    int length = lists.stream().mapToInt(list -> list.length).min().orElse(0);
-    RowBudget.require(ValueCodec.weight(null) * length * lists.size());
-    return IntStream.range(0, length)
-        .mapToObj(i -> lists.stream().map(list -> list[i]).toArray())
-        .toArray();
+  /** The first items in an order. They are always sorted. */
+  private static void top(Definition function, String sort) {
+    function.expands(
+        site -> {
+          Expression sorted = sorted(site.expect(2, 3), sort, 2);
+          return new Expression.Call(
+              "ListTake", List.of(sorted, site.as(1, Type.INT64)), sorted.type());
+        });
   }
 
-  private static Object[] range(Values args) {
-    long step = args.has(2) ? args.integer(2) : 1;
-    double count =
-        step == 0
-            ? 0
-            : BigDecimal.valueOf(args.integer(1))
-                .subtract(BigDecimal.valueOf(args.integer(0)))
-                .divide(BigDecimal.valueOf(step), RoundingMode.CEILING)
-                .doubleValue();
-    return LongStream.range(0, Values.listLength((long) Math.max(0, count)))
-        .mapToObj(i -> args.integer(0) + i * step)
-        .toArray();
+  /** The argument {@code keyIndex}, if there is one, is a lambda that gives an item's key. */
+  private static Expression sorted(CallSite site, String sort, int keyIndex) {
+    Type item = site.item(0);
+    Expression.Lambda key =
+        site.count() > keyIndex
+            ? site.lambda(keyIndex, item)
+            : new Expression.Lambda(List.of(0), new Expression.Parameter(0, item));
+    site.ordered(key.type());
+    return new Expression.Call(sort, List.of(site.list(0), key), site.list(0).type());
   }
 
   private static void sort(Definition function, boolean descending) {
     function
-        .checks(
-            site -> {
-              Type item = site.expect(1, 2).item(0);
-              Expression.Lambda key =
-                  site.count() == 2
-                      ? site.lambda(1, item)
-                      : new Expression.Lambda(List.of(0), new Expression.Parameter(0, item));
-              site.ordered(key.type());
-              return site.call(site.list(0).type(), site.list(0), key);
-            })
+        .checks(site -> sorted(site.expect(1, 2), descending ? "ListSortDesc" : "ListSort", 1))
         .binds(
             operands -> {
               Operands.Closure key = operands.lambda(1);

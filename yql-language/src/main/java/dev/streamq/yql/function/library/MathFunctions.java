@@ -25,6 +25,7 @@ public final class MathFunctions {
   public static void define(Library library) {
     library.function("Math::Pi").returns(Type.DOUBLE, args -> Math.PI);
     library.function("Math::E").returns(Type.DOUBLE, args -> Math.E);
+    library.function("Math::Eps").returns(Type.DOUBLE, args -> Math.ulp(1.0));
     exact(library, "Abs", Math::abs, BigDecimal::abs);
     exact(library, "Fabs", Math::abs, BigDecimal::abs);
     exact(library, "Ceil", Math::ceil, value -> value.setScale(0, RoundingMode.CEILING));
@@ -52,6 +53,8 @@ public final class MathFunctions {
     unary(library, "Sinh", Math::sinh);
     unary(library, "Cosh", Math::cosh);
     unary(library, "Tanh", Math::tanh);
+    unary(library, "Asinh", MathFunctions::asinh);
+    binary(library, "Remainder", Math::IEEEremainder);
     binary(library, "Pow", Math::pow);
     binary(library, "Atan2", Math::atan2);
     binary(library, "Hypot", Math::hypot);
@@ -59,6 +62,28 @@ public final class MathFunctions {
     test(library, "IsNaN", Double::isNaN);
     test(library, "IsInf", Double::isInfinite);
     test(library, "IsFinite", Double::isFinite);
+    defineWithMoreArguments(library);
+  }
+
+  private static void defineWithMoreArguments(Library library) {
+    library
+        .function("Math::Ldexp")
+        .takes(Type.DOUBLE, Type.INT64)
+        .returns(
+            Type.DOUBLE,
+            args ->
+                Math.scalb(
+                    args.real(0), (int) Math.max(-1e6, Math.min(1e6, (double) args.integer(1)))));
+    library
+        .function("Math::FuzzyEquals")
+        .takes(Type.DOUBLE, Type.DOUBLE)
+        .option("Epsilon", Type.DOUBLE)
+        .returns(
+            Type.BOOL,
+            args ->
+                Math.abs(args.real(0) - args.real(1))
+                    <= (args.has(2) ? args.real(2) : 1e-13)
+                        * Math.min(Math.abs(args.real(0)), Math.abs(args.real(1))));
     exact(
         library.function("Math::Round").takes(Type.DOUBLE).option("Precision", Type.INT64),
         args ->
@@ -131,6 +156,16 @@ public final class MathFunctions {
         .function("Math::" + name)
         .takes(Type.DOUBLE)
         .returns(Type.BOOL, args -> test.test(args.real(0)));
+  }
+
+  /** In a form that keeps its precision near 0, and does not overflow. */
+  private static double asinh(double value) {
+    double size = Math.abs(value);
+    return Math.copySign(
+        size > 1e150
+            ? Math.log(size) + Math.log(2)
+            : Math.log1p(size + size * size / (1 + Math.hypot(1, size))),
+        value);
   }
 
   /** Exact for powers of two. */

@@ -1,6 +1,7 @@
 package dev.streamq.yql.function.library;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toCollection;
 
 import com.google.re2j.Matcher;
 import com.google.re2j.Pattern;
@@ -16,6 +17,7 @@ import dev.streamq.yql.value.BadValueException;
 import dev.streamq.yql.value.Kind;
 import dev.streamq.yql.value.Texts;
 import dev.streamq.yql.value.Type;
+import java.nio.charset.Charset;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -25,12 +27,24 @@ import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** LIKE, REGEXP and the functions of {@code Re2::}. Bytes that are not UTF-8 match as U+FFFD. */
+/**
+ * LIKE, REGEXP and the functions of {@code Re2::}. As in YDB, a regular expression that is all
+ * ASCII matches bytes. Any other, and LIKE, matches characters, and takes bytes that are not UTF-8
+ * for U+FFFD.
+ */
 public final class Patterns {
-  /** What a function computes from a matcher over its text. */
+  /** A matcher over a call's text, which was decoded with {@code charset}. */
+  private record Search(Matcher matcher, String text, Charset charset) {
+    byte @Nullable [] group(int group) {
+      String found = matcher.group(group);
+      return found == null ? null : found.getBytes(charset);
+    }
+  }
+
+  /** What a function computes from its search. */
   @FunctionalInterface
   private interface Use {
-    @Nullable Object apply(Matcher matcher, Values args);
+    @Nullable Object apply(Search search, Values args);
   }
 
   private Patterns() {}
@@ -38,34 +52,31 @@ public final class Patterns {
   public static void define(Library library) {
     like(library.function("LIKE"), "(?s)");
     like(library.function("ILIKE"), "(?si)");
-    regex(library.function("REGEXP"), 1, Type.BOOL, (matcher, args) -> matcher.find());
-    regex(library.function("MATCH"), 1, Type.BOOL, (matcher, args) -> matcher.matches());
+    Use finds = (search, args) -> search.matcher().find();
+    Use matches = (search, args) -> search.matcher().matches();
+    operator(library.function("REGEXP"), finds);
+    operator(library.function("MATCH"), matches);
+    regex(library.function("Re2::Grep", "Pire::Grep", "Hyperscan::Grep"), Type.BOOL, false, finds);
     regex(
-        library.function("Re2::Grep", "Pire::Grep", "Hyperscan::Grep").curried(),
-        0,
+        library.function("Re2::Match", "Pire::Match", "Hyperscan::Match"),
         Type.BOOL,
-        (matcher, args) -> matcher.find());
+        false,
+        matches);
     regex(
-        library.function("Re2::Match", "Pire::Match", "Hyperscan::Match").curried(),
-        0,
-        Type.BOOL,
-        (matcher, args) -> matcher.matches());
-    regex(
-        library.function("Re2::Count").curried(),
-        0,
+        library.function("Re2::Count"),
         Type.UINT32,
-        (matcher, args) -> (long) all(matcher, 0).length);
+        0L,
+        (search, args) -> (long) all(search, 0).length);
     regex(
-        library.function("Re2::FindAndConsume").curried(),
-        0,
+        library.function("Re2::FindAndConsume"),
         Type.list(Type.STRING),
-        (matcher, args) -> all(matcher, Math.min(1, matcher.groupCount())));
+        new Object[0],
+        (search, args) -> all(search, Math.min(1, search.matcher().groupCount())));
     library
         .function("Re2::Replace")
         .curried()
-        .checks(
-            site -> site.call(Type.STRING, strings(site.expect(3, 3), 0, UnaryOperator.identity())))
-        .binds(operands -> bind(operands, 0, UnaryOperator.identity(), Patterns::replace));
+        .checks(site -> site.call(Type.STRING, arguments(site, 3)))
+        .binds(operands -> bind(operands, 0, RegexOptions.of(operands, 3), Patterns::replace));
     library
         .function("Re2::Capture")
         .curried()
@@ -73,73 +84,95 @@ public final class Patterns {
         .binds(
             operands ->
                 Definition.orElse(
-                    bind(operands, 0, UnaryOperator.identity(), Patterns::capture),
+                    bind(operands, 0, RegexOptions.of(operands, 2), Patterns::capture),
                     new Object[operands.result().items().size()]));
+    library
+        .function("Re2::Escape")
+        .takes(Type.STRING)
+        .returns(
+            Type.STRING,
+            args ->
+                Texts.fromRaw(
+                    args.raw(0)
+                        .replaceAll("[\\p{ASCII}&&[^\\w\\x00]]", "\\\\$0")
+                        .replace("\0", "\\x00")));
+    library
+        .function("Re2::IsValidRegexp")
+        .takes(Type.STRING)
+        .returns(Type.BOOL, false, args -> isValid(args.bytes(0)));
+    RegexOptions.define(library);
   }
 
-  /** {@code pattern} is its index among the first two arguments; the text is the other. */
-  private static void regex(Definition function, int pattern, Type result, Use use) {
-    // As in YQL, NULL is a text that nothing matches.
-    Object ifNull =
-        switch (result.kind()) {
-          case BOOL -> false;
-          case LIST -> new Object[0];
-          case NULL,
-              UINT8,
-              INT8,
-              UINT16,
-              INT16,
-              UINT32,
-              INT32,
-              UINT64,
-              INT64,
-              FLOAT,
-              DOUBLE,
-              STRING,
-              UTF8,
-              JSON,
-              YSON,
-              UUID,
-              DATE,
-              DATETIME,
-              TIMESTAMP,
-              INTERVAL,
-              DATE32,
-              DATETIME64,
-              TIMESTAMP64,
-              INTERVAL64,
-              TZDATE,
-              TZDATETIME,
-              TZTIMESTAMP,
-              DECIMAL,
-              DICT,
-              STRUCT,
-              TUPLE ->
-              0L;
-        };
+  private static void operator(Definition function, Use use) {
     function
         .checks(
             site ->
-                site.call(result, strings(site.expect(2, 2), pattern, UnaryOperator.identity())))
-        .binds(
-            operands ->
-                Definition.orElse(bind(operands, pattern, UnaryOperator.identity(), use), ifNull));
+                site.call(
+                    Type.BOOL,
+                    strings(site.expect(2, 2), 1, new Regexes(UnaryOperator.identity()))))
+        .binds(operands -> Definition.orElse(bind(operands, 1, RegexOptions.NONE, use), false));
   }
 
-  private static List<Expression> strings(
-      CallSite site, int pattern, UnaryOperator<String> translation) {
-    if (site.kind(pattern) != Kind.NULL && Evaluators.isConstant(site.value(pattern))) {
-      site.checked(
-          pattern, () -> new Regexes(translation).of((byte[]) site.constant(pattern, Type.STRING)));
+  /** As in YQL, NULL is a text that nothing matches, which gives {@code ifNull}. */
+  private static void regex(Definition function, Type result, Object ifNull, Use use) {
+    function
+        .curried()
+        .checks(site -> site.call(result, arguments(site, 2)))
+        .binds(
+            operands ->
+                Definition.orElse(bind(operands, 0, RegexOptions.of(operands, 2), use), ifNull));
+  }
+
+  /**
+   * The pattern and the other strings, {@code count} in all. Any options follow the pattern in a
+   * call, and come last in a plan.
+   */
+  private static List<Expression> arguments(CallSite site, int count) {
+    RegexOptions options = RegexOptions.of(site);
+    int extra = options.equals(RegexOptions.NONE) ? 0 : 1;
+    requireValid(site.expect(count + extra, count + extra), 0, options.regexes());
+    List<Expression> arguments =
+        IntStream.range(0, site.count())
+            .filter(i -> i != 1 || extra == 0)
+            .mapToObj(i -> site.as(i, Type.STRING))
+            .collect(toCollection(ArrayList::new));
+    if (extra > 0) {
+      arguments.add(options.stored());
     }
+    return arguments;
+  }
+
+  private static List<Expression> strings(CallSite site, int pattern, Regexes regexes) {
+    requireValid(site, pattern, regexes);
     return IntStream.range(0, site.count()).mapToObj(i -> site.as(i, Type.STRING)).toList();
   }
 
-  private static Evaluator bind(
-      Operands operands, int pattern, UnaryOperator<String> translation, Use use) {
-    Regexes regexes = new Regexes(translation);
+  private static void requireValid(CallSite site, int pattern, Regexes regexes) {
+    if (site.kind(pattern) != Kind.NULL && Evaluators.isConstant(site.value(pattern))) {
+      site.checked(pattern, () -> regexes.of((byte[]) site.constant(pattern, Type.STRING)));
+    }
+  }
+
+  private static boolean isValid(byte[] pattern) {
+    try {
+      new Regexes(UnaryOperator.identity()).of(pattern);
+      return true;
+    } catch (BadValueException e) {
+      return false;
+    }
+  }
+
+  /** {@code pattern} is its index among the first two arguments; the text is the other. */
+  private static Evaluator bind(Operands operands, int pattern, RegexOptions options, Use use) {
+    Regexes regexes = options.regexes();
     return operands.strict(
-        args -> use.apply(regexes.of(args.bytes(pattern)).matcher(args.text(1 - pattern)), args));
+        args -> {
+          Charset charset = options.charsetFor(args.bytes(pattern));
+          String text = new String(args.bytes(1 - pattern), charset);
+          return use.apply(
+              new Search(regexes.of(args.bytes(pattern), charset).matcher(text), text, charset),
+              args);
+        });
   }
 
   private static void like(Definition function, String flags) {
@@ -151,37 +184,32 @@ public final class Patterns {
                 throw site.refuse(2, "ESCAPE takes one character.");
               }
               return site.call(
-                  Type.BOOL, strings(site, 1, pattern -> Like.toRegex(flags, pattern, escape)));
+                  Type.BOOL,
+                  strings(site, 1, new Regexes(pattern -> Like.toRegex(flags, pattern, escape))));
             })
         .binds(
             operands -> {
               String escape =
                   operands.count() == 3 ? Texts.string((byte[]) operands.constant(2)) : "";
-              return bind(
-                  operands,
-                  1,
-                  pattern -> Like.toRegex(flags, pattern, escape),
-                  (matcher, args) -> matcher.matches());
+              Regexes regexes = new Regexes(pattern -> Like.toRegex(flags, pattern, escape));
+              return operands.strict(
+                  args -> regexes.of(args.bytes(1)).matcher(args.text(0)).matches());
             });
   }
 
-  private static Object[] all(Matcher matcher, int group) {
+  private static Object[] all(Search search, int group) {
     List<@Nullable Object> found = new ArrayList<>();
-    while (matcher.find()) {
-      found.add(group(matcher, group));
+    while (search.matcher().find()) {
+      found.add(search.group(group));
     }
     return found.toArray();
   }
 
-  private static byte @Nullable [] group(Matcher matcher, int group) {
-    String text = matcher.group(group);
-    return text == null ? null : Texts.bytes(text);
-  }
-
   /** In the replacement, a backslash and a digit stand for a group. */
-  private static byte[] replace(Matcher matcher, Values args) {
-    String text = args.text(1);
-    String replacement = args.text(2);
+  private static byte[] replace(Search search, Values args) {
+    Matcher matcher = search.matcher();
+    String text = search.text();
+    String replacement = new String(args.bytes(2), search.charset());
     StringBuilder result = new StringBuilder();
     int copied = 0;
     while (matcher.find()) {
@@ -200,7 +228,7 @@ public final class Patterns {
         Values.stringLength(result.length());
       }
     }
-    return Texts.bytes(result.append(text, copied, text.length()).toString());
+    return result.append(text, copied, text.length()).toString().getBytes(search.charset());
   }
 
   /**
@@ -208,9 +236,8 @@ public final class Patterns {
    * ....
    */
   private static Expression checkCapture(CallSite site) {
-    List<Expression> arguments = strings(site.expect(2, 2), 0, UnaryOperator.identity());
-    Pattern pattern =
-        new Regexes(UnaryOperator.identity()).of((byte[]) site.constant(0, Type.STRING));
+    List<Expression> arguments = arguments(site, 2);
+    Pattern pattern = RegexOptions.of(site).regexes().of((byte[]) site.constant(0, Type.STRING));
     Map<Integer, String> named = new HashMap<>();
     pattern.namedGroups().forEach((name, group) -> named.put(group, name));
     List<String> names = new ArrayList<>();
@@ -221,10 +248,15 @@ public final class Patterns {
     return site.call(Type.struct(names, Collections.nCopies(names.size(), Type.STRING)), arguments);
   }
 
-  private static Object[] capture(Matcher matcher, Values args) {
-    boolean found = matcher.find();
-    return IntStream.rangeClosed(0, matcher.groupCount())
-        .mapToObj(i -> found ? group(matcher, i) : null)
+  /** As in YQL, a group that matches nothing is NULL. */
+  private static Object[] capture(Search search, Values args) {
+    boolean found = search.matcher().find();
+    return IntStream.rangeClosed(0, search.matcher().groupCount())
+        .mapToObj(
+            i ->
+                found && search.matcher().end(i) > search.matcher().start(i)
+                    ? search.group(i)
+                    : null)
         .toArray();
   }
 }

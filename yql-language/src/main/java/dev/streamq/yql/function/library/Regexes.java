@@ -1,9 +1,12 @@
 package dev.streamq.yql.function.library;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.re2j.Pattern;
 import com.google.re2j.PatternSyntaxException;
 import dev.streamq.yql.value.BadValueException;
 import dev.streamq.yql.value.Texts;
+import java.nio.charset.Charset;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Deque;
@@ -19,20 +22,32 @@ final class Regexes {
       java.util.regex.Pattern.compile("\\{(?:[0-9]*,)?([0-9]{1,4}),?}");
 
   private final UnaryOperator<String> translation;
+  private final int flags;
   private byte[] source = new byte[0];
   private @Nullable Pattern compiled;
 
   /** {@code translation} turns the user's pattern into RE2's syntax. */
   Regexes(UnaryOperator<String> translation) {
+    this(translation, 0);
+  }
+
+  /** {@code flags} are those of {@link Pattern}. */
+  Regexes(UnaryOperator<String> translation, int flags) {
     this.translation = translation;
+    this.flags = flags;
   }
 
   Pattern of(byte[] pattern) {
+    return of(pattern, UTF_8);
+  }
+
+  /** The same pattern must always come with the same charset. */
+  Pattern of(byte[] pattern, Charset charset) {
     if (compiled == null || !Arrays.equals(pattern, source)) {
-      String text = translation.apply(Texts.string(pattern));
+      String text = translation.apply(new String(pattern, charset));
       requireSmall(text);
       try {
-        compiled = Pattern.compile(text);
+        compiled = Pattern.compile(text, flags);
       } catch (PatternSyntaxException e) {
         throw new BadValueException(
             Texts.quote(text) + " is no valid RE2 pattern: " + e.getDescription());

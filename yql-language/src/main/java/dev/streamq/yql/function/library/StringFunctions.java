@@ -11,6 +11,7 @@ import dev.streamq.yql.function.Operands;
 import dev.streamq.yql.function.Values;
 import dev.streamq.yql.plan.Expression;
 import dev.streamq.yql.value.BadValueException;
+import dev.streamq.yql.value.Kind;
 import dev.streamq.yql.value.Texts;
 import dev.streamq.yql.value.Type;
 import java.nio.ByteBuffer;
@@ -18,16 +19,20 @@ import java.nio.charset.Charset;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.function.BiPredicate;
+import java.util.function.LongPredicate;
 import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.apache.commons.text.similarity.LevenshteinDistance;
 import org.jspecify.annotations.Nullable;
 
 /** The functions on strings. Those outside {@code Unicode::} count bytes, from 0. */
 public final class StringFunctions {
   private static final Type STRING = Type.STRING;
   private static final Type UTF8 = Type.UTF8;
+  private static final long MAX_DISTANCE_STEPS = 100_000_000;
 
   private StringFunctions() {}
 
@@ -54,7 +59,7 @@ public final class StringFunctions {
             });
     defineSearches(library);
     defineEdits(library);
-    defineUnicode(library);
+    defineAscii(library);
     split(library.function("String::SplitToList"), STRING);
     split(library.function("Unicode::SplitToList"), UTF8);
     join(library.function("String::JoinFromList", "ListConcat"), STRING);
@@ -113,10 +118,16 @@ public final class StringFunctions {
         .takes(STRING, STRING)
         .returns(Type.BOOL, args -> args.raw(0).endsWith(args.raw(1)));
     test(
-        library.function("String::AsciiStartsWithIgnoreCase", "String::StartsWithIgnoreCase"),
+        library.function(
+            "String::AsciiStartsWithIgnoreCase",
+            "String::StartsWithIgnoreCase",
+            "String::HasPrefixIgnoreCase"),
         (text, part) -> shiftCase(text, 'A').startsWith(shiftCase(part, 'A')));
     test(
-        library.function("String::AsciiEndsWithIgnoreCase", "String::EndsWithIgnoreCase"),
+        library.function(
+            "String::AsciiEndsWithIgnoreCase",
+            "String::EndsWithIgnoreCase",
+            "String::HasSuffixIgnoreCase"),
         (text, part) -> shiftCase(text, 'A').endsWith(shiftCase(part, 'A')));
     test(
         library.function("String::AsciiContainsIgnoreCase"),
@@ -158,29 +169,8 @@ public final class StringFunctions {
     edit(
         library.function("String::ReverseBytes"),
         text -> new StringBuilder(text).reverse().toString());
-    replace(library.function("String::ReplaceAll"), STRING, StringFunctions::replaceAll);
-    replace(
-        library.function("String::ReplaceFirst"),
-        STRING,
-        args -> replaceAt(args, args.raw(0).indexOf(args.raw(1))));
-    replace(
-        library.function("String::ReplaceLast"),
-        STRING,
-        args -> replaceAt(args, args.raw(0).lastIndexOf(args.raw(1))));
-    library
-        .function("String::RemoveAll")
-        .takes(STRING, STRING)
-        .returns(
-            STRING,
-            args -> {
-              String removed = args.raw(1);
-              StringBuilder kept = new StringBuilder();
-              args.raw(0)
-                  .chars()
-                  .filter(next -> removed.indexOf(next) < 0)
-                  .forEach(kept::appendCodePoint);
-              return Texts.fromRaw(kept.toString());
-            });
+    defineForBoth(library, "String::", STRING);
+    defineForBoth(library, "Unicode::", UTF8);
     for (String side : List.of("Left", "Right")) {
       library
           .function("String::" + side + "Pad")
@@ -235,55 +225,112 @@ public final class StringFunctions {
             text.substring(0, at) + args.raw(2) + text.substring(at + args.bytes(1).length));
   }
 
-  private static void defineUnicode(Library library) {
-    Map<String, UnaryOperator<String>> edits =
-        Map.of(
-            "ToLower", text -> text.toLowerCase(Locale.ROOT),
-            "ToUpper", text -> text.toUpperCase(Locale.ROOT),
-            "Reverse", text -> new StringBuilder(text).reverse().toString());
-    edits.forEach(
-        (name, edit) -> {
-          Operands.Body body =
-              args -> Texts.isUtf8(args.bytes(0)) ? Texts.bytes(edit.apply(args.text(0))) : null;
-          library.function("Unicode::" + name).takes(UTF8).returns(UTF8, body);
-          library.function("String::" + name).takes(STRING).returns(STRING, body);
-        });
-    library
-        .function("Unicode::Strip")
-        .takes(UTF8)
-        .returns(UTF8, args -> Texts.bytes(args.text(0).strip()));
-    library
-        .function("Unicode::IsUtf")
-        .takes(STRING)
-        .returns(Type.BOOL, args -> Texts.isUtf8(args.bytes(0)));
-    library
-        .function("Unicode::GetLength")
-        .takes(UTF8)
-        .returns(Type.UINT64, args -> args.text(0).codePoints().count());
-    replace(library.function("Unicode::ReplaceAll"), UTF8, StringFunctions::replaceAll);
-    library
-        .function("Unicode::Substring")
-        .takes(UTF8)
-        .option("From", Type.INT64)
-        .option("Count", Type.INT64)
-        .returns(
-            UTF8,
-            args -> {
-              int[] points = args.text(0).codePoints().toArray();
-              int from = args.size(1, points.length, 0);
-              return Texts.bytes(
-                  new String(
-                      points, from, args.size(2, points.length - from, points.length - from)));
+  private static void defineAscii(Library library) {
+    Map.of(
+            "", "ASCII", "Space", "Space", "Upper", "Upper", "Lower", "Lower", "Digit", "Digit",
+            "Alpha", "Alpha", "Alnum", "Alnum", "Hex", "XDigit")
+        .forEach(
+            (name, kind) -> {
+              Pattern all = Pattern.compile("\\p{" + kind + "}*+");
+              library
+                  .function("String::IsAscii" + name)
+                  .takes(STRING)
+                  .returns(Type.BOOL, args -> all.matcher(args.raw(0)).matches());
             });
+    edit(
+        library.function("String::AsciiToTitle"),
+        text ->
+            text.isEmpty()
+                ? text
+                : shiftCase(text.substring(0, 1), 'a') + shiftCase(text.substring(1), 'A'));
+    test(
+        library.function("String::AsciiEqualsIgnoreCase"),
+        (text, other) -> shiftCase(text, 'A').equals(shiftCase(other, 'A')));
     library
-        .function("Unicode::Find")
-        .takes(UTF8, UTF8)
+        .function("String::ToByteList")
+        .takes(STRING)
+        .returns(Type.list(Type.of(Kind.UINT8)), args -> numbers(args.raw(0)));
+    library
+        .function("String::FromByteList")
+        .takes(Type.list(Type.INT64))
+        .returns(
+            STRING,
+            args ->
+                Texts.fromRaw(
+                    ofNumbers(args.list(0), number -> number >= 0 && number <= 0xFF, "byte")));
+  }
+
+  /** What {@code String::} does with bytes, and {@code Unicode::} with characters. */
+  private static void defineForBoth(Library library, String module, Type type) {
+    Charset charset = type.equals(UTF8) ? UTF_8 : ISO_8859_1;
+    replace(library.function(module + "ReplaceAll"), type, StringFunctions::replaceAll);
+    replace(
+        library.function(module + "ReplaceFirst"),
+        type,
+        args -> replaceAt(args, args.raw(0).indexOf(args.raw(1))));
+    replace(
+        library.function(module + "ReplaceLast"),
+        type,
+        args -> replaceAt(args, args.raw(0).lastIndexOf(args.raw(1))));
+    for (String which : List.of("All", "First", "Last")) {
+      library
+          .function(module + "Remove" + which)
+          .takes(type, type)
+          .returns(
+              type,
+              args ->
+                  remove(
+                          new String(args.bytes(0), charset),
+                          new String(args.bytes(1), charset),
+                          which)
+                      .getBytes(charset));
+    }
+    library
+        .function(module + "LevensteinDistance")
+        .takes(type, type)
         .returns(
             Type.UINT64,
-            args -> {
-              int at = args.text(0).indexOf(args.text(1));
-              return at < 0 ? null : (long) args.text(0).codePointCount(0, at);
-            });
+            args ->
+                distance(new String(args.bytes(0), charset), new String(args.bytes(1), charset)));
+  }
+
+  /** Removes all, the first or the last of the text's characters that are among {@code symbols}. */
+  private static String remove(String text, String symbols, String which) {
+    int[] points = text.codePoints().toArray();
+    int[] found =
+        IntStream.range(0, points.length).filter(at -> symbols.indexOf(points[at]) >= 0).toArray();
+    int from = which.equals("Last") ? Math.max(0, found.length - 1) : 0;
+    int to = which.equals("First") ? Math.min(1, found.length) : found.length;
+    Arrays.stream(found, from, to).forEach(at -> points[at] = -1);
+    StringBuilder kept = new StringBuilder();
+    Arrays.stream(points).filter(point -> point >= 0).forEach(kept::appendCodePoint);
+    return kept.toString();
+  }
+
+  private static long distance(String one, String other) {
+    if ((long) one.length() * other.length() > MAX_DISTANCE_STEPS) {
+      throw new BadValueException(
+          "The lengths of two texts whose distance is measured may have a product of at most "
+              + MAX_DISTANCE_STEPS);
+    }
+    return LevenshteinDistance.getDefaultInstance().apply(one, other);
+  }
+
+  static Object[] numbers(String text) {
+    Values.listLength(text.codePointCount(0, text.length()));
+    return text.codePoints().asLongStream().boxed().toArray();
+  }
+
+  /** {@code what} names the numbers that {@code fits} allows. */
+  static String ofNumbers(@Nullable Object[] numbers, LongPredicate fits, String what) {
+    StringBuilder text = new StringBuilder();
+    for (Object item : numbers) {
+      if (!(item instanceof Long number) || !fits.test(number)) {
+        throw new BadValueException(item + " is no " + what);
+      }
+      text.appendCodePoint(number.intValue());
+    }
+    return text.toString();
   }
 
   private static void split(Definition function, Type type) {

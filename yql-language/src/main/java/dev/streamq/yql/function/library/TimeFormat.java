@@ -3,12 +3,9 @@ package dev.streamq.yql.function.library;
 import dev.streamq.yql.function.CallSite;
 import dev.streamq.yql.function.Library;
 import dev.streamq.yql.plan.Expression;
-import dev.streamq.yql.value.Kind;
 import dev.streamq.yql.value.Texts;
 import dev.streamq.yql.value.TimePattern;
-import dev.streamq.yql.value.Times;
 import dev.streamq.yql.value.Type;
-import java.time.format.DateTimeFormatter;
 
 /** {@code DateTime::Format} and the functions that parse times. */
 public final class TimeFormat {
@@ -26,23 +23,6 @@ public final class TimeFormat {
             });
     parser(library, "DateTime::Parse", Type.TIMESTAMP);
     parser(library, "DateTime::Parse64", Type.TIMESTAMP64);
-    library
-        .function("DateTime::ParseIso8601")
-        .takes(Type.STRING)
-        .returns(
-            Type.TIMESTAMP,
-            args -> {
-              Long time = Times.parseInstant(args.raw(0), Kind.TIMESTAMP);
-              return time == null ? Times.parseInstant(args.raw(0), Kind.DATE) : time;
-            });
-    library
-        .function("DateTime::ParseRfc822", "DateTime::ParseHttp")
-        .takes(Type.STRING)
-        .returns(
-            Type.TIMESTAMP,
-            args ->
-                TimePattern.parse(
-                    args.text(0), DateTimeFormatter.RFC_1123_DATE_TIME, Kind.TIMESTAMP));
   }
 
   private static void parser(Library library, String name, Type result) {

@@ -166,6 +166,7 @@ public final class YsonFunctions {
 
   private static Evaluator bindConvert(Operands operands) {
     Map<JsonReader.Leniency, JsonReader> readers = new HashMap<>();
+    YsonRules ysonRules = new YsonRules(operands.type(1));
     return operands.strictIn(
         1,
         args -> {
@@ -174,9 +175,11 @@ public final class YsonFunctions {
               readers.computeIfAbsent(
                   new JsonReader.Leniency(converts, converts, !isStrict(args, 2), null),
                   leniency -> new JsonReader(operands.type(1), leniency, member -> true));
-          try (JsonParser parser = JsonText.parser(args.bytes(0))) {
+          byte[] document = ysonRules.applyTo(args.bytes(0), converts);
+          try (JsonParser parser = JsonText.parser(document)) {
             parser.nextToken();
-            return reader.read(parser, args.bytes(0));
+            Object value = reader.read(parser, document);
+            return isStrict(args, 2) ? value : YsonRules.withoutFailures(value, operands.type(1));
           } catch (IOException e) {
             throw JsonText.invalid(e);
           }

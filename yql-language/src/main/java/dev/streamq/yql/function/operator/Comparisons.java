@@ -23,6 +23,11 @@ import org.jspecify.annotations.Nullable;
 
 /** The operators that compare. Numbers of any two types compare exactly. */
 public final class Comparisons {
+  /**
+   * IN as standard SQL has it: an OR of equalities, so NULL where a NULL leaves the answer open.
+   */
+  public static final String ANSI_IN = "ANSI IN";
+
   /** The order of two values of which one is NaN. */
   private static final int UNORDERED = Integer.MIN_VALUE;
 
@@ -62,6 +67,10 @@ public final class Comparisons {
                         test(">=", comparable(site.expect(3, 3), 0, 1)),
                         test("<=", comparable(site, 0, 2)))));
     library.function("IN").checks(Comparisons::checkIn).binds(Comparisons::bindIn);
+    library
+        .function(ANSI_IN)
+        .checks(site -> test(ANSI_IN, checkIn(site).children()))
+        .binds(Comparisons::bindAnsiIn);
     extreme(library.function("MAX_OF", "GREATEST"), 1);
     extreme(library.function("MIN_OF", "LEAST"), -1);
   }
@@ -207,6 +216,30 @@ public final class Comparisons {
         args ->
             Arrays.stream(args.list(1))
                 .anyMatch(next -> next != null && order.compare(next, args.get(0)) == 0));
+  }
+
+  private static Evaluator bindAnsiIn(Operands operands) {
+    Type type = operands.type(0);
+    Comparator<Object> order = order(type, operands.type(1).item(0));
+    return operands.strictIn(
+        0,
+        args -> {
+          if (!args.has(1)) {
+            return null;
+          }
+          boolean unknown = false;
+          for (Object item : args.list(1)) {
+            Integer known =
+                !args.has(0) || item == null || type.kind().isContainer()
+                    ? knownOrder(args.items[0], item, type, true)
+                    : Integer.valueOf(order.compare(args.get(0), item));
+            if (known != null && known == 0) {
+              return true;
+            }
+            unknown |= known == null;
+          }
+          return unknown ? null : false;
+        });
   }
 
   private static void extreme(Definition function, int sign) {

@@ -18,7 +18,6 @@ import dev.streamq.yql.value.Kind;
 import dev.streamq.yql.value.Texts;
 import dev.streamq.yql.value.Type;
 import dev.streamq.yql.value.ValueOrder;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -26,7 +25,6 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Building Structs, Tuples, Lists and Dicts, and taking them apart. */
@@ -42,7 +40,7 @@ public final class Containers {
         .checks(site -> tuple(site.expect(0, Definition.MANY).values()))
         .binds(collect);
     library
-        .function("AsList")
+        .function("AsList", "AsListStrict")
         .checks(site -> list(site, site.expect(0, Definition.MANY).values()))
         .binds(collect);
     library
@@ -56,34 +54,8 @@ public final class Containers {
         .function("[]")
         .checks(Containers::checkIndex)
         .binds(operands -> operands.strict(Containers::item));
-    library.function("AddMember").expands(site -> withMember(site.expect(3, 3)));
-    library.function("RemoveMember").expands(site -> withMember(site.expect(2, 2)));
-    library
-        .function("TryMember")
-        .expands(
-            site -> {
-              int index = site.expect(3, 3).typeOf(0).names().indexOf(site.constantText(1));
-              return index < 0 ? site.value(2) : member(site.value(0), index);
-            });
-    library.function("ExpandStruct").expands(Containers::expand);
-    defineDicts(library);
-  }
 
-  private static Expression expand(CallSite site) {
-    site.requireCount(site.count(), 1, Definition.MANY);
-    Expression owner = site.such(0, type -> type.kind() == Kind.STRUCT, "a Struct");
-    List<String> names = new ArrayList<>(owner.type().names());
-    List<Expression> members =
-        new ArrayList<>(IntStream.range(0, names.size()).mapToObj(i -> member(owner, i)).toList());
-    for (int i = 1; i < site.count(); i++) {
-      String name = site.argument(i).name();
-      if (name == null || names.contains(name)) {
-        throw site.refuse(i, "Each new member needs a name of its own: value AS name.");
-      }
-      names.add(name);
-      members.add(site.value(i));
-    }
-    return struct(names, members);
+    defineDicts(library);
   }
 
   private static void defineDicts(Library library) {
@@ -187,30 +159,6 @@ public final class Containers {
       }
     }
     return struct(List.copyOf(names), site.values());
-  }
-
-  private static Expression withMember(CallSite site) {
-    Expression owner = site.such(0, type -> type.kind() == Kind.STRUCT, "a Struct");
-    String name = site.constantText(1);
-    List<String> names = new ArrayList<>(owner.type().names());
-    boolean adds = site.count() == 3;
-    if (names.contains(name) == adds) {
-      throw site.refuse(
-          1,
-          "The struct "
-              + (adds ? "already has a" : "has no")
-              + " member "
-              + Quoting.name(name)
-              + ".");
-    }
-    names.remove(name);
-    List<Expression> members = new ArrayList<>();
-    names.forEach(kept -> members.add(member(owner, owner.type().names().indexOf(kept))));
-    if (adds) {
-      names.add(name);
-      members.add(site.value(2));
-    }
-    return struct(names, members);
   }
 
   private static Expression checkIndex(CallSite site) {

@@ -49,7 +49,11 @@ public final class Aggregates {
     width = offset;
     collects =
         aggregates.stream()
-            .anyMatch(one -> one.distinct() || one.method() == Aggregate.Method.AGGREGATE_LIST);
+            .anyMatch(
+                one ->
+                    one.distinct()
+                        || one.limit() > 0
+                        || one.method() == Aggregate.Method.AGGREGATE_LIST);
   }
 
   /** Whether a line can grow with its rows. */
@@ -65,6 +69,7 @@ public final class Aggregates {
     if (aggregate.type().kind() == Kind.DECIMAL) {
       return null;
     }
+    boolean ofBools = aggregate.type().kind() == Kind.BOOL;
     return switch (aggregate.method()) {
       case COUNT -> new Sums.Count(false);
       case COUNT_IF -> new Sums.Count(true);
@@ -74,14 +79,21 @@ public final class Aggregates {
               : new Sums.Whole();
       case AVG -> new Sums.Real(aggregate);
       case VARIANCE, VARIANCE_POPULATION, STDDEV, STDDEV_POPULATION -> new Sums.Spread(aggregate);
-      case MIN, MAX, SOME, MIN_BY, MAX_BY, AGGREGATE_LIST -> null;
+      case CORRELATION, COVARIANCE, COVARIANCE_POPULATION -> new Covariance(aggregate);
+      case BOOL_AND, BOOL_OR, BOOL_XOR -> new Logic(aggregate.method());
+      case BIT_AND -> new Bits((one, other) -> one & other, ofBools);
+      case BIT_OR -> new Bits((one, other) -> one | other, ofBools);
+      case BIT_XOR -> new Bits((one, other) -> one ^ other, ofBools);
+      case MIN, MAX, SOME, MIN_BY, MAX_BY, AGGREGATE_LIST, TOP, BOTTOM, TOP_BY, BOTTOM_BY -> null;
     };
   }
 
   private static Supplier<Accumulator> distinct(Aggregate aggregate) {
     ValueOrder order = new ValueOrder(aggregate.input().type());
     Function<Collection<Object>, @Nullable Object> summary = summary(aggregate);
-    return () -> new ChosenValues.Collected(new TreeSet<>(order), aggregate.limit(), summary);
+    // Any values will do for a list, but a ranking must see them all.
+    long limit = aggregate.method() == Aggregate.Method.AGGREGATE_LIST ? aggregate.limit() : 0;
+    return () -> new ChosenValues.Collected(new TreeSet<>(order), limit, summary);
   }
 
   private static Function<Collection<Object>, @Nullable Object> summary(Aggregate aggregate) {
@@ -106,18 +118,22 @@ public final class Aggregates {
     return switch (aggregate.method()) {
       case SUM -> () -> new DecimalSum(false);
       case AVG -> () -> new DecimalSum(true);
-      case MIN -> best(new ValueOrder(input).reversed(), false);
-      case MAX -> best(new ValueOrder(input), false);
-      case SOME -> best(Comparator.comparingInt(any -> 0), false);
-      case MIN_BY -> best(new ValueOrder(input.item(1)).reversed(), true);
-      case MAX_BY -> best(new ValueOrder(input.item(1)), true);
+      case MIN, BOTTOM -> best(aggregate, new ValueOrder(input).reversed(), false);
+      case MAX, TOP -> best(aggregate, new ValueOrder(input), false);
+      case SOME -> best(aggregate, Comparator.comparingInt(any -> 0), false);
+      case MIN_BY, BOTTOM_BY -> best(aggregate, new ValueOrder(input.item(1)).reversed(), true);
+      case MAX_BY, TOP_BY -> best(aggregate, new ValueOrder(input.item(1)), true);
       default ->
           () ->
               new ChosenValues.Collected(new ArrayList<>(), aggregate.limit(), Collection::toArray);
     };
   }
 
-  private static Supplier<Accumulator> best(Comparator<Object> order, boolean byKey) {
-    return () -> new ChosenValues.Best(order, byKey);
+  private static Supplier<Accumulator> best(
+      Aggregate aggregate, Comparator<Object> order, boolean byKey) {
+    return () ->
+        aggregate.limit() == 0
+            ? new ChosenValues.Best(order, byKey)
+            : new Ranking(aggregate, order, byKey);
   }
 }

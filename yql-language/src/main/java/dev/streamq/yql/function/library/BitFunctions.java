@@ -1,0 +1,75 @@
+package dev.streamq.yql.function.library;
+
+import dev.streamq.yql.function.Definition;
+import dev.streamq.yql.function.Library;
+import dev.streamq.yql.function.Values;
+import dev.streamq.yql.value.Kind;
+import dev.streamq.yql.value.Type;
+import java.util.function.LongBinaryOperator;
+
+/** The functions on single bits and bytes of an integer. Bit 0 is the lowest. */
+public final class BitFunctions {
+  private BitFunctions() {}
+
+  public static void define(Library library) {
+    library
+        .function("TestBit")
+        .checks(
+            site ->
+                site.call(
+                    Type.BOOL,
+                    site.expect(2, 2).such(0, type -> type.kind().isInteger(), "an integer"),
+                    site.as(1, Type.INT64)))
+        .binds(
+            operands ->
+                operands.strict(args -> (args.integer(0) & bit(args, operands.kind(0))) != 0));
+    change(library.function("SetBit"), (bits, bit) -> bits | bit);
+    change(library.function("ClearBit"), (bits, bit) -> bits & ~bit);
+    change(library.function("FlipBit"), (bits, bit) -> bits ^ bit);
+    library
+        .function("Math::SwapBytes")
+        .checks(
+            site ->
+                site.call(
+                    site.expect(1, 1).typeOf(0),
+                    site.such(0, type -> type.kind().isUnsigned(), "an unsigned integer")))
+        .binds(
+            operands ->
+                operands.strict(
+                    args ->
+                        Long.reverseBytes(args.integer(0))
+                            >>> (Long.SIZE - widthOf(operands.kind(0)))));
+  }
+
+  private static void change(Definition function, LongBinaryOperator change) {
+    function
+        .checks(
+            site ->
+                site.call(
+                    site.expect(2, 2).typeOf(0),
+                    site.such(0, type -> type.kind().isInteger(), "an integer"),
+                    site.as(1, Type.INT64)))
+        .binds(
+            operands ->
+                operands.strict(
+                    args ->
+                        operands
+                            .kind(0)
+                            .wrap(
+                                change.applyAsLong(args.integer(0), bit(args, operands.kind(0))))));
+  }
+
+  /** No bit, for a number beyond the kind's width. */
+  private static long bit(Values args, Kind kind) {
+    return args.integer(1) >= 0 && args.integer(1) < widthOf(kind) ? 1L << args.integer(1) : 0;
+  }
+
+  private static int widthOf(Kind integer) {
+    return switch (integer) {
+      case INT8, UINT8 -> Byte.SIZE;
+      case INT16, UINT16 -> Short.SIZE;
+      case INT32, UINT32 -> Integer.SIZE;
+      default -> Long.SIZE;
+    };
+  }
+}
