@@ -209,6 +209,22 @@
                 <shadedPattern>streamq.shaded.org.antlr</shadedPattern>
               </relocation>
               <relocation>
+                <pattern>inet.ipaddr</pattern>
+                <shadedPattern>streamq.shaded.inet.ipaddr</shadedPattern>
+              </relocation>
+              <relocation>
+                <pattern>net.openhft</pattern>
+                <shadedPattern>streamq.shaded.net.openhft</shadedPattern>
+              </relocation>
+              <relocation>
+                <pattern>org.apache.datasketches</pattern>
+                <shadedPattern>streamq.shaded.org.apache.datasketches</shadedPattern>
+              </relocation>
+              <relocation>
+                <pattern>org.apache.commons.codec</pattern>
+                <shadedPattern>streamq.shaded.org.apache.commons.codec</shadedPattern>
+              </relocation>
+              <relocation>
                 <pattern>org.apache.commons.io</pattern>
                 <shadedPattern>streamq.shaded.org.apache.commons.io</shadedPattern>
               </relocation>

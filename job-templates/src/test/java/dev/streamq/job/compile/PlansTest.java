@@ -79,6 +79,10 @@ class PlansTest {
           DEFINE ACTION $a() AS $x = 1 END DEFINE; DO $a(); INSERT INTO o SELECT ^$x FROM $e => Unknown name $x
           DEFINE ACTION $a() AS END DEFINE; INSERT INTO o SELECT * FROM ^$a()     => DEFINE SUBQUERY
           DEFINE ACTION $a() AS END DEFINE; INSERT INTO o SELECT ^$a FROM $e      => no value
+          $r = SELECT PERCENTILE(n, ^99) FROM $e GROUP BY HOP1                    => fraction from 0 to 1
+          $r = SELECT HLL(n, ^19) FROM $e GROUP BY HOP1                           => from 4 to 18
+          $r = SELECT TOP(n, ^0) FROM $e GROUP BY HOP1                            => from 1 to 100000
+          $r = SELECT TOP(n, ^n) FROM $e GROUP BY HOP1                            => needs a constant
           DO ^$e()                                                                => DEFINE ACTION
           ^DEFINE SUBQUERY $s() AS INSERT INTO o SELECT k FROM $e END DEFINE      => then one SELECT
           DEFINE SUBQUERY $s($f) AS SELECT * FROM ^$f($f) END DEFINE; $r = SELECT * FROM $s($s) => None may call itself
@@ -92,7 +96,7 @@ class PlansTest {
           $f = ($x) -> (^SUM($x)); INSERT INTO o SELECT k, $f(COUNT(*)) FROM $e GROUP BY k, HOP1 => cannot hold another aggregate
           INSERT INTO o SELECT k, ListMap([1], ($x) -> (^SUM(n * $x))) FROM $e GROUP BY k, HOP1  => a parameter of a lambda
           INSERT INTO o SELECT k FROM $e GROUP BY k, HOP(^CurrentUtcTimestamp(), 'PT1S', 'PT1S', 'PT0S') => CurrentUtcTimestamp(TableRow())
-          INSERT INTO o SELECT ^DateTime::Update(ts, 1 AS Day) FROM $e            => unknown or not supported
+          INSERT INTO o SELECT ^Digest::CityHash(k) FROM $e                       => unknown or not supported
           INSERT INTO o SELECT k, SUM(^k) FROM $e GROUP BY k, HOP1                => SUM needs a number here, not String
           INSERT INTO o SELECT k FROM $e GROUP BY k, HOP(^k, 'PT1S', 'PT1S', 'PT0S')    => must be a Timestamp
           INSERT INTO o SELECT k FROM $e GROUP BY k, HOP(ts, ^'1s', 'PT1S', 'PT0S')     => ISO 8601

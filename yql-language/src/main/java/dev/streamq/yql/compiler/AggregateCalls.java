@@ -9,11 +9,13 @@ import dev.streamq.yql.plan.Aggregate;
 import dev.streamq.yql.plan.Expression;
 import dev.streamq.yql.value.Kind;
 import dev.streamq.yql.value.Type;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The names, arguments and result types of the aggregate functions. */
 final class AggregateCalls {
@@ -40,6 +42,10 @@ final class AggregateCalls {
         .forEach(
             (method, names) ->
                 Stream.of(names.split(" ", -1)).forEach(name -> methods.put(name, method)));
+    methods.put("MEDIAN", Aggregate.Method.PERCENTILE);
+    methods.put("HYPERLOGLOG", Aggregate.Method.HLL);
+    methods.put("COUNTDISTINCTESTIMATE", Aggregate.Method.HLL);
+    methods.put("MODE", Aggregate.Method.TOPFREQ);
     return methods;
   }
 
@@ -63,7 +69,53 @@ final class AggregateCalls {
           "DISTINCT cannot compare values of type " + input.type() + ". CAST them to String.");
     }
     long limit = limit(method, site);
-    return new Aggregate(method, input, unique, limit, result(method, input.type(), limit));
+    Expression setting = setting(name, method, site, limit);
+    Type result =
+        method == Aggregate.Method.PERCENTILE
+            ? percentiles(requireNonNull(setting).type(), input.type())
+            : result(method, input.type(), limit);
+    return new Aggregate(method, input, unique, limit, result, setting);
+  }
+
+  private static @Nullable Expression setting(
+      String name, Aggregate.Method method, CallSite site, long limit) {
+    return switch (method) {
+      case PERCENTILE -> name.equals("MEDIAN") ? median(site) : fractions(site.expect(2, 2));
+      case HLL ->
+          Expression.Constant.of(Type.INT64, site.count() == 2 ? within(site, 1, 4, 18) : 14);
+      case TOPFREQ ->
+          Expression.Constant.of(
+              Type.INT64, Math.max(limit, site.count() == 3 ? within(site, 2, 1, MAX_ITEMS) : 100));
+      default -> null;
+    };
+  }
+
+  private static Expression median(CallSite site) {
+    site.expect(1, 1);
+    return Expression.Constant.of(Type.DOUBLE, 0.5);
+  }
+
+  /** One fraction, or a List, Tuple or Struct of them. */
+  private static Expression fractions(CallSite site) {
+    Type shape = percentiles(site.typeOf(1), Type.DOUBLE);
+    Object given = site.constant(1, shape);
+    if (!Stream.of(given instanceof Object[] several ? several : new Object[] {given})
+        .allMatch(item -> item instanceof Double fraction && fraction >= 0 && fraction <= 1)) {
+      throw site.refuse(1, "A percentile is given as a fraction from 0 to 1, such as 0.99.");
+    }
+    return site.as(1, shape);
+  }
+
+  /** The type that has a percentile of such values in the place of each fraction. */
+  private static Type percentiles(Type fractions, Type input) {
+    Type one = input.kind().isInterval() ? input : Type.DOUBLE;
+    List<Type> items = Collections.nCopies(fractions.items().size(), one);
+    return switch (fractions.kind()) {
+      case LIST -> Type.list(one);
+      case TUPLE -> Type.tuple(items);
+      case STRUCT -> Type.struct(fractions.names(), items);
+      default -> one;
+    };
   }
 
   private static Expression conditional(CallSite site) {
@@ -84,11 +136,13 @@ final class AggregateCalls {
       case COUNT ->
           site.expect(0, 1).count() == 0 ? Expression.Constant.of(Type.BOOL, true) : site.value(0);
       case COUNT_IF -> site.expect(1, 1).as(0, Type.BOOL);
-      case SUM, AVG ->
-          site.expect(1, 1)
+      case SUM, AVG, PERCENTILE ->
+          site.expect(1, method == Aggregate.Method.PERCENTILE ? 2 : 1)
               .such(0, type -> type.kind().isNumber() || type.kind().isInterval(), "a number");
       case MIN, MAX -> site.expect(1, 1).such(0, Type::isOrdered, COMPARABLE);
       case TOP, BOTTOM -> site.expect(2, 2).such(0, Type::isOrdered, COMPARABLE);
+      case HLL -> site.expect(1, 2).such(0, Type::isOrdered, COMPARABLE);
+      case TOPFREQ -> site.expect(1, 3).such(0, Type::isOrdered, COMPARABLE);
       case SOME -> site.expect(1, 1).value(0);
       case MIN_BY, MAX_BY -> keyed(site.expect(2, 3));
       case TOP_BY, BOTTOM_BY -> keyed(site.expect(3, 3));
@@ -111,24 +165,29 @@ final class AggregateCalls {
     return switch (method) {
       case AGGREGATE_LIST ->
           site.count() == 2 ? Math.max(0, (Long) site.constant(1, Type.INT64)) : 0;
-      case TOP, BOTTOM -> items(site, 1);
-      case TOP_BY, BOTTOM_BY, MIN_BY, MAX_BY -> site.count() == 3 ? items(site, 2) : 0;
+      case TOP, BOTTOM -> within(site, 1, 1, MAX_ITEMS);
+      case TOPFREQ -> site.count() > 1 ? within(site, 1, 1, MAX_ITEMS) : 1;
+      case TOP_BY, BOTTOM_BY, MIN_BY, MAX_BY ->
+          site.count() == 3 ? within(site, 2, 1, MAX_ITEMS) : 0;
       default -> 0;
     };
   }
 
-  private static long items(CallSite site, int index) {
-    long count = (Long) site.constant(index, Type.INT64);
-    if (count < 1 || count > MAX_ITEMS) {
-      throw site.refuse(index, site.function() + " gives from 1 to " + MAX_ITEMS + " items.");
+  private static long within(CallSite site, int index, int least, int most) {
+    long number = (Long) site.constant(index, Type.INT64);
+    if (number < least || number > most) {
+      throw site.refuse(
+          index, site.function() + " needs a number from " + least + " to " + most + " here.");
     }
-    return count;
+    return number;
   }
 
   private static Type result(Aggregate.Method method, Type input, long limit) {
     Type wide = input.kind().isUnsigned() ? Type.UINT64 : Type.INT64;
     return switch (method) {
-      case COUNT, COUNT_IF -> Type.UINT64;
+      case COUNT, COUNT_IF, HLL -> Type.UINT64;
+      case TOPFREQ ->
+          Type.list(Type.struct(List.of("Frequency", "Value"), List.of(Type.UINT64, input)));
       case SUM -> input.kind().isInteger() ? wide : DecimalArithmetic.sumType(input);
       case AVG -> input.kind().isInterval() || input.kind() == Kind.DECIMAL ? input : Type.DOUBLE;
       case MIN, MAX, SOME, BIT_AND, BIT_OR, BIT_XOR -> input;
@@ -141,7 +200,8 @@ final class AggregateCalls {
           STDDEV_POPULATION,
           CORRELATION,
           COVARIANCE,
-          COVARIANCE_POPULATION ->
+          COVARIANCE_POPULATION,
+          PERCENTILE ->
           Type.DOUBLE;
       case BOOL_AND, BOOL_OR, BOOL_XOR -> Type.BOOL;
     };

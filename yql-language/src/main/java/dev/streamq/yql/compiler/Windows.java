@@ -1,5 +1,7 @@
 package dev.streamq.yql.compiler;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.streamq.error.SourcePosition;
 import dev.streamq.error.StreamQException;
 import dev.streamq.yql.ast.Expr;
@@ -79,8 +81,9 @@ final class Windows {
   private static List<Expr.Named> withEffect(List<Expr.Named> arguments, Compilation compilation) {
     List<Expr.Named> kept = new ArrayList<>();
     for (Expr.Named argument : arguments) {
-      if ("TimeLimit".equals(argument.name()) || "SizeLimit".equals(argument.name())) {
-        compilation.noteNoEffect(argument.name());
+      String name = requireNonNullElse(argument.name(), "");
+      if (name.equals("TimeLimit") || name.equals("SizeLimit")) {
+        compilation.noteNoEffect(name);
       } else {
         kept.add(argument);
       }

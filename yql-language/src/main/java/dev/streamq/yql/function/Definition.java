@@ -34,6 +34,11 @@ public final class Definition {
     return this;
   }
 
+  /** A required parameter that {@link #arguments} leaves as it is, for the caller to check. */
+  public Definition takesAny() {
+    return takes(Type.NULL);
+  }
+
   /** A parameter that may be left out, or given as {@code value AS name}. */
   public Definition option(String name, Type type) {
     optionNames.add(name);
@@ -104,7 +109,11 @@ public final class Definition {
     List<Expression> arguments = new ArrayList<>();
     for (int i = 0; i < parameters.size(); i++) {
       Type type = parameters.get(i);
-      arguments.add(i < positional ? site.as(i, type) : new Expression.Constant(type, null));
+      if (type.equals(Type.NULL)) {
+        arguments.add(site.value(i));
+      } else {
+        arguments.add(i < positional ? site.as(i, type) : new Expression.Constant(type, null));
+      }
     }
     for (int i = positional; i < site.count(); i++) {
       int option = optionNames.indexOf(site.argument(i).name());

@@ -1,6 +1,7 @@
 package dev.streamq.yql.plan;
 
 import dev.streamq.yql.value.Type;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One aggregate of a window.
@@ -8,9 +9,24 @@ import dev.streamq.yql.value.Type;
  * @param input for those that take two values, a tuple of both. Those of Bools take a tuple of one,
  *     so that they see NULL
  * @param limit the most items of a result that is a list; 0 for no limit, or no list
+ * @param setting a constant: the fractions of a PERCENTILE, or the size of another sketch
  */
 public record Aggregate(
-    Aggregate.Method method, Expression input, boolean distinct, long limit, Type type) {
+    Aggregate.Method method,
+    Expression input,
+    boolean distinct,
+    long limit,
+    Type type,
+    @Nullable Expression setting) {
+  public Aggregate(
+      Aggregate.Method method, Expression input, boolean distinct, long limit, Type type) {
+    this(method, input, distinct, limit, type, null);
+  }
+
+  public Aggregate withInput(Expression other) {
+    return new Aggregate(method, other, distinct, limit, type, setting);
+  }
+
   /** Plans store these names. */
   public enum Method {
     COUNT,
@@ -39,6 +55,9 @@ public record Aggregate(
     BOTTOM_BY,
     CORRELATION,
     COVARIANCE,
-    COVARIANCE_POPULATION
+    COVARIANCE_POPULATION,
+    PERCENTILE,
+    HLL,
+    TOPFREQ
   }
 }

@@ -123,15 +123,11 @@ final class JsonKeys implements PlanVisitor<Operation> {
     for (Aggregate aggregate : window.aggregates()) {
       Expression value =
           aggregate.distinct()
+                  || aggregate.method() == Aggregate.Method.HLL
+                  || aggregate.method() == Aggregate.Method.TOPFREQ
               ? JsonQueries.asKey(aggregate.input(), input)
               : column(window.firstAggregate() + aggregates.size(), aggregate.input());
-      aggregates.add(
-          new Aggregate(
-              aggregate.method(),
-              value,
-              aggregate.distinct(),
-              aggregate.limit(),
-              aggregate.type()));
+      aggregates.add(aggregate.withInput(value));
     }
     return window.with(keys(window.keys(), input), aggregates);
   }

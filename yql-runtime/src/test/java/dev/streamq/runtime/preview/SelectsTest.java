@@ -78,6 +78,15 @@ class SelectsTest {
           COVAR_POP(s, s)                     => 1.25 0.25 0
           Math::Round(COVAR(s, n), -6)        => -1.5 0 null
           Math::Round(CORR(s, -2 * s), -6)    => -1 -1 null
+          MEDIAN(s)                           => 2.5 15.5 25
+          MEDIAN(DISTINCT n)                  => 3.5 2147483647 null
+          PERCENTILE(s, [0, 0.75, 1])         => [1,3.5,4] [15,16,16] [25,25,25]
+          PERCENTILE(s, <|low: 0.125|>).low   => 1 15 25
+          MEDIAN(Interval("PT1S") * s)        => "PT2.5S" "PT15.5S" "PT25S"
+          CountDistinctEstimate(n)            => 2 1 0
+          HLL((k, s), 10)                     => 4 2 1
+          MODE(n)[0].Value                    => 4 2147483647 null
+          TOPFREQ(s % 2, 5, 1)[1]             => {"Frequency":2,"Value":1} {"Frequency":1,"Value":1} null
           CORRELATION(s, 1)                   => null null null
           DateTime::ToSeconds(HOP_START())    => 100 110 120
           HOP_END() - HOP_START()             => "PT10S" "PT10S" "PT10S"

@@ -1,8 +1,12 @@
 package dev.streamq.runtime.window;
 
+import static dev.streamq.runtime.window.WindowModel.AGGREGATES;
+import static dev.streamq.runtime.window.WindowModel.HOP;
+import static dev.streamq.runtime.window.WindowModel.NUMBER;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
+import static org.assertj.core.api.Assertions.withinPercentage;
 
 import com.sun.management.ThreadMXBean;
 import dev.streamq.runtime.row.RowInformation;
@@ -20,18 +24,11 @@ import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Comparator;
+import java.util.Collections;
 import java.util.List;
-import java.util.LongSummaryStatistics;
 import java.util.Map;
-import java.util.NavigableMap;
-import java.util.Objects;
 import java.util.Random;
 import java.util.SplittableRandom;
-import java.util.TreeMap;
-import java.util.function.Function;
-import java.util.function.LongPredicate;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.serialization.SerializerConfigImpl;
@@ -59,34 +56,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** The window operator on real RocksDB, against a model that keeps every row of every window. */
 class WindowOperatorTest {
   private static final int KEY_GROUPS = 16;
-  private static final long HOP = 10;
-  private static final Expression NUMBER = new Expression.Column(0, Type.INT64);
-
-  /** The number's square, and the number. */
-  private static final Expression PAIR =
-      new Expression.Column(0, Type.tuple(List.of(Type.INT64, Type.INT64)));
-
-  /** Whether the number is below 3. */
-  private static final Expression FLAG = new Expression.Column(0, Type.tuple(List.of(Type.BOOL)));
-
-  private static final List<Aggregate> AGGREGATES =
-      List.of(
-          new Aggregate(Aggregate.Method.COUNT, NUMBER, false, 0, Type.UINT64),
-          new Aggregate(Aggregate.Method.SUM, NUMBER, false, 0, Type.INT64),
-          new Aggregate(Aggregate.Method.MAX, NUMBER, false, 0, Type.INT64),
-          new Aggregate(Aggregate.Method.AVG, NUMBER, false, 0, Type.DOUBLE),
-          new Aggregate(Aggregate.Method.COUNT, NUMBER, true, 0, Type.UINT64),
-          new Aggregate(Aggregate.Method.AGGREGATE_LIST, NUMBER, false, 0, Type.list(Type.INT64)),
-          new Aggregate(Aggregate.Method.VARIANCE_POPULATION, NUMBER, false, 0, Type.DOUBLE),
-          new Aggregate(Aggregate.Method.BIT_XOR, NUMBER, false, 0, Type.INT64),
-          new Aggregate(Aggregate.Method.BIT_AND, NUMBER, false, 0, Type.INT64),
-          new Aggregate(Aggregate.Method.TOP, NUMBER, false, 3, Type.list(Type.INT64)),
-          new Aggregate(Aggregate.Method.BOTTOM_BY, PAIR, false, 2, Type.list(Type.INT64)),
-          new Aggregate(Aggregate.Method.MAX_BY, PAIR, false, 2, Type.list(Type.INT64)),
-          new Aggregate(Aggregate.Method.COVARIANCE_POPULATION, PAIR, false, 0, Type.DOUBLE),
-          new Aggregate(Aggregate.Method.BOOL_OR, FLAG, false, 0, Type.BOOL),
-          new Aggregate(Aggregate.Method.BOOL_XOR, FLAG, false, 0, Type.BOOL));
-
   @TempDir private Path directory;
 
   private final List<KeyedOneInputStreamOperatorTestHarness<String, Tuple2<String, byte[]>, Row>>
@@ -115,7 +84,7 @@ class WindowOperatorTest {
         new Operation.Window(
             List.of(NUMBER), AGGREGATES, HOP, HOP * hops, HOP * random.nextInt(3), 1, null);
     long heap = List.of(1L, 5000L, 1L << 24).get(random.nextInt(3));
-    Model model = new Model(shape);
+    WindowModel model = new WindowModel(shape);
     long now = 1_000_000;
     start(shape, heap, 1, null);
     for (int step = 0; step < 1200; step++) {
@@ -132,7 +101,7 @@ class WindowOperatorTest {
         subtasks.get(subtask).processWatermark(watermark);
         model.advance(watermark, key -> owner(key) == subtask);
       } else {
-        long key = random.nextInt(Model.KEYS);
+        long key = random.nextInt(WindowModel.KEYS);
         long time =
             now + (long) (random.nextGaussian() * HOP * (random.nextBoolean() ? 1 : hops + 3));
         Long value = random.nextInt(10) == 0 ? null : (long) random.nextInt(20);
@@ -143,7 +112,7 @@ class WindowOperatorTest {
     finish();
     model.advance(Long.MAX_VALUE, key -> true);
     assertThat(model.late).as("late rows").isPositive();
-    assertThat(results.stream().map(WindowOperatorTest::describe).sorted().toList())
+    assertThat(results.stream().map(WindowModel::describe).sorted().toList())
         .isEqualTo(model.results.stream().sorted().toList());
   }
 
@@ -153,7 +122,7 @@ class WindowOperatorTest {
     Random random = new Random(heap);
     Operation.Window shape =
         new Operation.Window(List.of(NUMBER), AGGREGATES, HOP, 3 * HOP, 0, 1, null);
-    Model model = new Model(shape);
+    WindowModel model = new WindowModel(shape);
     start(shape, heap, 1, null);
 
     for (int step = 0; step < 12_000; step++) {
@@ -175,9 +144,77 @@ class WindowOperatorTest {
     finish();
     model.advance(Long.MAX_VALUE, key -> true);
 
-    assertThat(results.stream().map(WindowOperatorTest::describe).sorted().toList())
+    assertThat(results.stream().map(WindowModel::describe).sorted().toList())
         .isEqualTo(model.results.stream().sorted().toList());
     assertNoState();
+  }
+
+  /** Half of the rows have one of three values, and the others are spread up to {@code range}. */
+  @ParameterizedTest
+  @ValueSource(ints = {10, 100_000})
+  void sketchesStayNearTheModelThroughRestoresAndRescales(int range) throws Exception {
+    Random random = new Random(range);
+    Operation.Window shape =
+        new Operation.Window(
+            List.of(NUMBER),
+            List.of(
+                new Aggregate(
+                    Aggregate.Method.PERCENTILE,
+                    NUMBER,
+                    false,
+                    0,
+                    Type.DOUBLE,
+                    Expression.Constant.of(Type.DOUBLE, 0.9)),
+                new Aggregate(
+                    Aggregate.Method.HLL,
+                    NUMBER,
+                    false,
+                    0,
+                    Type.UINT64,
+                    Expression.Constant.of(Type.INT64, 14L)),
+                new Aggregate(
+                    Aggregate.Method.TOPFREQ,
+                    NUMBER,
+                    false,
+                    3,
+                    Type.list(Type.tuple(List.of(Type.UINT64, Type.INT64))),
+                    Expression.Constant.of(Type.INT64, 100L))),
+            HOP,
+            3 * HOP,
+            0,
+            1,
+            null);
+    WindowModel model = new WindowModel(shape);
+    start(shape, 100_000, 1, null);
+    for (int step = 0; step < 40_000; step++) {
+      if (step % 9000 == 8999) {
+        start(shape, 100_000, 1 + step / 9000 % 3, snapshot());
+      }
+      long key = random.nextInt(2);
+      long time = 1000 + step / 1000;
+      long value = random.nextInt(random.nextBoolean() ? 3 : range);
+      send(key, time, value, 3);
+      model.add(key, time, value);
+    }
+    finish();
+
+    assertThat(results)
+        .hasSize(12)
+        .allSatisfy(row -> assertNear(row, model.valuesOf(row), range < 100));
+  }
+
+  private static void assertNear(Object[] row, List<Long> values, boolean few) {
+    int size = values.size();
+    assertThat((Double) row[3])
+        .isBetween((double) values.get(size * 88 / 100), (double) values.get(size * 92 / 100));
+    assertThat((Long) row[4]).isCloseTo(values.stream().distinct().count(), withinPercentage(3));
+    assertThat((Object[]) row[5]).hasSize(3);
+    for (Object item : (Object[]) row[5]) {
+      Object[] pair = (Object[]) item;
+      long count = Collections.frequency(values, pair[1]);
+      assertThat((Long) pair[1]).isLessThan(3);
+      assertThat((Long) pair[0]).isBetween(few ? count : count - size / 50, count);
+    }
   }
 
   @Test
@@ -306,7 +343,7 @@ class WindowOperatorTest {
           .forEach(marks::add);
     }
     List<String> expected =
-        LongStream.range(0, Model.KEYS)
+        LongStream.range(0, WindowModel.KEYS)
             .boxed()
             .flatMap(
                 key ->
@@ -316,12 +353,12 @@ class WindowOperatorTest {
 
     cut = WindowMark.of(marks).cut();
     start(new Operation.Window(List.of(NUMBER), count, HOP, 3 * HOP, 0, 1, null), 5000, 3, null);
-    for (long key = 0; key < Model.KEYS; key++) {
+    for (long key = 0; key < WindowModel.KEYS; key++) {
       send(key, 5, 1L, 1);
     }
     finish();
 
-    assertThat(expected).hasSizeBetween(Model.KEYS + 1, 2 * Model.KEYS - 1);
+    assertThat(expected).hasSizeBetween(WindowModel.KEYS + 1, 2 * WindowModel.KEYS - 1);
     assertThat(results)
         .extracting(row -> row[0] + "@" + (Long) row[2] / 1000)
         .containsExactlyInAnyOrderElementsOf(expected);
@@ -338,13 +375,8 @@ class WindowOperatorTest {
 
   private void send(long key, long time, Long value, int aggregates) throws Exception {
     Object[] values = new Object[1 + aggregates];
-    Arrays.fill(values, value);
     for (int i = 0; i < aggregates; i++) {
-      if (AGGREGATES.get(i).input().equals(PAIR)) {
-        values[1 + i] = new Object[] {value == null ? null : value * value, value};
-      } else if (AGGREGATES.get(i).input().equals(FLAG)) {
-        values[1 + i] = new Object[] {value == null ? null : value < 3};
-      }
+      values[1 + i] = WindowModel.input(i, value);
     }
     values[0] = Texts.fromRaw(keyOf(key));
     DataOutputSerializer batch = new DataOutputSerializer(64);
@@ -409,113 +441,6 @@ class WindowOperatorTest {
           .filter(row -> !row.replayed())
           .forEach(row -> results.add(row.values()));
       subtask.getOutput().clear();
-    }
-  }
-
-  private static String describe(Object[] row) {
-    Object[] list = ((Object[]) row[8]).clone();
-    Arrays.sort(list);
-    return Arrays.asList(
-            row[0],
-            (Long) row[2] / 1000,
-            row[3],
-            row[4],
-            row[5],
-            row[6],
-            row[7],
-            List.of(list),
-            rounded((Double) row[9]),
-            row[10],
-            row[11],
-            List.of((Object[]) row[12]),
-            List.of((Object[]) row[13]),
-            List.of((Object[]) row[14]),
-            rounded((Double) row[15]),
-            row[16],
-            row[17])
-        .toString();
-  }
-
-  /** The offset keeps exact halves from rounding either way. */
-  private static Long rounded(Double value) {
-    return value == null ? null : Math.round(value * 1000 + Math.PI);
-  }
-
-  private static final class Model {
-    static final int KEYS = 12;
-
-    final List<String> results = new ArrayList<>();
-    int late;
-
-    private final Operation.Window shape;
-    private final long[] closedUpTo = new long[KEYS];
-    private final List<NavigableMap<Long, List<Long>>> windows =
-        Stream.<NavigableMap<Long, List<Long>>>generate(TreeMap::new).limit(KEYS).toList();
-
-    Model(Operation.Window shape) {
-      this.shape = shape;
-    }
-
-    void add(long key, long time, Long value) {
-      boolean counted = false;
-      for (long end = time - time % HOP + HOP; end - shape.length() <= time; end += HOP) {
-        if (end > closedUpTo[(int) key]) {
-          windows.get((int) key).computeIfAbsent(end, any -> new ArrayList<>()).add(value);
-          counted = true;
-        }
-      }
-      late += counted ? 0 : 1;
-    }
-
-    void advance(long watermark, LongPredicate keys) {
-      LongStream.range(0, KEYS)
-          .filter(keys)
-          .forEach(
-              key -> {
-                closedUpTo[(int) key] = Math.max(closedUpTo[(int) key], watermark - shape.delay());
-                Map<Long, List<Long>> closing =
-                    windows.get((int) key).headMap(closedUpTo[(int) key], true);
-                closing.forEach((end, rows) -> results.add(describe(key, end, rows)));
-                closing.clear();
-              });
-    }
-
-    private static String describe(long key, long end, List<Long> rows) {
-      List<Long> values = rows.stream().filter(Objects::nonNull).sorted().toList();
-      LongSummaryStatistics all = values.stream().mapToLong(Long::longValue).summaryStatistics();
-      double variance =
-          values.stream().mapToDouble(value -> Math.pow(value - all.getAverage(), 2)).sum()
-              / values.size();
-      List<Long> zeroed = rows.stream().map(value -> value == null ? 0 : value).toList();
-      double mean = (double) all.getSum() / rows.size();
-      double covariance =
-          zeroed.stream().mapToDouble(value -> value * value * (value - mean)).sum() / rows.size();
-      long small = values.stream().filter(value -> value < 3).count();
-      boolean known = values.size() == rows.size();
-      Function<Object, Object> ifAny = value -> values.isEmpty() ? null : value;
-      return Arrays.asList(
-              key,
-              end,
-              values.size(),
-              ifAny.apply(all.getSum()),
-              ifAny.apply(all.getMax()),
-              ifAny.apply(all.getAverage()),
-              values.stream().distinct().count(),
-              values,
-              ifAny.apply(rounded(variance)),
-              values.stream().reduce((one, other) -> one ^ other).orElse(null),
-              values.stream().reduce((one, other) -> one & other).orElse(null),
-              values.stream().sorted(Comparator.reverseOrder()).limit(3).toList(),
-              values.stream().limit(2).map(value -> value * value).toList(),
-              values.stream()
-                  .filter(value -> value == all.getMax())
-                  .limit(2)
-                  .map(value -> value * value)
-                  .toList(),
-              rounded(covariance),
-              small > 0 || known ? small > 0 : null,
-              known ? small % 2 == 1 : null)
-          .toString();
     }
   }
 }

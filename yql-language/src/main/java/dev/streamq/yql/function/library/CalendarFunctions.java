@@ -14,6 +14,7 @@ import dev.streamq.yql.value.ZonedTimes;
 import java.time.DayOfWeek;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
+import java.time.Period;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoField;
@@ -60,7 +61,7 @@ public final class CalendarFunctions {
     defineMoves(library);
   }
 
-  private static Type splitType(CallSite site, int index) {
+  static Type splitType(CallSite site, int index) {
     if (site.kind(index).isZoned()) {
       return Type.of(Kind.TZTIMESTAMP);
     }
@@ -193,15 +194,19 @@ public final class CalendarFunctions {
   }
 
   private static void defineMoves(Library library) {
-    start(library, "Year", day -> day.withDayOfYear(1));
-    start(library, "Quarter", day -> day.with(IsoFields.DAY_OF_QUARTER, 1));
-    start(library, "Month", day -> day.withDayOfMonth(1));
-    start(library, "Week", day -> day.with(DayOfWeek.MONDAY));
-    start(library, "Day", day -> day);
+    period(library, "Year", Period.ofYears(1), day -> day.withDayOfYear(1));
+    period(library, "Quarter", Period.ofMonths(3), day -> day.with(IsoFields.DAY_OF_QUARTER, 1));
+    period(library, "Month", Period.ofMonths(1), day -> day.withDayOfMonth(1));
+    period(library, "Week", Period.ofWeeks(1), day -> day.with(DayOfWeek.MONDAY));
+    period(library, "Day", Period.ofDays(1), day -> day);
     move(
         library.function("DateTime::StartOf"),
         Type.INTERVAL,
         (local, args) -> startOf(local, Math.abs(args.integer(1))));
+    move(
+        library.function("DateTime::EndOf"),
+        Type.INTERVAL,
+        (local, args) -> endOf(local, Math.abs(args.integer(1))));
     Map.of("Years", 12, "Quarters", 3, "Months", 1)
         .forEach(
             (name, months) ->
@@ -218,11 +223,18 @@ public final class CalendarFunctions {
                                 Kind.TIMESTAMP64)));
   }
 
-  private static void start(Library library, String name, UnaryOperator<LocalDate> first) {
+  private static void period(
+      Library library, String name, Period length, UnaryOperator<LocalDate> first) {
     move(
         library.function("DateTime::StartOf" + name),
         null,
         (local, args) -> first.apply(Times.split(local).toLocalDate()).toEpochDay() * Times.DAY);
+    move(
+        library.function("DateTime::EndOf" + name),
+        null,
+        (local, args) ->
+            first.apply(Times.split(local).toLocalDate()).plus(length).toEpochDay() * Times.DAY
+                - 1);
   }
 
   /** {@code amount} is the type of the second argument, if there is one. */
@@ -250,5 +262,12 @@ public final class CalendarFunctions {
    */
   private static long startOf(long time, long step) {
     return step == 0 ? time : time - Math.floorMod(time, Times.DAY) % step;
+  }
+
+  /** The last microsecond of the step, which ends with the day at the latest. */
+  private static long endOf(long time, long step) {
+    return step == 0
+        ? time
+        : Math.min(startOf(time, step) + step, startOf(time, Times.DAY) + Times.DAY) - 1;
   }
 }

@@ -12,7 +12,6 @@ import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.UnaryOperator;
-import java.util.zip.CRC32C;
 
 /** Base64, hexadecimal, digests and delimiter-separated values. */
 public final class Encodings {
@@ -38,16 +37,7 @@ public final class Encodings {
     coder(library.function("Digest::Sha512"), bytes -> digest("SHA-512", bytes));
     coder(library.function("Digest::Sha1"), bytes -> digest("SHA-1", bytes));
     coder(library.function("Digest::Sha256"), bytes -> digest("SHA-256", bytes));
-    library
-        .function("Digest::Crc32c")
-        .takes(Type.STRING)
-        .returns(
-            Type.UINT32,
-            args -> {
-              CRC32C checksum = new CRC32C();
-              checksum.update(args.bytes(0));
-              return checksum.getValue();
-            });
+
     library
         .function("Dsv::Parse")
         .takes(Type.STRING)

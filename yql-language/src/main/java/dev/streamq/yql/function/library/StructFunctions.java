@@ -78,8 +78,12 @@ public final class StructFunctions {
           .binds(
               operands -> operands.strict(args -> spread(args, operands.result().names(), forced)));
     }
-    library.function("CombineMembers").expands(site -> joined(site, false));
-    library.function("FlattenMembers").expands(site -> joined(site, true));
+
+    defineListings(library);
+    defineCombinations(library);
+  }
+
+  private static void defineListings(Library library) {
     library
         .function("StructMembers")
         .expands(
@@ -104,6 +108,11 @@ public final class StructFunctions {
                                     Containers.tuple(
                                         List.of(text(member.getKey()), member.getValue())))
                             .toList()));
+  }
+
+  private static void defineCombinations(Library library) {
+    library.function("CombineMembers").expands(site -> joined(site, false));
+    library.function("FlattenMembers").expands(site -> joined(site, true));
     library
         .function("StructUnion")
         .expands(site -> combined(site.expect(2, 3), (left, right) -> true));

@@ -1,5 +1,8 @@
 package dev.streamq.runtime.window.aggregate;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.streamq.yql.function.Evaluators;
 import dev.streamq.yql.plan.Aggregate;
 import dev.streamq.yql.value.Kind;
 import dev.streamq.yql.value.Type;
@@ -53,6 +56,7 @@ public final class Aggregates {
                 one ->
                     one.distinct()
                         || one.limit() > 0
+                        || one.setting() != null
                         || one.method() == Aggregate.Method.AGGREGATE_LIST);
   }
 
@@ -84,7 +88,20 @@ public final class Aggregates {
       case BIT_AND -> new Bits((one, other) -> one & other, ofBools);
       case BIT_OR -> new Bits((one, other) -> one | other, ofBools);
       case BIT_XOR -> new Bits((one, other) -> one ^ other, ofBools);
-      case MIN, MAX, SOME, MIN_BY, MAX_BY, AGGREGATE_LIST, TOP, BOTTOM, TOP_BY, BOTTOM_BY -> null;
+      case MIN,
+          MAX,
+          SOME,
+          MIN_BY,
+          MAX_BY,
+          AGGREGATE_LIST,
+          TOP,
+          BOTTOM,
+          TOP_BY,
+          BOTTOM_BY,
+          PERCENTILE,
+          HLL,
+          TOPFREQ ->
+          null;
     };
   }
 
@@ -115,7 +132,15 @@ public final class Aggregates {
 
   private static Supplier<Accumulator> plain(Aggregate aggregate) {
     Type input = aggregate.input().type();
+    Object setting =
+        aggregate.setting() == null ? 0L : requireNonNull(Evaluators.constant(aggregate.setting()));
     return switch (aggregate.method()) {
+      case PERCENTILE -> () -> new Percentiles(input.kind(), setting);
+      case HLL -> () -> new DistinctEstimate(((Long) setting).intValue());
+      case TOPFREQ ->
+          () ->
+              new FrequentValues(
+                  new ValueOrder(input), aggregate.limit(), ((Long) setting).intValue());
       case SUM -> () -> new DecimalSum(false);
       case AVG -> () -> new DecimalSum(true);
       case MIN, BOTTOM -> best(aggregate, new ValueOrder(input).reversed(), false);
