@@ -87,7 +87,8 @@ primary
     : (NULL | TRUE | FALSE | NUMBER | REAL | STRING | TYPED_STRING)                     # literal
     | CAST OPEN expr AS (type | VARIABLE) CLOSE                                         # cast
     | CASE subject=expr? (WHEN expr THEN expr)+ (ELSE otherwise=expr)? END              # choice
-    | op=(JSON_VALUE | JSON_EXISTS | JSON_QUERY) OPEN expr COMMA STRING (RETURNING type)? jsonFallback* CLOSE # json
+    | op=(JSON_VALUE | JSON_EXISTS | JSON_QUERY) OPEN expr COMMA STRING (PASSING passed (COMMA passed)*)?
+      (RETURNING type)? wrapper? jsonFallback* CLOSE                                    # json
     | parameters ARROW lambdaBody                                                       # lambda
     | OPEN (expr (COMMA expr)* COMMA?)? CLOSE                                           # parenthesised
     | OPEN_LIST (expr (COMMA expr)* COMMA?)? CLOSE_LIST                                 # listLiteral
@@ -96,7 +97,9 @@ primary
     | VARIABLE                                                                          # variable
     | (columnName NAMESPACE anyName | IF | columnName)                                  # identifier
     ;
-jsonFallback: (ERROR | NULL | DEFAULT expr) ON when=(EMPTY | ERROR);
+passed: expr AS (anyName | STRING);
+wrapper: (WITHOUT | WITH (CONDITIONAL | UNCONDITIONAL)?) ARRAY? WRAPPER;
+jsonFallback: (ERROR | NULL | DEFAULT expr | TRUE | FALSE | UNKNOWN | EMPTY (ARRAY | OBJECT)) ON when=(EMPTY | ERROR);
 lambdaBody: OPEN expr CLOSE | OPEN_BRACE (VARIABLE EQUALS expr SEMICOLON)* RETURN expr SEMICOLON? CLOSE_BRACE;
 member: (anyName | STRING) COLON expr;
 entry: expr (COLON expr)?;

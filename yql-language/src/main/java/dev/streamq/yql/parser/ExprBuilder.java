@@ -7,6 +7,7 @@ import dev.streamq.yql.ast.Parameters;
 import dev.streamq.yql.parser.grammar.StreamQLexer;
 import dev.streamq.yql.parser.grammar.StreamQParser;
 import dev.streamq.yql.parser.grammar.StreamQParserBaseVisitor;
+import dev.streamq.yql.value.Texts;
 import dev.streamq.yql.value.Type;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -222,17 +223,45 @@ final class ExprBuilder extends StreamQParserBaseVisitor<Expr> {
     if (tree.type() != null) {
       arguments.add(new Expr.Named(typeName(tree.type()), "RETURNING"));
     }
-    for (StreamQParser.JsonFallbackContext fallback : tree.jsonFallback()) {
-      String when = " ON " + operator(fallback.when);
-      SourcePosition position = Tokens.position(fallback);
-      if (fallback.expr() != null) {
-        arguments.add(new Expr.Named(visit(fallback.expr()), "DEFAULT" + when));
-      } else if (fallback.NULL() == null) {
-        arguments.add(new Expr.Named(new Expr.Literal(Type.BOOL, true, position), "ERROR" + when));
-      }
-    }
     SourcePosition position = Tokens.position(tree);
+    if (tree.PASSING() != null) {
+      List<Expr.Named> members =
+          tree.passed().stream()
+              .map(passed -> new Expr.Named(visit(passed.expr()), Names.of(passed.stop)))
+              .toList();
+      arguments.add(
+          new Expr.Named(
+              new Expr.Call(new Expr.Name("AsStruct", position), members, false, position),
+              "PASSING"));
+    }
+    if (tree.wrapper() != null && tree.wrapper().WITH() != null) {
+      arguments.add(
+          new Expr.Named(
+              new Expr.Literal(
+                  Type.BOOL, tree.wrapper().CONDITIONAL() == null, Tokens.position(tree.wrapper())),
+              "WRAPPER"));
+    }
+    tree.jsonFallback().stream()
+        .filter(fallback -> fallback.NULL() == null)
+        .map(this::fallback)
+        .forEach(arguments::add);
     return new Expr.Call(new Expr.Name(operator(tree.op), position), arguments, false, position);
+  }
+
+  private Expr.Named fallback(StreamQParser.JsonFallbackContext tree) {
+    SourcePosition position = Tokens.position(tree);
+    int word = tree.start.getType();
+    Expr value =
+        switch (word) {
+          case StreamQLexer.DEFAULT -> visit(tree.expr());
+          case StreamQLexer.EMPTY ->
+              new Expr.Literal(
+                  Type.JSON, Texts.bytes(tree.ARRAY() == null ? "{}" : "[]"), position);
+          case StreamQLexer.UNKNOWN -> new Expr.Literal(Type.NULL, null, position);
+          default -> new Expr.Literal(Type.BOOL, word != StreamQLexer.FALSE, position);
+        };
+    return new Expr.Named(
+        value, (word == StreamQLexer.ERROR ? "ERROR ON " : "DEFAULT ON ") + operator(tree.when));
   }
 
   @Override

@@ -29,7 +29,6 @@ final class Unsupported {
           lacking("TABLESAMPLE", "Filter with WHERE."),
           lacking("SAMPLE", "Filter with WHERE."),
           lacking("GROUPING SETS", "Write a SELECT for each, with UNION ALL."),
-          lacking("PASSING", "Write the value into the path."),
           lacking("VALUES", "To write fixed messages, run INSERT INTO TOPIC by itself."),
           lacking("EXISTS", "JOIN the table with LEFT SEMI JOIN."),
           lacking("FILTER", "Use COUNT_IF, or IF inside the aggregate."),

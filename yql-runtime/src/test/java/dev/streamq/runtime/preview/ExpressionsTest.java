@@ -13,6 +13,7 @@ import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.IntFunction;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -39,6 +40,15 @@ class ExpressionsTest {
           .isInstanceOfAny(StreamQException.class, BadRowException.class)
           .hasMessageContaining(parts[1]);
     }
+  }
+
+  @Test
+  void aJsonPathMayBeAsDeepAsItsLimit() {
+    IntFunction<String> nested =
+        depth ->
+            "SELECT JSON_VALUE('1'j, '" + "(".repeat(depth) + "$" + ")".repeat(depth) + "') AS v";
+    assertThat(Yql.rows(nested.apply(249))).containsExactly("{\"v\":\"1\"}");
+    assertThatThrownBy(() -> Yql.rows(nested.apply(100_000))).hasMessageContaining("at most 500");
   }
 
   @Test

@@ -3,11 +3,14 @@ package dev.streamq.yql.function.library;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.MissingNode;
 import dev.streamq.yql.function.CallSite;
 import dev.streamq.yql.function.Evaluator;
 import dev.streamq.yql.function.Library;
 import dev.streamq.yql.function.Operands;
 import dev.streamq.yql.function.Values;
+import dev.streamq.yql.function.operator.Containers;
 import dev.streamq.yql.function.operator.Conversions;
 import dev.streamq.yql.plan.Expression;
 import dev.streamq.yql.value.BadValueException;
@@ -26,6 +29,7 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** JSON_VALUE, JSON_EXISTS and JSON_QUERY. */
@@ -36,9 +40,20 @@ public final class JsonQueries {
   private static final int ERROR_ON_EMPTY = 4;
   private static final int ERROR_ON_ERROR = 5;
   private static final int RETURNING = 6;
+
+  // These two are stored only if the call has either.
+  private static final int PASSING = 7;
+  private static final int WRAPPER = 8;
+
   private static final List<String> CLAUSES =
       List.of(
-          "DEFAULT ON EMPTY", "DEFAULT ON ERROR", "ERROR ON EMPTY", "ERROR ON ERROR", "RETURNING");
+          "DEFAULT ON EMPTY",
+          "DEFAULT ON ERROR",
+          "ERROR ON EMPTY",
+          "ERROR ON ERROR",
+          "RETURNING",
+          "PASSING",
+          "WRAPPER");
 
   private static final String VALUE = "JSON_VALUE";
   private static final String QUERY = "JSON_QUERY";
@@ -114,7 +129,7 @@ public final class JsonQueries {
 
   private static Expression check(CallSite site, @Nullable Type fixedResult) {
     site.requireCount(site.count(), 2, 2 + CLAUSES.size());
-    site.checked(1, () -> new JsonPath(site.constantText(1)));
+
     Type result = requireNonNullElse(fixedResult, Type.UTF8);
     if (site.count() > 2 && "RETURNING".equals(site.argument(2).name())) {
       result = site.argument(2).type().erased();
@@ -135,17 +150,51 @@ public final class JsonQueries {
                 otherwise,
                 absent,
                 absent,
+                absent,
+                absent,
                 absent));
+    List<String> variables = new ArrayList<>();
     for (int i = 2; i < site.count(); i++) {
       int place = 2 + CLAUSES.indexOf(requireNonNullElse(site.argument(i).name(), ""));
       if (place < 2) {
-        throw site.refuse(i, "After the path come only RETURNING, ON EMPTY and ON ERROR.");
+        throw site.refuse(
+            i, "After the path come only PASSING, RETURNING, a WRAPPER, ON EMPTY and ON ERROR.");
       }
-      arguments.set(
-          place,
-          place <= DEFAULT_ON_ERROR ? site.as(i, result) : Expression.Constant.of(Type.BOOL, true));
+      if (place == PASSING) {
+        variables.addAll(site.typeOf(i).names());
+      }
+      arguments.set(place, clause(site, i, place, result));
     }
-    return site.call(result, arguments);
+    site.checked(1, () -> new JsonPath(site.constantText(1), variables::contains));
+    boolean plain = arguments.subList(PASSING, WRAPPER + 1).stream().allMatch(absent::equals);
+    return site.call(result, plain ? arguments.subList(0, PASSING) : arguments);
+  }
+
+  private static Expression clause(CallSite site, int index, int place, Type result) {
+    if (place == WRAPPER && !site.function().equals(QUERY)) {
+      throw site.refuse(index, "A WRAPPER belongs to JSON_QUERY.");
+    }
+    return switch (place) {
+      case DEFAULT_ON_EMPTY, DEFAULT_ON_ERROR -> site.as(index, result);
+      case PASSING -> variables(site.such(index, type -> type.kind() == Kind.STRUCT, "a Struct"));
+      case WRAPPER -> site.as(index, Type.BOOL);
+      default -> Expression.Constant.of(Type.BOOL, true);
+    };
+  }
+
+  /** A JSON object of the Struct's members, in which a time is the number that CAST makes of it. */
+  private static Expression variables(Expression struct) {
+    List<Expression> values =
+        IntStream.range(0, struct.type().names().size())
+            .mapToObj(i -> Containers.member(struct, i))
+            .map(
+                value ->
+                    value.type().kind().isInstant()
+                        ? Conversions.cast(value, Type.INT64.withOptional(true))
+                        : value)
+            .toList();
+    return new Expression.Call(
+        "Yson::From", List.of(Containers.struct(struct.type().names(), values)), Type.YSON);
   }
 
   @FunctionalInterface
@@ -154,12 +203,21 @@ public final class JsonQueries {
   }
 
   private static Evaluator bind(Operands operands, Outcome outcome) {
-    JsonPath path = new JsonPath(Texts.string((byte[]) operands.constant(1)));
+    JsonPath path = new JsonPath(Texts.string((byte[]) operands.constant(1)), name -> true);
+    boolean extended = operands.count() > PASSING;
     return operands.strictIn(
         1,
         args -> {
           try {
-            List<JsonNode> nodes = path.select(operands.compiler().tree(args.bytes(0)));
+            List<JsonNode> nodes =
+                path.select(
+                    operands.compiler().tree(args.bytes(0)),
+                    extended && args.has(PASSING)
+                        ? JsonText.parse(args.bytes(PASSING))
+                        : MissingNode.getInstance());
+            if (extended && args.has(WRAPPER)) {
+              nodes = wrapped(nodes, args.flag(WRAPPER, true));
+            }
             if (!nodes.isEmpty()) {
               return outcome.of(nodes, args);
             }
@@ -175,6 +233,12 @@ public final class JsonQueries {
           }
           return args.items[DEFAULT_ON_EMPTY];
         });
+  }
+
+  private static List<JsonNode> wrapped(List<JsonNode> nodes, boolean always) {
+    return !always && nodes.size() == 1 && nodes.get(0).isContainerNode()
+        ? nodes
+        : List.of(JsonNodeFactory.instance.arrayNode().addAll(nodes));
   }
 
   private static JsonNode one(List<JsonNode> nodes) {
