@@ -70,11 +70,8 @@ final class AggregateCalls {
     }
     long limit = limit(method, site);
     Expression setting = setting(name, method, site, limit);
-    Type result =
-        method == Aggregate.Method.PERCENTILE
-            ? percentiles(requireNonNull(setting).type(), input.type())
-            : result(method, input.type(), limit);
-    return new Aggregate(method, input, unique, limit, result, setting);
+    return new Aggregate(
+        method, input, unique, limit, result(method, input.type(), limit, setting), setting);
   }
 
   private static @Nullable Expression setting(
@@ -182,7 +179,8 @@ final class AggregateCalls {
     return number;
   }
 
-  private static Type result(Aggregate.Method method, Type input, long limit) {
+  private static Type result(
+      Aggregate.Method method, Type input, long limit, @Nullable Expression setting) {
     Type wide = input.kind().isUnsigned() ? Type.UINT64 : Type.INT64;
     return switch (method) {
       case COUNT, COUNT_IF, HLL -> Type.UINT64;
@@ -200,9 +198,9 @@ final class AggregateCalls {
           STDDEV_POPULATION,
           CORRELATION,
           COVARIANCE,
-          COVARIANCE_POPULATION,
-          PERCENTILE ->
+          COVARIANCE_POPULATION ->
           Type.DOUBLE;
+      case PERCENTILE -> percentiles(requireNonNull(setting).type(), input);
       case BOOL_AND, BOOL_OR, BOOL_XOR -> Type.BOOL;
     };
   }

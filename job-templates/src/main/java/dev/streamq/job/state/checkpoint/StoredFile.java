@@ -3,9 +3,9 @@ package dev.streamq.job.state.checkpoint;
 import java.io.IOException;
 import java.io.InputStream;
 import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 import java.util.function.LongConsumer;
+import org.apache.commons.codec.digest.DigestUtils;
 import org.apache.flink.core.fs.FSDataOutputStream;
 import org.apache.flink.core.fs.FileSystem;
 import org.apache.flink.core.fs.Path;
@@ -15,13 +15,13 @@ public record StoredFile(long bytes, String checksum) {
   private static final int BUFFER_BYTES = 1 << 18;
 
   public static StoredFile of(byte[] content) {
-    return new StoredFile(content.length, HexFormat.of().formatHex(sha256().digest(content)));
+    return new StoredFile(content.length, DigestUtils.sha256Hex(content));
   }
 
   /** Copies through one small buffer. {@code copied} hears of each part's length. */
   public static StoredFile copy(Path from, Path to, LongConsumer copied)
       throws InterruptedException {
-    MessageDigest digest = sha256();
+    MessageDigest digest = DigestUtils.getSha256Digest();
     byte[] buffer = new byte[BUFFER_BYTES];
     long bytes = 0;
     try (InputStream in = from.getFileSystem().open(from);
@@ -40,13 +40,5 @@ public record StoredFile(long bytes, String checksum) {
       throw Directories.unlessMissing(from, Directories.unavailable("copy " + from + " to", to, e));
     }
     return new StoredFile(bytes, HexFormat.of().formatHex(digest.digest()));
-  }
-
-  private static MessageDigest sha256() {
-    try {
-      return MessageDigest.getInstance("SHA-256");
-    } catch (NoSuchAlgorithmException e) {
-      throw new IllegalStateException(e);
-    }
   }
 }

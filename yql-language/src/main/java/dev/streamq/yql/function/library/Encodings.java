@@ -5,13 +5,12 @@ import dev.streamq.yql.function.Library;
 import dev.streamq.yql.function.Values;
 import dev.streamq.yql.value.Texts;
 import dev.streamq.yql.value.Type;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.Base64;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.UnaryOperator;
+import org.apache.commons.codec.digest.DigestUtils;
 
 /** Base64, hexadecimal, digests and delimiter-separated values. */
 public final class Encodings {
@@ -29,14 +28,15 @@ public final class Encodings {
           return fromBase64(text);
         });
     coder(
-        library.function("String::HexEncode"), bytes -> hex(bytes, HexFormat.of().withUpperCase()));
+        library.function("String::HexEncode"),
+        bytes -> Texts.bytes(HexFormat.of().withUpperCase().formatHex(bytes)));
     coder(
         library.function("String::HexDecode"), bytes -> HexFormat.of().parseHex(Texts.raw(bytes)));
-    coder(library.function("Digest::Md5Hex"), bytes -> hex(digest("MD5", bytes), HexFormat.of()));
-    coder(library.function("Digest::Md5Raw"), bytes -> digest("MD5", bytes));
-    coder(library.function("Digest::Sha512"), bytes -> digest("SHA-512", bytes));
-    coder(library.function("Digest::Sha1"), bytes -> digest("SHA-1", bytes));
-    coder(library.function("Digest::Sha256"), bytes -> digest("SHA-256", bytes));
+    coder(library.function("Digest::Md5Hex"), bytes -> Texts.bytes(DigestUtils.md5Hex(bytes)));
+    coder(library.function("Digest::Md5Raw"), DigestUtils::md5);
+    coder(library.function("Digest::Sha512"), DigestUtils::sha512);
+    coder(library.function("Digest::Sha1"), DigestUtils::sha1);
+    coder(library.function("Digest::Sha256"), DigestUtils::sha256);
 
     library
         .function("Dsv::Parse")
@@ -66,18 +66,6 @@ public final class Encodings {
   private static byte[] fromBase64(byte[] text) {
     return Base64.getDecoder()
         .decode(Texts.raw(text).replace('-', '+').replace('_', '/').replace(',', '='));
-  }
-
-  private static byte[] hex(byte[] bytes, HexFormat format) {
-    return Texts.bytes(format.formatHex(bytes));
-  }
-
-  static byte[] digest(String algorithm, byte[] bytes) {
-    try {
-      return MessageDigest.getInstance(algorithm).digest(bytes);
-    } catch (NoSuchAlgorithmException e) {
-      throw new IllegalStateException(e);
-    }
   }
 
   private static Object[] parseDsv(Values args) {

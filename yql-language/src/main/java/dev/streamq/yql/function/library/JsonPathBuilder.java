@@ -72,11 +72,9 @@ final class JsonPathBuilder extends JsonPathBaseVisitor<JsonPath.Part> {
       return steps.items(
           items.range().stream()
               .map(
-                  range -> {
-                    JsonPath.Part from = visit(range.expr(0));
-                    return new JsonPathSteps.Range(
-                        from, range.TO() == null ? from : visit(range.expr(1)));
-                  })
+                  range ->
+                      new JsonPathSteps.Range(
+                          visit(range.expr(0)), range.TO() == null ? null : visit(range.expr(1))))
               .toList());
     }
     return tree instanceof JsonPathParser.FilterContext filter

@@ -27,8 +27,8 @@ record JsonPathSteps(boolean strict) {
     void apply(JsonNode value, JsonPath.Scope scope, List<JsonNode> found);
   }
 
-  /** Both ends belong to it. */
-  record Range(JsonPath.Part from, JsonPath.Part to) {}
+  /** Both ends belong to it. {@code to} is null for a single index. */
+  record Range(JsonPath.Part from, JsonPath.@Nullable Part to) {}
 
   /** A lax path takes an array for its items. */
   Iterable<JsonNode> unpacked(JsonNode value) {
@@ -66,7 +66,7 @@ record JsonPathSteps(boolean strict) {
       JsonPath.Scope inner = scope.upTo(array.size() - 1);
       for (Range range : ranges) {
         double from = Math.floor(number(range.from().in(inner)));
-        double to = Math.floor(number(range.to().in(inner)));
+        double to = range.to() == null ? from : Math.floor(number(range.to().in(inner)));
         if (from < 0 || from > to || to > inner.last()) {
           missing();
         }

@@ -28,6 +28,7 @@ import java.util.UUID;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.commons.codec.digest.DigestUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Values that depend on more than their arguments: system columns, chance and users' functions. */
@@ -145,7 +146,7 @@ public final class RowFunctions {
                 Object[] seed = {
                   job, row.origin().identity(), Evaluators.evalAll(operands.all(), row)
                 };
-                return draw.apply(ByteBuffer.wrap(Encodings.digest("SHA-256", keys.encode(seed))));
+                return draw.apply(ByteBuffer.wrap(DigestUtils.sha256(keys.encode(seed))));
               };
             });
   }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.streamq.yql.function.Evaluators;
 import dev.streamq.yql.plan.Aggregate;
+import dev.streamq.yql.value.Keys;
 import dev.streamq.yql.value.Kind;
 import dev.streamq.yql.value.Type;
 import dev.streamq.yql.value.ValueOrder;
@@ -136,11 +137,15 @@ public final class Aggregates {
         aggregate.setting() == null ? 0L : requireNonNull(Evaluators.constant(aggregate.setting()));
     return switch (aggregate.method()) {
       case PERCENTILE -> () -> new Percentiles(input.kind(), setting);
-      case HLL -> () -> new DistinctEstimate(((Long) setting).intValue());
-      case TOPFREQ ->
-          () ->
-              new FrequentValues(
-                  new ValueOrder(input), aggregate.limit(), ((Long) setting).intValue());
+      case HLL -> {
+        Keys keys = new Keys();
+        yield () -> new DistinctEstimate(keys, ((Long) setting).intValue());
+      }
+      case TOPFREQ -> {
+        Keys keys = new Keys();
+        ValueOrder order = new ValueOrder(input);
+        yield () -> new FrequentValues(keys, order, aggregate.limit(), ((Long) setting).intValue());
+      }
       case SUM -> () -> new DecimalSum(false);
       case AVG -> () -> new DecimalSum(true);
       case MIN, BOTTOM -> best(aggregate, new ValueOrder(input).reversed(), false);

@@ -9,15 +9,17 @@ import org.apache.datasketches.hll.Union;
  * values' stored form.
  */
 final class DistinctEstimate implements Accumulator {
+  private final Keys keys;
   private final Union sketch;
 
-  DistinctEstimate(int precision) {
+  DistinctEstimate(Keys keys, int precision) {
+    this.keys = keys;
     sketch = new Union(precision);
   }
 
   @Override
   public void add(Object value) {
-    sketch.update(new Keys().encode(new Object[] {value}));
+    sketch.update(keys.encode(new Object[] {value}));
   }
 
   @Override

@@ -17,13 +17,15 @@ import org.apache.datasketches.memory.Memory;
 final class FrequentValues implements Accumulator {
   private static final ArrayOfStringsSerDe ITEMS = new ArrayOfStringsSerDe();
 
+  private final Keys keys;
   private final ValueOrder order;
   private final long limit;
   private final ItemsSketch<String> sketch;
   private long longest;
 
   /** It counts exactly while it has seen at most {@code capacity} different values. */
-  FrequentValues(ValueOrder order, long limit, int capacity) {
+  FrequentValues(Keys keys, ValueOrder order, long limit, int capacity) {
+    this.keys = keys;
     this.order = order;
     this.limit = limit;
     // Its map has a power of two of places, and is filled to three quarters.
@@ -32,7 +34,7 @@ final class FrequentValues implements Accumulator {
 
   @Override
   public void add(Object value) {
-    byte[] key = new Keys().encode(new Object[] {value});
+    byte[] key = keys.encode(new Object[] {value});
     longest = Math.max(longest, key.length);
     sketch.update(Texts.raw(key));
   }
