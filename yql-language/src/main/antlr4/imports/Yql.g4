@@ -24,9 +24,10 @@ sortKey: expr (ASC | DESC)?;
 term: select | OPEN query CLOSE;
 
 select
-    : SELECT DISTINCT? item (COMMA item)* COMMA? (WITHOUT qualified (COMMA qualified)* COMMA?)?
-      (FROM source join*)? (WHERE where=expr)? (GROUP BY named (COMMA named)*)? (HAVING having=expr)?
+    : (selected (FROM source join*)? | FROM source join* selected)
+      (WHERE where=expr)? (GROUP BY named (COMMA named)*)? (HAVING having=expr)?
     ;
+selected: SELECT DISTINCT? item (COMMA item)* COMMA? (WITHOUT qualified (COMMA qualified)* COMMA?)?;
 item: (name DOT)? STAR | named;
 named: expr (AS anyName)?;
 
@@ -74,7 +75,7 @@ value
     | value op=CONCAT value                                                             # binary
     | value op=(STAR | SLASH | PERCENT) value                                           # binary
     | value op=(PLUS | MINUS) value                                                     # binary
-    | value (op=(SHIFT_LEFT | AMPERSAND | PIPE | CARET) | op=GREATER GREATER) value     # binary
+    | value (op=(SHIFT_LEFT | AMPERSAND | PIPE | CARET) | op=GREATER GREATER PIPE? | op=PIPE SHIFT_LEFT) value # binary
     | value op=COALESCE value                                                           # binary
     | value op=(LESS | AT_MOST | GREATER | AT_LEAST) value                              # binary
     ;
@@ -91,6 +92,7 @@ primary
       (RETURNING type)? wrapper? jsonFallback* CLOSE                                    # json
     | parameters ARROW lambdaBody                                                       # lambda
     | OPEN (expr (COMMA expr)* COMMA?)? CLOSE                                           # parenthesised
+    | OPEN select (LIMIT NUMBER)? CLOSE                                                 # subquery
     | OPEN_LIST (expr (COMMA expr)* COMMA?)? CLOSE_LIST                                 # listLiteral
     | OPEN_STRUCT (member (COMMA member)* COMMA?)? CLOSE_STRUCT                         # structLiteral
     | OPEN_BRACE (entry (COMMA entry)* COMMA?)? CLOSE_BRACE                             # dictLiteral
@@ -104,7 +106,9 @@ lambdaBody: OPEN expr CLOSE | OPEN_BRACE (VARIABLE EQUALS expr SEMICOLON)* RETUR
 member: (anyName | STRING) COLON expr;
 entry: expr (COLON expr)?;
 
-type: (compositeType | simpleType) QUESTION?;
+// There is only one NULL, so T?? is T?.
+type: (compositeType | simpleType) optional+=(QUESTION | COALESCE)*;
+onlyType: type EOF;
 simpleType: name (OPEN NUMBER (COMMA NUMBER)? CLOSE)?;
 compositeType
     : kind=(LIST | OPTIONAL | DICT | TUPLE) LESS type (COMMA type)* COMMA? GREATER

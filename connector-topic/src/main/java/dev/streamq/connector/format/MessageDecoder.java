@@ -43,6 +43,20 @@ public interface MessageDecoder<T> extends Serializable, ResultTypeQueryable<T> 
     return null;
   }
 
+  /**
+   * Whether the messages of the partitions with that number are needed. If not, the source fetches
+   * none of them, and lets its offset follow their end. It may be called in any thread, and before
+   * {@link #open}.
+   */
+  default boolean readsPartition(int partition) {
+    return true;
+  }
+
+  /** Whether the subtask is to end now. It asks before each message, and about once a second. */
+  default boolean isEndOfStream() {
+    return false;
+  }
+
   /** Marks an element whose message was already processed before the current replay. */
   default T replayed(T element) {
     return element;

@@ -112,7 +112,9 @@ public final class TopicSource<T>
    * long.
    */
   private @Nullable SourceClock newClock() {
-    return eventTime == null || settings.ends() ? null : new SourceClock(eventTime);
+    return eventTime == null || settings.ends()
+        ? null
+        : new SourceClock(eventTime, decoder::readsPartition);
   }
 
   @Override

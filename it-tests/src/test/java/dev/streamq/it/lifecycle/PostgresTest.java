@@ -11,6 +11,7 @@ import dev.streamq.it.harness.Postgres;
 import dev.streamq.it.harness.Workspace;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -90,6 +91,48 @@ class PostgresTest extends EngineTest {
     stop();
     assertThat(Workspace.filesWith(marker, engine.checkpoints().getParent()))
         .containsExactly(engine.secret("pg"));
+  }
+
+  @Test
+  void aSelectAsAValueIsReadAtEachStart() {
+    run(
+        OFTEN,
+        "$Name = SELECT name FROM users WHERE id = 2; INSERT INTO $out SELECT v || ':' || $Name FROM "
+            + EVENTS
+            + " WHERE id IN (SELECT id FROM users WHERE active)");
+    kafka.send(in, "1,a", "2,b");
+    awaitOutput("a:two");
+    postgres.sql(sql.expand("UPDATE $users SET name = 'new', active = NOT active"));
+    stop();
+    start();
+    kafka.send(in, "1,c", "2,d");
+    awaitOutput("a:two", "d:new");
+
+    assertThat(sql.error("PREVIEW SELECT (SELECT name FROM users)"))
+        .contains("from users", "2 rows");
+    postgres.sql(sql.expand("ALTER TABLE $users DROP COLUMN active"));
+    assertThat(
+            sql.error(
+                "CREATE STREAMING QUERY $second AS DO BEGIN INSERT INTO $out SELECT * FROM $in WHERE (SELECT active FROM users LIMIT 1) END DO"))
+        .contains("Cannot read the table users");
+  }
+
+  @Test
+  void multiGetLooksUpEachItemOfAList() {
+    String join =
+        " FROM $in WITH (FORMAT = json_each_row, SCHEMA (ids List<Int64?>, names List<String>)) AS e LEFT JOIN /*+ streamlookup(MultiGet true TTL 5) */ ANY users AS u ON e.ids = u.id";
+    run(OFTEN, "INSERT INTO $out SELECT u.id, u.name" + join);
+    kafka.send(
+        in, "{\"ids\": [2, 7, null, 1, 2], \"names\": [\"two\", \"x\"]}", "{\"ids\": []}", "{}");
+    awaitOutput(
+        "{\"id\":[2,null,null,1,2],\"name\":[\"two\",null,null,\"one\",\"two\"]}",
+        "{\"id\":[],\"name\":[]}",
+        "{\"id\":null,\"name\":null}");
+
+    assertThat(sql.run("PREVIEW SELECT active" + join + " AND e.names = u.name LIMIT 1"))
+        .containsExactly(Map.of("active", "[false,null]"));
+    assertThat(sql.error("PREVIEW SELECT *" + join.replace("LEFT ", "")))
+        .contains("Write LEFT JOIN");
   }
 
   private void run(String options, String steps) {

@@ -66,10 +66,13 @@ public final class DatabaseCheck {
   }
 
   private void check(Operation operation) {
-    if (operation instanceof Operation.Join join && StockSinks.isJdbc(join.table().options())) {
-      StoredTable table = ((Operation.Join) secrets.reveal(join)).table();
-      ask(table.name(), false, () -> checkRead(table));
-    } else if (operation instanceof Operation.WriteTable write
+    if (YqlPlan.tablesAskedBy(operation).anyMatch(table -> StockSinks.isJdbc(table.options()))) {
+      YqlPlan.tablesAskedBy(secrets.reveal(operation))
+          .filter(table -> StockSinks.isJdbc(table.options()))
+          .distinct()
+          .forEach(table -> ask(table.name(), false, () -> checkRead(table)));
+    }
+    if (operation instanceof Operation.WriteTable write
         && StockSinks.isJdbc(write.table().options())) {
       StoredTable table = ((Operation.WriteTable) secrets.reveal(write)).table();
       ask(table.name(), true, () -> new JdbcWrites(table, classLoader, TIMEOUT).close());

@@ -21,6 +21,7 @@ import dev.streamq.job.state.fit.StateFit;
 import dev.streamq.job.state.handover.StartOffsets;
 import dev.streamq.job.state.transaction.TransactionTimeout;
 import dev.streamq.runtime.format.registry.RegistryAccess;
+import dev.streamq.runtime.window.LateRows;
 import dev.streamq.yql.ast.Body;
 import dev.streamq.yql.ast.QueryStatement;
 import dev.streamq.yql.ast.Quoting;
@@ -211,6 +212,10 @@ public final class QueryCompiler {
           "Exactly once needs checkpoints. Remove PRAGMA ydb.DisableCheckpoints, or the DELIVERY_GUARANTEE.");
     }
 
+    if (options.lateRows() == LateRows.ADJUST && plan.body() instanceof FlinkSqlPlan) {
+      throw StreamQException.invalid(
+          "WATERMARK_LATE_EVENTS_POLICY = ADJUST is for the windows of a YQL body. Set it to DROP, and give the query a DEAD_LETTER_TOPIC to keep its late rows.");
+    }
     checkDeadLetters(plan, options);
     try (BuiltJob job = jobs.dryRun(plan, options, sources)) {
       return job.bounded();

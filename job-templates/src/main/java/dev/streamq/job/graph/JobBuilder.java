@@ -19,6 +19,7 @@ import dev.streamq.job.state.checkpoint.QueryCheckpoints;
 import dev.streamq.job.state.checkpoint.Snapshot;
 import dev.streamq.job.state.handover.Handover;
 import dev.streamq.job.state.replay.Predecessor;
+import dev.streamq.runtime.step.LimitWatch;
 import dev.streamq.yql.plan.FlinkSqlPlan;
 import dev.streamq.yql.plan.QueryPlan;
 import dev.streamq.yql.plan.YqlPlan;
@@ -134,6 +135,18 @@ public final class JobBuilder {
   public BuiltJob buildWarmUp(JobSpec spec, DataSources sources, boolean last) {
     QueryCheckpoints checkpoints = checkpoints(JobIds.queryId(spec.jobId()));
     Handover handover = handover(spec, checkpoints, sources);
+    // The old job may have moved its first late row since the change was judged.
+    requireNonNull(handover.replay())
+        .movedRows()
+        .filter(any -> spec.lineage().whole())
+        .ifPresent(
+            loss -> {
+              throw new StreamQException(
+                  StreamQException.Code.CONFLICT,
+                  "The replay would lose rows: "
+                      + loss
+                      + ". Try again later, or add FORCE = TRUE.");
+            });
     Progress restored =
         checkpoints
             .newestOfWarmUp(spec.lineage().generation())
@@ -249,7 +262,12 @@ public final class JobBuilder {
       StreamGraph graph = env.generateStreamGraph(sinks);
       new Guards(graph, sinks, spec.plan(), bindings.rejector(), bindings.handover().replay())
           .install(ledger.map(DataStream::getTransformation).orElse(null));
-      complete(graph, sinks, spec, userJars.get());
+      boolean bounded =
+          isBounded(sinks)
+              || (!bindings.purpose().warmsUp()
+                  && spec.plan().body() instanceof YqlPlan body
+                  && LimitWatch.ends(body));
+      complete(graph, bounded, spec, userJars.get());
       graph.setJobName(spec.name() + (bindings.purpose().warmsUp() ? " (warm-up)" : ""));
       if (restored != null) {
         allowRemovedState(graph, restored, bindings);
@@ -257,7 +275,7 @@ public final class JobBuilder {
       return new BuiltJob(
           graph,
           restored == null ? 0 : restored.snapshot().id(),
-          isBounded(sinks),
+          bounded,
           bindings.messagesToReplay(),
           release);
     } catch (RuntimeException e) {
@@ -299,10 +317,9 @@ public final class JobBuilder {
     }
   }
 
-  private void complete(
-      StreamGraph graph, List<Transformation<?>> sinks, JobSpec spec, Set<URL> userJars) {
+  private void complete(StreamGraph graph, boolean bounded, JobSpec spec, Set<URL> userJars) {
     graph.setJobId(JobID.fromHexString(spec.jobId()));
-    if (isBounded(sinks) && !spec.plan().checkpointsDisabled()) {
+    if (bounded && !spec.plan().checkpointsDisabled()) {
       new FinishMark(stateRoot, spec.jobId(), spec.lineage().generation()).addTo(graph);
     }
     for (Path jar : jobJars) {

@@ -8,11 +8,14 @@ import dev.streamq.connector.source.time.EventTime;
 import dev.streamq.job.options.FlinkKeys;
 import dev.streamq.job.state.replay.Replay;
 import dev.streamq.runtime.row.RowInformation;
+import dev.streamq.runtime.step.LimitFunction;
+import dev.streamq.runtime.step.LimitWatch;
 import dev.streamq.runtime.step.MessageRows;
 import dev.streamq.runtime.step.RowTimes;
 import dev.streamq.runtime.step.Stage;
 import dev.streamq.runtime.step.StepFunction;
 import dev.streamq.runtime.step.Task;
+import dev.streamq.runtime.step.WantedPartitions;
 import dev.streamq.runtime.step.join.JoinOperator;
 import dev.streamq.runtime.step.write.RowMessages;
 import dev.streamq.runtime.step.write.RowsForTable;
@@ -91,6 +94,8 @@ final class YqlOperators {
   List<Transformation<?>> translate() {
     for (int i = 0; i < nodes.size(); i++) {
       int node = i;
+      YqlPlan.tablesAskedBy(tasks.get(node).operation())
+          .forEach(table -> Tables.checkLookup(table, List.of(), classLoader));
       tasks
           .get(node)
           .operation()
@@ -146,13 +151,29 @@ final class YqlOperators {
     }
 
     @Override
+    public Optional<Line> limit(Operation.Limit limit) {
+      return Optional.of(
+          lineOn(
+              run(input(node))
+                  .filter(new LimitFunction(spec.jobId(), node, limit.count()))
+                  .name("Limit")
+                  .uid(requireNonNull(nodes.get(node).uid()))));
+    }
+
+    @Override
+    public Optional<Line> total(Operation.Total total) {
+      throw onlyInPreviews();
+    }
+
+    @Override
     public Optional<Line> join(Operation.Join join) {
-      Tables.checkLookup(
-          join.table(), join.lookup() == null ? List.of() : join.lookup().columns(), classLoader);
+      if (join.table() != null && join.lookup() != null) {
+        Tables.checkLookup(join.table(), join.lookup().columns(), classLoader);
+      }
       return rowsOf(
           run(input(node))
               .transform(
-                  "Join " + join.table().name(),
+                  "Join " + join.tableName(),
                   RowInformation.INSTANCE,
                   new JoinOperator(stage, bindings.rejector())));
     }
@@ -178,7 +199,13 @@ final class YqlOperators {
               .transform(
                   "Window",
                   RowInformation.INSTANCE,
-                  new WindowOperator(window, mark, bindings.rejector(), memory, replay != null))
+                  new WindowOperator(
+                      window,
+                      mark,
+                      bindings.rejector(),
+                      memory,
+                      spec.options().lateRows(),
+                      replay != null))
               .uid(spec.lineage().storedUidOf(requireNonNull(nodes.get(node).uid()))));
     }
 
@@ -250,6 +277,7 @@ final class YqlOperators {
   }
 
   private DataStream<Row> read(int node, Operation.Scan scan) {
+    YqlPlan body = (YqlPlan) spec.plan().body();
     int index = spec.plan().indexOfRead(nodes.get(node));
     TopicRead read = spec.plan().reads().get(index);
     Map<String, String> properties = bindings.clientProperties(read.cluster());
@@ -259,6 +287,9 @@ final class YqlOperators {
         new MessageRows(
             tasks.get(node),
             spec.plan().firstInputOf(index),
+            new MessageRows.Bounds(
+                WantedPartitions.of(body, node),
+                bindings.purpose().warmsUp() ? null : LimitWatch.of(spec.jobId(), body, node)),
             table,
             bindings.registry(read.cluster(), scan.decoding().needsRegistry()));
     TopicSource<Row> source =
@@ -271,9 +302,7 @@ final class YqlOperators {
       source =
           source.withEventTime(
               new EventTime<>(
-                  new RowTimes(
-                      scan.time().readsClock(),
-                      Clocks.disorder((YqlPlan) spec.plan().body(), node)),
+                  new RowTimes(scan.time().readsClock(), Clocks.disorder(body, node)),
                   Clocks.tick(nodes),
                   Duration.ofMillis(scan.idleTimeoutMillis()),
                   spec.options().idleAdvance().orElse(null),

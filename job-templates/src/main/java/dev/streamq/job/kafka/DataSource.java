@@ -6,6 +6,7 @@ import dev.streamq.connector.config.ClientProperties;
 import dev.streamq.connector.table.TopicOptions;
 import dev.streamq.error.StreamQException;
 import dev.streamq.job.options.Secrets;
+import dev.streamq.yql.ast.Alternative;
 import dev.streamq.yql.ast.Option;
 import dev.streamq.yql.ast.Quoting;
 import dev.streamq.yql.ast.SourceStatement;
@@ -50,6 +51,11 @@ public record DataSource(
     return source;
   }
 
+  /** YDB's switches for an optimisation, which changes no result. */
+  public static boolean hasNoEffect(Option option) {
+    return option.key().startsWith("SHARED_READING");
+  }
+
   public DataSource with(List<Option> options) {
     String newLocation = location;
     Map<String, String> newProperties = new HashMap<>(properties);
@@ -59,8 +65,7 @@ public record DataSource(
         continue;
       }
       switch (option.key()) {
-        case "SOURCE_TYPE" -> option.choice(TYPE);
-        // YDB's switches for an optimisation, which changes no result.
+        case "SOURCE_TYPE" -> requireKafka(option);
         case "SHARED_READING" -> option.flag();
         case "SHARED_READING_GROUP" -> option.text();
         case "LOCATION" -> newLocation = location(option);
@@ -99,6 +104,16 @@ public record DataSource(
     Map<String, String> all = new HashMap<>(properties);
     all.put(ClientProperties.BOOTSTRAP_SERVERS, location);
     return all;
+  }
+
+  private static void requireKafka(Option type) {
+    if (type.text().equalsIgnoreCase("ObjectStorage")) {
+      throw type.refused(Alternative.FILES.refusal());
+    }
+    if (type.text().matches("(?i)Solomon|Monium.*|Prometheus")) {
+      throw type.refused(Alternative.METRICS.refusal());
+    }
+    type.choice(TYPE);
   }
 
   private static String location(Option option) {

@@ -18,6 +18,7 @@ import java.util.Properties;
 import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.function.IntPredicate;
 import java.util.function.ToLongFunction;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -37,7 +38,17 @@ public record StoredMessages(DataSources sources) implements LocalRun.Messages {
 
   @Override
   public void read(
-      TopicRead read, BooleanSupplier wanted, Consumer<ConsumerRecord<byte[], byte[]>> messages) {
+      TopicRead read,
+      IntPredicate partitions,
+      BooleanSupplier wanted,
+      Consumer<ConsumerRecord<byte[], byte[]>> messages) {
+    Map<TopicPartition, Long> ends = ends(read, partitions);
+    try (KafkaConsumer<byte[], byte[]> consumer = consumer(read.cluster())) {
+      ends.forEach((partition, end) -> readPartition(consumer, partition, end, wanted, messages));
+    }
+  }
+
+  Map<TopicPartition, Long> ends(TopicRead read, IntPredicate partitions) {
     Map<TopicPartition, Long> ends =
         new TreeMap<>(
             Comparator.comparing(TopicPartition::topic)
@@ -45,9 +56,8 @@ public record StoredMessages(DataSources sources) implements LocalRun.Messages {
     try (TopicAdmin admin = sources.admin(read.cluster())) {
       ends.putAll(admin.resolve(admin.describe(read.topics()), Position.latest()).offsets());
     }
-    try (KafkaConsumer<byte[], byte[]> consumer = consumer(read.cluster())) {
-      ends.forEach((partition, end) -> readPartition(consumer, partition, end, wanted, messages));
-    }
+    ends.keySet().removeIf(partition -> !partitions.test(partition.partition()));
+    return ends;
   }
 
   @Override
@@ -87,7 +97,7 @@ public record StoredMessages(DataSources sources) implements LocalRun.Messages {
     return new Sample(ends.keySet().stream().mapToLong(size).sum(), newest);
   }
 
-  private KafkaConsumer<byte[], byte[]> consumer(KafkaCluster cluster) {
+  KafkaConsumer<byte[], byte[]> consumer(KafkaCluster cluster) {
     Properties config = ClientProperties.consumer(sources.clientProperties(cluster));
     config.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "earliest");
     config.put(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, "10");

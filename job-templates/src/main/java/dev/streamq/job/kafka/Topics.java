@@ -36,15 +36,19 @@ public final class Topics {
   private static final int MAX_PARTITIONS = 10_000;
   private static final Duration POLL = Duration.ofMillis(10);
 
-  /** YDB's options for a topic's capacity and billing, which Kafka has no use for. */
+  /** YDB's options for a topic's consumers, capacity and billing, which Kafka has no use for. */
   private static final Pattern WITHOUT_EFFECT =
       Pattern.compile(
-          "PARTITION_COUNT_LIMIT|MAX_ACTIVE_PARTITIONS|PARTITION_WRITE_\\w+|AUTO_PARTITIONING_\\w+|METERING_MODE");
+          "CONSUMER|PARTITION_COUNT_LIMIT|MAX_ACTIVE_PARTITIONS|PARTITION_WRITE_\\w+|AUTO_PARTITIONING_\\w+|METERING_MODE");
 
   private final DataSources sources;
 
   public Topics(DataSources sources) {
     this.sources = sources;
+  }
+
+  public static boolean hasNoEffect(Option option) {
+    return WITHOUT_EFFECT.matcher(option.key()).matches();
   }
 
   public void create(TopicName topic, List<Option> options, boolean ifNotExists) {
@@ -184,7 +188,7 @@ public final class Topics {
         partitions = option.count(MAX_PARTITIONS);
       } else if (option.key().equals("REPLICATION_FACTOR")) {
         copies = Optional.of((short) option.count(Short.MAX_VALUE));
-      } else if (!WITHOUT_EFFECT.matcher(option.key()).matches()) {
+      } else if (!hasNoEffect(option)) {
         Map.Entry<String, String> setting = setting(option);
         if (settings.put(setting.getKey(), setting.getValue()) != null) {
           throw option.refused("Another option sets " + setting.getKey() + " too. Remove one.");

@@ -35,7 +35,7 @@ public record GivenOptions(
       "LATEST, EARLIEST, Timestamp(\"2026-01-31T12:00:00Z\"), ConsumerGroup(\"name\") or Offsets(\"topic:0:42,topic:1:7\")";
   private static final String KNOWN =
       "RUN, STOPPED_BY, CHECKPOINT_INTERVAL, PARALLELISM, READ_FROM, STREAMING_DISPOSITION, OUTPUT_FROM, DELIVERY_GUARANTEE,"
-          + " IDLE_ADVANCE, ON_ERROR, DEAD_LETTER_TOPIC, ON_DATA_LOSS, SETUP, APPLIED_FROM, RENAMED_FROM, STATE_FROM, KEEP_STATE, FORCE and Flink's keys in quotes";
+          + " IDLE_ADVANCE, WATERMARK_LATE_EVENTS_POLICY, ON_ERROR, DEAD_LETTER_TOPIC, ON_DATA_LOSS, SETUP, APPLIED_FROM, RENAMED_FROM, STATE_FROM, KEEP_STATE, FORCE and Flink's keys in quotes";
 
   public GivenOptions(QueryOptions lasting, @Nullable ReadFrom readFrom, boolean force) {
     this(lasting, readFrom, null, force, false);
@@ -89,11 +89,11 @@ public record GivenOptions(
     boolean keepsState = false;
     for (Option option : options) {
       switch (option.key()) {
-        case "OUTPUT_FROM" -> outputFrom = option.timestamp().plusNanos(999_999).toEpochMilli();
+        case "OUTPUT_FROM" -> outputFrom = option.timestamp(now).plusNanos(999_999).toEpochMilli();
         case "FORCE" -> force = option.flag();
         case QueryStatement.Create.RENAMED_FROM, QueryStatement.Create.STATE_FROM -> option.text();
         case "KEEP_STATE" -> keepsState = option.flag();
-        case "WATERMARK_LATE_EVENTS_POLICY" -> option.choice("DROP");
+
         case "READ_FROM", "STREAMING_DISPOSITION" -> {
           if (start != null) {
             throw option.refused(
@@ -119,7 +119,7 @@ public record GivenOptions(
       return new GivenOptions(lasting, null, force);
     }
     if (start.key().equals("READ_FROM")) {
-      return new GivenOptions(lasting, readFrom(start), force);
+      return new GivenOptions(lasting, readFrom(start, now), force);
     }
     if (start.value() instanceof Value.Nested nested) {
       return new GivenOptions(lasting, dispositionTime(nested.option(), now), force);
@@ -144,6 +144,7 @@ public record GivenOptions(
               ? QueryOptions.OFF
               : option.duration(MIN_INTERVAL, MAX_INTERVAL).toString();
       case QueryOptions.ON_ERROR -> option.choice("FAIL", "SKIP", "DEAD_LETTER");
+      case QueryOptions.LATE_EVENTS -> option.choice("DROP", "ADJUST");
       case QueryOptions.ON_DATA_LOSS -> option.choice("CONTINUE", "FAIL");
       case QueryOptions.DEAD_LETTER_TOPIC,
           QueryOptions.STOPPED_BY,
@@ -168,7 +169,10 @@ public record GivenOptions(
     };
   }
 
-  private static ReadFrom readFrom(Option option) {
+  private static ReadFrom readFrom(Option option, Instant now) {
+    if (option.isTime()) {
+      return ReadFrom.at(option.timestamp(now));
+    }
     if (option.value() instanceof Value.Call call) {
       return readFrom(option, call);
     }
@@ -179,9 +183,7 @@ public record GivenOptions(
   }
 
   private static ReadFrom readFrom(Option option, Value.Call call) {
-    if (call.function().equalsIgnoreCase("Timestamp")) {
-      return ReadFrom.at(option.timestamp());
-    }
+
     if (call.function().equalsIgnoreCase(ReadFrom.GROUP) && !call.argument().isBlank()) {
       return ReadFrom.call(ReadFrom.GROUP, call.argument());
     }
@@ -197,7 +199,7 @@ public record GivenOptions(
 
   private static ReadFrom dispositionTime(Option option, Instant now) {
     return switch (option.key()) {
-      case "FROM_TIME" -> ReadFrom.at(option.timestamp());
+      case "FROM_TIME" -> ReadFrom.at(option.timestamp(now));
       case "TIME_AGO" ->
           ReadFrom.at(now.minus(option.duration(Duration.ZERO, Duration.ofDays(36_500))));
       default -> throw option.unknown("FROM_TIME and TIME_AGO");

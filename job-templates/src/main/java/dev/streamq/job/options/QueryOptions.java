@@ -1,5 +1,6 @@
 package dev.streamq.job.options;
 
+import dev.streamq.runtime.window.LateRows;
 import dev.streamq.yql.ast.Quoting;
 import dev.streamq.yql.plan.FlinkSqlPlan;
 import dev.streamq.yql.plan.Guarantee;
@@ -34,6 +35,7 @@ public record QueryOptions(Map<String, String> values) {
   static final String SETUP = "SETUP";
   static final String APPLIED_FROM = "APPLIED_FROM";
   static final String RESOURCE_POOL = "RESOURCE_POOL";
+  static final String LATE_EVENTS = "WATERMARK_LATE_EVENTS_POLICY";
   static final String OFF = "OFF";
 
   private static final int FORMAT_VERSION = 1;
@@ -157,6 +159,10 @@ public record QueryOptions(Map<String, String> values) {
     return OnError.valueOf(values.getOrDefault(ON_ERROR, "FAIL"));
   }
 
+  public LateRows lateRows() {
+    return LateRows.valueOf(values.getOrDefault(LATE_EVENTS, "DROP"));
+  }
+
   public boolean failsOnDataLoss() {
     return "FAIL".equals(values.get(ON_DATA_LOSS));
   }
@@ -188,6 +194,7 @@ public record QueryOptions(Map<String, String> values) {
       merged.remove(STOPPED_BY);
     }
     merged.remove(IDLE_ADVANCE, OFF);
+    merged.remove(LATE_EVENTS, "DROP");
     merged.remove(DEAD_LETTER_TOPIC, "");
     merged.remove(SETUP, "");
     merged.remove(RESOURCE_POOL, "");
@@ -209,7 +216,7 @@ public record QueryOptions(Map<String, String> values) {
   }
 
   private static String valueSql(String key, String value) {
-    return Set.of(RUN, PARALLELISM, ON_ERROR, ON_DATA_LOSS).contains(key)
+    return Set.of(RUN, PARALLELISM, ON_ERROR, ON_DATA_LOSS, LATE_EVENTS).contains(key)
         ? value
         : Quoting.string(value);
   }

@@ -60,7 +60,7 @@ class PlansTest {
           INSERT INTO o SELECT k, ^k FROM $e                                      => Two columns are called `k`
           INSERT INTO o ^SELECT 'x'                                               => reads no topic
           ^SELECT k FROM $e                                                       => go nowhere
-          INSERT INTO o SELECT k FROM $e ^LIMIT 1                                 => LIMIT is supported only
+          INSERT INTO o SELECT k FROM $e ^ORDER BY k LIMIT 1                      => ORDER BY is not supported
           INSERT INTO o SELECT k FROM $e ^ORDER BY k                              => ORDER BY is not supported
           INSERT INTO o SELECT ^DISTINCT k FROM $e                                => SELECT DISTINCT
           INSERT INTO o SELECT k FROM $e ^UNION SELECT k FROM $e                  => Write UNION ALL
@@ -70,8 +70,8 @@ class PlansTest {
           INSERT INTO o SELECT a.k FROM $e AS a ^JOIN $e AS b ON a.k = b.k        => JOIN of two streams is not supported in YQL
           INSERT INTO o SELECT * FROM ^TABLE(TUMBLE(TABLE t, DESCRIPTOR(ts)))     => TABLE here is Flink SQL
           INSERT INTO o SELECT ts + ^INTERVAL '1' DAY, k FROM $e                  => Interval("PT1M")
-          INSERT INTO o SELECT k FROM $e WHERE k IN (^SELECT k FROM dim)          => subquery inside an expression
-          INSERT INTO o SELECT k FROM $e WHERE k IN ^$e                           => JOIN it instead
+          INSERT INTO o SELECT k FROM $e WHERE k IN ^(SELECT k, k AS j FROM dim)  => this one has 2
+          INSERT INTO o SELECT k FROM $e WHERE k IN ^$e                           => reads a topic, which never ends
           DEFINE ACTION $a() AS ^SELECT 1 END DEFINE; DO $a()                      => go nowhere
           DEFINE ACTION $a($x, $y?) AS END DEFINE; DO ^$a()                       => given 0 arguments, and takes 1 to 2
           DEFINE ACTION $a($x?, ^$y) AS END DEFINE                                => Only the last parameters
@@ -105,8 +105,8 @@ class PlansTest {
           INSERT INTO o SELECT k FROM $e GROUP BY k, HOP(ts, 'PT1S', ^'P2D', 'PT0S')    => at most 100000 hops
           INSERT INTO o SELECT k FROM $e GROUP BY k, HoppingWindow(^ts, 'PT1S', 'PT1S') => needs a WATERMARK
           INSERT INTO o SELECT k FROM $e WITH (WATERMARK = other) GROUP BY k, HoppingWindow(^ts, 'PT1S', 'PT1S') => on this same time
-          INSERT INTO o SELECT k FROM $e FLATTEN BY l GROUP BY k, HOP(^l, 'PT1S', 'PT1S', 'PT0S') => not from a FLATTEN
-          $w = SELECT k, MAX(ts) AS ts FROM $e GROUP BY k, HOP1; INSERT INTO o SELECT k FROM $w GROUP BY k, HOP(^ts, 'PT1S', 'PT1S', 'PT0S') => HOP_END(), unchanged
+          INSERT INTO o SELECT k FROM $e AS e JOIN (SELECT k AS j, Date('2026-01-01') AS d FROM dim) AS x ON e.k = x.j GROUP BY k, HOP(^d, 'PT1S', 'PT1S', 'PT0S') => not from a JOIN
+          $w = SELECT k, MAX(ts) AS ts FROM $e GROUP BY k, HOP1; INSERT INTO o SELECT k FROM $w GROUP BY k, HOP(^ts, 'PT1S', 'PT1S', 'PT0S') => fixed distance
           INSERT INTO o SELECT k FROM $e GROUP BY k, HOP1; INSERT INTO p SELECT k FROM $e GROUP BY k, HOP(^other, 'PT1S', 'PT1S', 'PT0S') => a read has only one
           INSERT INTO o SELECT * FROM t WITH (^FORMAT = xml)                      => FORMAT must be raw or json_each_row
           INSERT INTO o SELECT * FROM ^t WITH (FORMAT = csv)                      => needs its columns

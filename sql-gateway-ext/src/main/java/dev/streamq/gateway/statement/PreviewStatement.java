@@ -16,6 +16,7 @@ import dev.streamq.job.compile.MissingTopics;
 import dev.streamq.job.compile.RegistrySchemas;
 import dev.streamq.job.compile.SessionTables;
 import dev.streamq.job.flinksql.FlinkSqlSession;
+import dev.streamq.job.kafka.NewMessages;
 import dev.streamq.job.kafka.StoredMessages;
 import dev.streamq.job.options.Outputs;
 import dev.streamq.job.options.QueryOptions;
@@ -53,8 +54,10 @@ final class PreviewStatement {
             .preview(body);
     QueriesView.requireNotJoined(preview.plan());
 
-    letWritersCatchUp(
-        preview.plan().reads().stream().flatMap(read -> read.topics().stream()).collect(toSet()));
+    if (!preview.waits()) {
+      letWritersCatchUp(
+          preview.plan().reads().stream().flatMap(read -> read.topics().stream()).collect(toSet()));
+    }
     return PreviewResults.of(preview.columns(), Mentions.placing(body, () -> compute(preview)));
   }
 
@@ -63,7 +66,12 @@ final class PreviewStatement {
     try (LocalRun run =
         new LocalRun(preview.plan(), session.classLoader(), services.sources().secrets()::reveal)) {
       run.provide(QueriesView.TABLE, (wanted, out) -> QueriesView.rows(services).forEach(out));
-      run.run(new StoredMessages(services.sources()), rows::wantsMore, rows::add);
+      run.run(
+          preview.waits()
+              ? new NewMessages(services.sources())
+              : new StoredMessages(services.sources()),
+          rows::wantsMore,
+          rows::add);
       return rows;
     } catch (BrokerException e) {
       throw MissingTopics.named(e, preview.plan());

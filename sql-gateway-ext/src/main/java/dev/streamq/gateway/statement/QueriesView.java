@@ -13,7 +13,6 @@ import dev.streamq.job.graph.JobIds;
 import dev.streamq.yql.ast.Quoting;
 import dev.streamq.yql.compiler.Catalog;
 import dev.streamq.yql.parser.Script;
-import dev.streamq.yql.plan.Operation;
 import dev.streamq.yql.plan.QueryPlan;
 import dev.streamq.yql.plan.StoredTable;
 import dev.streamq.yql.plan.YqlPlan;
@@ -100,12 +99,11 @@ record QueriesView(Catalog session) implements Catalog {
   static void requireNotJoined(QueryPlan plan) {
     if (((YqlPlan) plan.body())
         .nodes().stream()
-            .anyMatch(
-                node ->
-                    node.operation() instanceof Operation.Join join
-                        && join.table().equals(TABLE))) {
+            .flatMap(node -> YqlPlan.tablesAskedBy(node.operation()))
+            .anyMatch(TABLE::equals)) {
       throw StreamQException.invalid(
-          Quoting.name(Script.QUERIES_VIEW) + " can stand after FROM, and not after JOIN.");
+          Quoting.name(Script.QUERIES_VIEW)
+              + " can stand after FROM, and not after JOIN or as a value.");
     }
   }
 

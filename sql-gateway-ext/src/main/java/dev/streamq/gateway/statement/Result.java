@@ -1,7 +1,11 @@
 package dev.streamq.gateway.statement;
 
+import static java.util.stream.Collectors.joining;
+
+import dev.streamq.yql.ast.Option;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** What a statement returns. {@link #OK} has no columns. */
@@ -13,6 +17,16 @@ public record Result(List<Field> fields, List<List<@Nullable Object>> rows) {
    * BigDecimal for a Uint64.
    */
   public record Field(String name, Class<?> type) {}
+
+  /** {@link #OK}, or a note on the options that are accepted only so that YDB's scripts run. */
+  static Result noting(List<Option> options, Predicate<Option> hasNoEffect) {
+    String note =
+        options.stream()
+            .filter(hasNoEffect)
+            .map(option -> option.name() + " has no effect.")
+            .collect(joining(" "));
+    return note.isEmpty() ? OK : new Result(List.of(text("note")), List.of(row(note)));
+  }
 
   public static Field text(String name) {
     return new Field(name, String.class);

@@ -29,8 +29,9 @@ public final class SourceStatements {
     if (statement instanceof SourceStatement.Create create) {
       DataSource source = DataSource.create(create);
       services.sources().requireSecretsOf(source);
+      Result done = Result.noting(create.options(), DataSource::hasNoEffect);
       if (registry.addDataSource(source)) {
-        return Result.OK;
+        return done;
       }
       if (create.orReplace()) {
         change(create.name(), before -> source, false);
@@ -41,24 +42,27 @@ public final class SourceStatements {
                 + Quoting.name(create.name())
                 + " already exists. Use another name, or ALTER it.");
       }
-    } else if (statement instanceof SourceStatement.Alter alter) {
+      return done;
+    }
+    if (statement instanceof SourceStatement.Alter alter) {
       // The same name may stand for a new password.
       change(
           alter.name(),
           before -> before.with(alter.options()),
           alter.options().stream().anyMatch(option -> option.name().matches("(?i).*secret.name")));
-    } else if (statement instanceof SourceStatement.Drop drop) {
+      return Result.noting(alter.options(), DataSource::hasNoEffect);
+    }
+    if (statement instanceof SourceStatement.Drop drop) {
       if (!registry.removeDataSource(drop.name()) && !drop.ifExists()) {
         throw DataSources.notFound(drop.name());
       }
-    } else {
-      return new Result(
-          FIELDS,
-          registry.dataSources().stream()
-              .map(source -> Result.row(source.name(), DataSource.TYPE, source.location()))
-              .toList());
+      return Result.OK;
     }
-    return Result.OK;
+    return new Result(
+        FIELDS,
+        registry.dataSources().stream()
+            .map(source -> Result.row(source.name(), DataSource.TYPE, source.location()))
+            .toList());
   }
 
   private void change(String name, UnaryOperator<DataSource> change, boolean restartsAnyway)

@@ -54,7 +54,9 @@ final class TopicStatements {
     }
     if (statement instanceof TopicStatement.Create create) {
       topics.create(create.topic(), create.options(), create.ifNotExists());
-    } else if (statement instanceof TopicStatement.Drop drop) {
+      return Result.noting(create.options(), Topics::hasNoEffect);
+    }
+    if (statement instanceof TopicStatement.Drop drop) {
       requireUnused(drop.topic());
       topics.drop(drop.topic(), drop.ifExists());
     } else if (statement instanceof TopicStatement.Insert insert) {

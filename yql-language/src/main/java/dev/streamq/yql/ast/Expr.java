@@ -51,6 +51,9 @@ public sealed interface Expr {
   record Lambda(Parameters parameters, List<Named> locals, Expr result, SourcePosition position)
       implements Expr {}
 
+  /** A SELECT in brackets. */
+  record Subquery(Selection rows, SourcePosition position) implements Expr {}
+
   /** {@code value [AS name]}. */
   record Named(Expr value, @Nullable String name) {}
 }

@@ -13,6 +13,10 @@ import java.util.stream.Stream;
 /** {@code name = value}, with readers that refuse a value of the wrong kind. */
 public record Option(String name, Value value, SourcePosition position) {
 
+  private static final String NOW = "CurrentUtcTimestamp";
+  private static final Instant FIRST_TIME = Instant.parse("0000-01-01T00:00:00Z");
+  private static final Instant LAST_TIME = Instant.parse("9999-12-31T23:59:59.999999999Z");
+
   /** The name as it is compared: in upper case, unless it is a dotted key. */
   public String key() {
     return name.contains(".") ? name : name.toUpperCase(Locale.ROOT);
@@ -58,13 +62,40 @@ public record Option(String name, Value value, SourcePosition position) {
     return duration;
   }
 
-  public Instant timestamp() {
-    String wanted = "an ISO 8601 time with its zone, such as Timestamp(\"2026-01-31T12:00:00Z\")";
-    OffsetDateTime time = parse("Timestamp", OffsetDateTime::parse, wanted);
-    if (time.getYear() < 0 || time.getYear() > 9999) {
+  /** Whether it is written as a time, and not only as a string that could be one. */
+  public boolean isTime() {
+    return value instanceof Value.Sum || calls("Timestamp") || calls(NOW);
+  }
+
+  public Instant timestamp(Instant now) {
+    if (calls(NOW)) {
+      return now;
+    }
+    String wanted =
+        "an ISO 8601 time with its zone, such as Timestamp(\"2026-01-31T12:00:00Z\"), or CurrentUtcTimestamp() - Interval(\"PT1H\")";
+    Instant time =
+        value instanceof Value.Sum sum
+            ? total(sum, now)
+            : parse("Timestamp", OffsetDateTime::parse, wanted).toInstant();
+    if (time.isBefore(FIRST_TIME) || time.isAfter(LAST_TIME)) {
       throw expected(wanted);
     }
-    return time.toInstant();
+    return time;
+  }
+
+  private Instant total(Value.Sum sum, Instant now) {
+    Instant time = new Option(name, sum.terms().get(0), position).timestamp(now);
+    for (int i = 1; i < sum.terms().size(); i++) {
+      Duration interval =
+          new Option("An interval in " + name, sum.terms().get(i), position)
+              .duration(Duration.ZERO, Duration.ofDays(36_500));
+      time = sum.subtracted().get(i - 1) ? time.minus(interval) : time.plus(interval);
+    }
+    return time;
+  }
+
+  private boolean calls(String function) {
+    return value instanceof Value.Call call && call.function().equalsIgnoreCase(function);
   }
 
   public StreamQException expected(String wanted) {

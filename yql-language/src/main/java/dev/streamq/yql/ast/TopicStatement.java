@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A statement about topics and their messages. */
 public sealed interface TopicStatement extends Statement {
-  /** {@code CREATE TOPIC}. */
+  /** {@code CREATE TOPIC}. A list of consumers counts as the option CONSUMER. */
   record Create(TopicName topic, boolean ifNotExists, List<Option> options)
       implements TopicStatement {}
 

@@ -3,6 +3,8 @@ package dev.streamq.yql.compiler;
 import dev.streamq.error.SourcePosition;
 import dev.streamq.error.StreamQException;
 import dev.streamq.yql.plan.Expression;
+import dev.streamq.yql.plan.Operation;
+import dev.streamq.yql.plan.StoredTable;
 import dev.streamq.yql.value.Type;
 import java.util.IdentityHashMap;
 
@@ -71,9 +73,22 @@ final class Budget {
       for (Expression child : expression.children()) {
         size = size.around(size(child));
       }
+      if (expression instanceof Expression.Selected selected) {
+        size = size.around(size(selected));
+      }
       sizes.put(expression, size);
     }
     return size;
+  }
+
+  private Size size(Expression.Selected selected) {
+    StoredTable table = selected.table();
+    return selected.steps().stream()
+        .flatMap(Operation::expressions)
+        .map(this::size)
+        .reduce(
+            new Size(selected.steps().size() + (table == null ? 0L : table.columns().size()), 1),
+            Size::around);
   }
 
   private Size size(Type type) {

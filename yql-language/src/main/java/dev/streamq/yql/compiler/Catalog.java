@@ -26,7 +26,11 @@ public interface Catalog {
    * @param columns a Struct, in which the columns that may be NULL are optional
    * @param topics null unless it is on Kafka
    */
-  record Table(StoredTable stored, Type columns, @Nullable Topics topics) {}
+  record Table(StoredTable stored, Type columns, @Nullable Topics topics) {
+    boolean holdsFiles() {
+      return "filesystem".equals(stored.options().get("connector"));
+    }
+  }
 
   /** Where a table on Kafka is read and written. */
   record Topics(KafkaCluster readCluster, TopicWrite write) {}

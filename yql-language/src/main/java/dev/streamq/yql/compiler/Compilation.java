@@ -15,6 +15,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** What all parts of one body's compilation share. */
 final class Compilation {
@@ -30,6 +31,7 @@ final class Compilation {
   private final List<YqlLowering.Name> names = new ArrayList<>();
   private final Set<String> notes = new LinkedHashSet<>();
   private boolean usesCatalog;
+  private @Nullable Option waiting;
 
   Compilation(Catalog catalog, TopicSchemas schemas, Pragmas pragmas, boolean preview) {
     this.schemas = schemas;
@@ -48,6 +50,15 @@ final class Compilation {
   /** For a setting that only tunes YDB. */
   void noteNoEffect(String setting) {
     notes.add(setting + " has no effect.");
+  }
+
+  void noteWaiting(Option streaming) {
+    waiting = streaming;
+  }
+
+  /** A read's {@code STREAMING = TRUE}, if there is one. */
+  Optional<Option> waiting() {
+    return Optional.ofNullable(waiting);
   }
 
   List<String> notes() {

@@ -55,9 +55,11 @@ final class Decodings {
     }
     MessageFormat format = given == null ? MessageFormat.RAW : format(given, FORMATS);
     Option streaming = hints.option("STREAMING").orElse(null);
-    if (streaming != null && streaming.flag() == compilation.isPreview()) {
+    if (streaming != null && streaming.flag()) {
+      compilation.noteWaiting(streaming);
+    } else if (streaming != null && !compilation.isPreview()) {
       throw streaming.refused(
-          "A PREVIEW always reads the stored messages, and a streaming query always reads new ones. Remove STREAMING.");
+          "A streaming query never ends by reaching the end of a topic. Remove STREAMING.");
     }
     TopicSchemas.Found found =
         given == null ? null : subject(given, format, "SUBJECT", "-value", declared != null);

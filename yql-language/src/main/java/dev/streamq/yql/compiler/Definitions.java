@@ -46,6 +46,16 @@ final class Definitions {
     return new Definitions(newName, newMeaning, this);
   }
 
+  /** What the expression stands for, as it was written, if it is a name for another. */
+  Deferred resolve(Expr expr, Budget budget) {
+    Deferred meant = new Deferred(expr, this);
+    while (meant.value() instanceof Expr.Variable variable
+        && meant.visible().get(variable, budget) instanceof Deferred next) {
+      meant = next;
+    }
+    return meant;
+  }
+
   Meaning get(Expr.Variable variable, Budget budget) {
     List<String> passed = new ArrayList<>();
     for (Definitions next = this; next != null; next = next.earlier) {

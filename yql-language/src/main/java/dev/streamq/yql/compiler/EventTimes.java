@@ -3,19 +3,28 @@ package dev.streamq.yql.compiler;
 import dev.streamq.error.SourcePosition;
 import dev.streamq.error.StreamQException;
 import dev.streamq.yql.function.library.RowFunctions;
+import dev.streamq.yql.function.library.TimeValues;
 import dev.streamq.yql.plan.Expression;
 import dev.streamq.yql.plan.Operation;
+import dev.streamq.yql.plan.OwnTime;
+import dev.streamq.yql.value.Kind;
 import dev.streamq.yql.value.Type;
+import java.math.BigInteger;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Traces a window's time back to the reads, which compute it and derive the watermark from it. */
 final class EventTimes {
   /** A time over the rows of a scan or a window. */
   private record Source(Draft node, Expression time, @Nullable Draft nearestWatermark) {}
+
+  /** {@code own} is null if the rows carry the time to the window. */
+  record Timing(List<Draft.Watermark> watermarks, @Nullable OwnTime own) {}
 
   private final Budget budget;
 
@@ -38,14 +47,14 @@ final class EventTimes {
   }
 
   /**
-   * Makes the rows of {@code input} carry {@code time}. Returns the watermarks declared on it.
+   * Makes {@code time} the event time of the rows of {@code input}.
    *
    * @param declared whether every read must have one
    */
-  List<Draft.Watermark> carry(
-      Draft input, Expression time, boolean declared, SourcePosition position) {
+  Timing carry(Draft input, Expression time, boolean declared, SourcePosition position) {
     List<Draft.Watermark> watermarks = new ArrayList<>();
-    for (Source source : trace(input, time, position)) {
+    List<Source> sources = trace(input, time, position);
+    for (Source source : sources) {
       Draft node = source.node();
       Draft.Watermark watermark =
           source.nearestWatermark() == null ? null : source.nearestWatermark().watermarks.get(node);
@@ -57,20 +66,52 @@ final class EventTimes {
             "HoppingWindow needs a WATERMARK on this same time in the read's WITH, such as"
                 + " WATERMARK = __ydb_write_time - Interval(\"PT5S\"). Add it, or use HOP(time, hop, length, delay).");
       }
-      assignTime(source, position);
+      if (!(node.operation instanceof Operation.Window)) {
+        assignTime(source, position);
+      }
     }
-    return watermarks;
+    return new Timing(
+        watermarks,
+        sources.stream().allMatch(EventTimes::isCarried) ? null : own(sources, time, position));
+  }
+
+  private static boolean isCarried(Source source) {
+    return source.node().operation instanceof Operation.Window window
+        ? source.time().equals(new Expression.Column(window.keys().size() + 1, Type.TIMESTAMP))
+        : source.time().type().kind() != Kind.LIST;
+  }
+
+  private OwnTime own(List<Source> sources, Expression time, SourcePosition position) {
+    Set<Long> shifts = new HashSet<>();
+    long step = 0;
+    for (Source source : sources) {
+      if (source.time().readsClock()) {
+        throw StreamQException.invalid(
+            position,
+            "This time mixes the clock with a time from a FLATTEN or a window. Use only one of them.");
+      }
+      if (source.node().operation instanceof Operation.Window window) {
+        shifts.add(WindowShift.of(window, source.time(), position));
+        step =
+            BigInteger.valueOf(step)
+                .gcd(BigInteger.valueOf(window.zone() == null ? window.hop() : 1))
+                .longValue();
+      } else {
+        shifts.add(0L);
+      }
+    }
+    if (shifts.size() > 1) {
+      throw StreamQException.invalid(
+          position,
+          "The SELECTs of the UNION ALL move this time by different amounts. Use HOP_END() unchanged in each.");
+    }
+    return new OwnTime(
+        budget.store(withoutUnwrap(time), position), shifts.iterator().next(), Math.max(1, step));
   }
 
   private static void assignTime(Source source, SourcePosition position) {
     Draft node = source.node();
-    if (node.operation instanceof Operation.Window window) {
-      if (!source.time().equals(new Expression.Column(window.keys().size() + 1, Type.TIMESTAMP))) {
-        throw StreamQException.invalid(
-            position,
-            "The time of a window over a window must be the first one's HOP_END(), unchanged. Select HOP_END() in the inner SELECT, and use that column as the time.");
-      }
-    } else if (node.read == null) {
+    if (node.read == null) {
       throw StreamQException.invalid(position, "A window needs the rows of a topic.");
     } else if (!variesByRow(source.time())) {
       throw StreamQException.invalid(
@@ -108,14 +149,7 @@ final class EventTimes {
                 node, withoutUnwrap(budget.store(value, position)), next.nearestWatermark()));
         continue;
       }
-      if (node.operation instanceof Operation.Project project) {
-        value = budget.store(value, position).over(project.values());
-      } else if (budget.store(value, position).columns().length() > node.inputs.get(0).width) {
-        throw StreamQException.invalid(
-            position,
-            "A window's time must follow from a row as it was read, and not from a FLATTEN or a JOIN."
-                + " Use a column of the message, or __ydb_write_time.");
-      }
+      value = overInput(node, budget.store(value, position), position);
       Draft marker =
           (next.nearestWatermark() == null && !node.watermarks.isEmpty())
               ? node
@@ -125,6 +159,26 @@ final class EventTimes {
       }
     }
     return sources;
+  }
+
+  private static Expression overInput(Draft node, Expression time, SourcePosition position) {
+    if (node.operation instanceof Operation.Limit) {
+      throw StreamQException.invalid(
+          position,
+          "A window cannot follow a LIMIT, since a replay would pick other rows. Put the LIMIT after the GROUP BY.");
+    }
+    if (node.operation instanceof Operation.Project project) {
+      return time.over(project.values());
+    }
+    if (time.columns().length() <= node.inputs.get(0).width) {
+      return time;
+    }
+    if (node.operation instanceof Operation.Flatten flatten) {
+      return TimeValues.ofItems(flatten, withoutUnwrap(time));
+    }
+    throw StreamQException.invalid(
+        position,
+        "A window's time must follow from the message, and not from a JOIN. Use a column of the message, or __ydb_write_time.");
   }
 
   /**

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.streamq.error.SourcePosition;
 import dev.streamq.error.StreamQException;
+import dev.streamq.yql.ast.Alternative;
 import dev.streamq.yql.ast.Expr;
 import dev.streamq.yql.function.Builtin;
 import dev.streamq.yql.function.CallSite;
@@ -17,6 +18,7 @@ import dev.streamq.yql.value.BadValueException;
 import dev.streamq.yql.value.Type;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -87,6 +89,9 @@ final class Expressions {
     if (expr instanceof Expr.Variable variable) {
       return variable(variable, scope);
     }
+    if (expr instanceof Expr.Subquery) {
+      return TableSelect.asValue(rowsOf(expr, scope).orElseThrow(), false, expr.position());
+    }
     throw StreamQException.invalid(
         expr.position(),
         "A value is needed here, not a "
@@ -101,12 +106,40 @@ final class Expressions {
     if (meaning instanceof Definitions.Deferred deferred) {
       return lower(deferred.value(), scope.with(deferred.visible()));
     }
+    if (meaning instanceof Definitions.Rows rows) {
+      return TableSelect.asValue(rows.relation(), false, variable.position());
+    }
     throw StreamQException.invalid(
         variable.position(),
-        variable.name()
-            + (meaning instanceof Definitions.Rows
-                ? " is a SELECT, and using one as a value is not supported. JOIN it instead."
-                : " is an action or a subquery, and no value. Call it after DO or FROM."));
+        variable.name() + " is an action or a subquery, and no value. Call it after DO or FROM.");
+  }
+
+  /** Empty unless it is a SELECT, or the name of one. */
+  private Optional<Relation> rowsOf(Expr expr, Scope scope) {
+    if (expr instanceof Expr.Subquery subquery) {
+      return Optional.of(new Selects(compilation, scope.definitions()).lower(subquery.rows()));
+    }
+    return expr instanceof Expr.Variable variable
+            && scope.definitions().get(variable, budget) instanceof Definitions.Rows rows
+        ? Optional.of(rows.relation())
+        : Optional.empty();
+  }
+
+  /** After IN, a SELECT stands for all of its rows. */
+  private CallSite.Argument afterIn(Expr written, Scope scope) {
+    Expr inner = written;
+    while (inner instanceof Expr.Call brackets
+        && brackets.calls("AsTuple")
+        && brackets.arguments().size() == 1) {
+      inner = brackets.argument(0);
+    }
+    return new Written(
+        written,
+        null,
+        scope,
+        rowsOf(inner, scope)
+            .map(rows -> TableSelect.asValue(rows, true, written.position()))
+            .orElse(null));
   }
 
   private Expression call(Expr.Call call, Scope scope) {
@@ -116,7 +149,9 @@ final class Expressions {
             call.position(),
             name.name()
                 + " stands only in the columns and HAVING of a SELECT with a window, and not inside an aggregate."
-                + " Write GROUP BY HOP(time, hop, length, delay).");
+                + " Write GROUP BY HOP(time, hop, length, delay). For a total that never ends, write the body in Flink SQL, as "
+                + Alternative.RUNNING_TOTALS.example()
+                + " does.");
       }
       Scope rows = new Scope(scope.definitions(), scope.fields(), null);
       return scope
@@ -130,7 +165,14 @@ final class Expressions {
       throw StreamQException.invalid(
           call.position(), "DISTINCT belongs in an aggregate, such as COUNT. Remove it.");
     }
-    return apply(call.callee(), scope, written(call.arguments(), scope));
+    if (ListAggregates.handles(call)) {
+      return ListAggregates.lower(call, scope, compilation);
+    }
+    List<CallSite.Argument> arguments = written(call.arguments(), scope);
+    if (call.calls("IN") && arguments.size() == 2) {
+      arguments.set(1, afterIn(call.argument(1), scope));
+    }
+    return apply(call.callee(), scope, arguments);
   }
 
   /** {@code scope} is that of the callee. The arguments bring their own. */
@@ -287,12 +329,21 @@ final class Expressions {
 
     @Override
     public Type type() {
-      Expr meant = expr;
-      for (Definitions visible = scope.definitions();
-          meant instanceof Expr.Variable variable
-              && visible.get(variable, budget) instanceof Definitions.Deferred deferred;
-          visible = deferred.visible()) {
-        meant = deferred.value();
+      Definitions.Deferred resolved = scope.definitions().resolve(expr, budget);
+      Expr meant = resolved.value();
+      if (meant instanceof Expr.Call call
+          && call.callee() instanceof Expr.Name maker
+          && TypeCalls.names().contains(maker.name())) {
+        enter(call);
+        Type made =
+            TypeCalls.of(
+                site(
+                    maker.name(),
+                    call.arguments(),
+                    scope.with(resolved.visible()),
+                    call.position()));
+        depth--;
+        return budget.check(new Expression.Constant(made, null), call.position()).type();
       }
       if (meant instanceof Expr.TypeName given) {
         return given.type();

@@ -23,9 +23,9 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
- * The keys and aggregates of one SELECT with a window. Its columns are first lowered in terms of
- * the input rows, with negative column indexes as placeholders for the aggregates and the window's
- * bounds. {@link #overWindow} then rewrites them in terms of the window's output rows.
+ * The keys and aggregates of one SELECT. Its columns are first lowered in terms of the input rows,
+ * with negative column indexes as placeholders for the aggregates and the window's bounds. {@link
+ * #overWindow} then rewrites them in terms of the window's output rows.
  */
 final class Grouping {
   private static final int START = -1;
@@ -35,13 +35,15 @@ final class Grouping {
   private record Use(String name, SourcePosition position) {}
 
   private final Budget budget;
+  private final boolean hasWindow;
   private final List<Expression> keys;
   private final Map<Aggregate, Integer> standIns = new HashMap<>();
   private final IdentityHashMap<Expression, Use> uses = new IdentityHashMap<>();
   private final Map<Integer, Integer> places = new HashMap<>();
 
   /** Keys and aggregates are sorted, so that their order in the text does not shape the state. */
-  Grouping(List<Expression> keys, Budget budget) {
+  Grouping(List<Expression> keys, boolean hasWindow, Budget budget) {
+    this.hasWindow = hasWindow;
     this.budget = budget;
     this.keys = sorted(new HashSet<>(keys));
   }
@@ -67,6 +69,10 @@ final class Grouping {
 
   Expression call(String function, boolean distinct, CallSite site) {
     if (!AggregateCalls.has(function)) {
+      if (!hasWindow) {
+        throw site.refuse(
+            function + " needs a window. Write GROUP BY HOP(time, hop, length, delay).");
+      }
       site.expect(0, 0);
       return new Expression.Column(
           AggregateCalls.key(function).equals("HOPSTART") ? START : END, Type.TIMESTAMP);
@@ -99,8 +105,10 @@ final class Grouping {
   /** Call it once, when everything has been lowered. */
   List<Aggregate> finish() {
     List<Aggregate> aggregates = sorted(standIns.keySet());
-    places.put(START, keys.size());
-    places.put(END, keys.size() + 1);
+    if (hasWindow) {
+      places.put(START, keys.size());
+      places.put(END, keys.size() + 1);
+    }
     aggregates.forEach(
         aggregate -> places.put(standIns.get(aggregate), keys.size() + places.size()));
     return aggregates;
@@ -123,7 +131,10 @@ final class Grouping {
                 use.position(),
                 "The column "
                     + Quoting.name(use.name())
-                    + " has many values in a window. Add it to GROUP BY, or use an aggregate such as SOME.");
+                    + (hasWindow
+                        ? " has many values in a window. Add it to GROUP BY, or use"
+                        : " has many values. Use")
+                    + " an aggregate such as SOME.");
           }
           return Optional.empty();
         });

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.streamq.error.SourcePosition;
 import dev.streamq.error.StreamQException;
 import dev.streamq.error.Suggestions;
+import dev.streamq.yql.ast.Alternative;
 import dev.streamq.yql.ast.Body;
 import dev.streamq.yql.ast.Expr;
 import dev.streamq.yql.ast.Option;
@@ -45,12 +46,12 @@ final class Inserts {
   /** Call it once all have been added. */
   List<Draft> sinks() {
     for (Draft node : compilation.nodes()) {
-      if (node.operation instanceof Operation.Join join
-          && upserted.containsKey(join.table().path())) {
+      StoredTable joined = node.operation instanceof Operation.Join join ? join.table() : null;
+      if (joined != null && upserted.containsKey(joined.path())) {
         throw StreamQException.invalid(
-            upserted.get(join.table().path()),
+            upserted.get(joined.path()),
             "A query cannot both JOIN and write the table "
-                + join.table().name()
+                + joined.name()
                 + ": a replay would read its own output. Use two tables.");
       }
     }
@@ -78,7 +79,9 @@ final class Inserts {
     boolean keyed = table != null && !table.stored().primaryKey().isEmpty();
     boolean topic = table == null || table.topics() != null;
     String problem = null;
-    if (!keyed && !topic) {
+    if (!keyed && table != null && table.holdsFiles()) {
+      problem = Alternative.FILES.refusal();
+    } else if (!keyed && !topic) {
       problem =
           "The table "
               + name

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import dev.streamq.error.StreamQException;
+import dev.streamq.yql.ast.Alternative;
 import dev.streamq.yql.ast.Expr;
 import dev.streamq.yql.ast.Selection;
 import dev.streamq.yql.function.Coercions;
@@ -13,37 +14,32 @@ import dev.streamq.yql.plan.Expression;
 import dev.streamq.yql.plan.Operation;
 import dev.streamq.yql.value.Type;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Lowers one JOIN of a stream with a table. */
 record Joins(Compilation compilation, Definitions definitions, Selection.Join clause) {
-  private static final long DEFAULT_CACHED_ROWS = 100_000;
-  private static final Pattern SETTING =
-      Pattern.compile("(?i)(TTL|MaxCachedRows|MaxDelayedRows)\\W+([0-9]{1,9})\\b");
-
-  private static final Pattern WITHOUT_EFFECT =
-      Pattern.compile("(?i)\\b(ShuffleMode|FullscanLimit)\\W+\\w+");
 
   /** {@code any} says that one row for each key is enough. */
   record Side(Relation rows, boolean any) {}
 
-  private record Key(Expression ofStream, Expression ofTable) {}
+  private record Key(Expression ofStream, Expression ofTable) {
+    /** An equality gives two Lists one type, but a lookup seeks in the table's column as it is. */
+    Key unconverted() {
+      return ofTable instanceof Expression.Call call
+              && Set.of("CAST", "Widen").contains(call.function())
+              && call.type()
+                  .equals(Coercions.common(ofStream.type(), call.arguments().get(0).type()))
+          ? new Key(ofStream, call.arguments().get(0))
+          : this;
+    }
+  }
 
   Relation lower(Side left, Side right) {
-    if (left.rows().node().isStream() && right.rows().node().isStream()) {
-      throw refuse(
-          "A JOIN of two streams is not supported in YQL: one side must be a catalog table in a database."
-              + " A name that the catalog does not have counts as a topic, so check the table's name."
-              + " To join two streams, write the body in Flink SQL, without DO BEGIN: AS INSERT INTO table SELECT ...");
-    }
+    refuseTwoStreams(left, right);
     boolean swapped = right.rows().node().isStream();
     Side stream = swapped ? right : left;
     Side table = swapped ? left : right;
@@ -53,15 +49,21 @@ record Joins(Compilation compilation, Definitions definitions, Selection.Join cl
     }
     Operation.JoinKind kind = kind(swapped ? "RIGHT" : "LEFT");
     int width = stream.rows().node().width;
+    LookupHint hint = hint(kind, table);
+    boolean multiGet = hint != null && hint.multiGet();
     List<Relation.Field> appended =
         table.rows().fields().stream()
+            .map(field -> multiGet ? field.withValue(listed(field.value())) : field)
             .map(field -> field.withValue(shifted(field.value(), width)))
             .toList();
-    List<Key> keys = keys(stream.rows().fields(), appended, width);
+    List<Key> keys =
+        keys(stream.rows().fields(), appended, width).stream()
+            .map(key -> multiGet ? key.unconverted() : key)
+            .toList();
     boolean appends = kind == Operation.JoinKind.INNER || kind == Operation.JoinKind.LEFT;
     Draft node =
         compilation.add(
-            operation(kind, width, table, keys),
+            operation(kind, width, table, keys, hint),
             List.of(stream.rows().node()),
             width + (appends ? table.rows().node().width : 0),
             clause.position());
@@ -75,6 +77,29 @@ record Joins(Compilation compilation, Definitions definitions, Selection.Join cl
               .toList());
     }
     return new Relation(node, fields);
+  }
+
+  private void refuseTwoStreams(Side left, Side right) {
+    if (left.rows().node().isStream() && right.rows().node().isStream()) {
+      throw refuse(
+          "A JOIN of two streams is not supported in YQL: one side must be a catalog table in a database."
+              + " A name that the catalog does not have counts as a topic, so check the table's name."
+              + " To join two streams, or a stream with files in S3, write the body in Flink SQL, without DO BEGIN, as "
+              + Alternative.FILES.example()
+              + " does.");
+    }
+  }
+
+  private @Nullable LookupHint hint(Operation.JoinKind kind, Side table) {
+    if (clause.lookupHint() == null) {
+      return null;
+    }
+    LookupHint hint = LookupHint.parse(clause.lookupHint(), compilation, clause.position());
+    if (hint.multiGet() && (kind != Operation.JoinKind.LEFT || !table.any())) {
+      throw refuse(
+          "MultiGet gives one match or NULL for each item of a List. Write LEFT JOIN /*+ streamlookup(MultiGet true) */ ANY table.");
+    }
+    return hint;
   }
 
   private Operation.JoinKind kind(String streamSide) {
@@ -91,21 +116,35 @@ record Joins(Compilation compilation, Definitions definitions, Selection.Join cl
     };
   }
 
-  private Operation operation(Operation.JoinKind kind, int width, Side table, List<Key> keys) {
-    List<Operation> steps = new ArrayList<>();
-    Draft base = table.rows().node();
-    while (base.operation instanceof Operation.Filter
-        || base.operation instanceof Operation.Project) {
-      steps.add(0, base.operation);
-      base = base.inputs.get(0);
+  /** A column of the table, as the List that MultiGet makes of it. */
+  private Expression listed(Expression value) {
+    if (!(value instanceof Expression.Column column)) {
+      throw refuse("MultiGet cannot follow FLATTEN COLUMNS. Select the members instead.");
     }
-    if (!(base.operation instanceof Operation.TableRows rows)) {
-      throw refuse(
-          "The table side of a JOIN must be one catalog table, or a SELECT from it with at most a WHERE.");
+    return new Expression.Column(column.index(), Type.list(column.type().withOptional(true)));
+  }
+
+  private Operation operation(
+      Operation.JoinKind kind, int width, Side table, List<Key> keys, @Nullable LookupHint hint) {
+    TableSelect select =
+        TableSelect.of(table.rows().node())
+            .filter(TableSelect::canBeJoined)
+            .orElseThrow(
+                () ->
+                    refuse(
+                        "The table side of a JOIN must be one catalog table or AS_TABLE, or a SELECT from it with at most a WHERE."));
+    if (hint != null && select.table() == null) {
+      throw refuse("The hint streamlookup is for a table in a database. Remove it.");
     }
+    Operation.Lookup lookup = hint == null ? null : lookup(hint, keys, select.steps());
     List<Expression> ofStream = new ArrayList<>();
     List<Expression> ofTable = new ArrayList<>();
     for (Key key : keys) {
+      if (hint != null && hint.multiGet()) {
+        ofStream.add(stored(key.ofStream()));
+        ofTable.add(stored(itemOf(key)));
+        continue;
+      }
       Type ofRows = key.ofTable().type();
       // Converting to the common type could make different numbers equal, so such keys are compared
       // in the table's type.
@@ -115,40 +154,35 @@ record Joins(Compilation compilation, Definitions definitions, Selection.Join cl
               : key.ofStream();
       Type common = requireNonNull(Coercions.common(sought.type(), ofRows));
       // A lookup converts its keys to the table's types itself.
-      ofStream.add(
-          stored(clause.lookupHint() == null ? Coercions.convert(sought, common) : sought));
+      ofStream.add(stored(hint == null ? Coercions.convert(sought, common) : sought));
       ofTable.add(stored(Coercions.convert(key.ofTable(), common)));
     }
-    String hint = clause.lookupHint();
+
     return new Operation.Join(
         kind,
         width,
-        rows.table(),
-        steps,
+        select.table(),
+        select.steps(),
         table.rows().node().width,
         ofStream,
         ofTable,
         table.any(),
-        hint == null ? null : lookup(hint, keys, steps));
+        lookup);
+  }
+
+  /** The table's column in which MultiGet seeks the items of the stream's List. */
+  private static Expression itemOf(Key key) {
+    Expression.Column column = (Expression.Column) key.ofTable();
+    return new Expression.Column(column.index(), column.type().item(0).erased());
   }
 
   private Expression stored(Expression key) {
     return compilation.budget().store(key, clause.position());
   }
 
-  private Operation.Lookup lookup(String hint, List<Key> keys, List<Operation> steps) {
-    Map<String, Long> settings = new HashMap<>();
-    WITHOUT_EFFECT
-        .matcher(hint)
-        .results()
-        .forEach(found -> compilation.noteNoEffect("The hint " + found.group(1)));
-    Matcher setting = SETTING.matcher(WITHOUT_EFFECT.matcher(hint).replaceAll(""));
-    while (setting.find()) {
-      settings.put(setting.group(1).toUpperCase(Locale.ROOT), Long.valueOf(setting.group(2)));
-    }
-    if (!setting.replaceAll("").matches("[\\s(),'\"]*") || keys.isEmpty()) {
-      throw refuse(
-          "Write JOIN /*+ streamlookup(TTL seconds MaxCachedRows n) */ table ON ...; both settings may be left out.");
+  private Operation.Lookup lookup(LookupHint hint, List<Key> keys, List<Operation> steps) {
+    if (keys.isEmpty()) {
+      throw refuse(LookupHint.USAGE);
     }
     List<Integer> columns = new ArrayList<>();
     for (Key key : keys) {
@@ -165,10 +199,7 @@ record Joins(Compilation compilation, Definitions definitions, Selection.Join cl
       }
       columns.add(column.index());
     }
-    return new Operation.Lookup(
-        columns,
-        settings.getOrDefault("TTL", 0L),
-        settings.getOrDefault("MAXCACHEDROWS", DEFAULT_CACHED_ROWS));
+    return new Operation.Lookup(columns, hint.ttlSeconds(), hint.maxCachedRows(), hint.multiGet());
   }
 
   private List<Key> keys(List<Relation.Field> stream, List<Relation.Field> table, int width) {

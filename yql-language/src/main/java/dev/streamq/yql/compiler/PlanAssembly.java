@@ -33,6 +33,8 @@ final class PlanAssembly {
 
   private final Map<Draft, String> readUids = new HashMap<>();
 
+  private int limits;
+
   private PlanAssembly() {}
 
   static QueryPlan assemble(Compilation compilation, List<Draft> outputs, List<TopicWrite> writes) {
@@ -72,7 +74,7 @@ final class PlanAssembly {
         plan.reads,
         writes,
         pragmas.checkpointsDisabled(),
-        pragmas.maxParallelism(),
+        plan.limits > 0 ? Integer.valueOf(1) : pragmas.maxParallelism(),
         plan.stateHolders.stream().distinct().toList(),
         compilation.notes());
   }
@@ -124,6 +126,8 @@ final class PlanAssembly {
               + ":"
               + Collections.frequency(fingerprints, fingerprint);
       stateHolders.add("its windows of " + Duration.ofMillis(window.length()));
+    } else if (operation instanceof Operation.Limit) {
+      uid = "limit:" + limits++;
     } else if (operation instanceof Operation.WriteTable write && write.write() == null) {
       uid = "upsert:" + String.join(".", write.table().path());
     }

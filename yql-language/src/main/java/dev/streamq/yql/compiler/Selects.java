@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toMap;
 
 import dev.streamq.error.SourcePosition;
 import dev.streamq.error.StreamQException;
+import dev.streamq.yql.ast.Alternative;
 import dev.streamq.yql.ast.Expr;
 import dev.streamq.yql.ast.Quoting;
 import dev.streamq.yql.ast.Selection;
@@ -50,14 +51,19 @@ final class Selects {
           ? asTable(call)
           : compilation.blocks().select(call, definitions);
     }
-    if (rows instanceof Selection.Sort) {
-      throw StreamQException.invalid(
-          rows.position(),
-          "ORDER BY is not supported here: only the end of a PREVIEW has all rows to sort. Remove it.");
+    if (rows instanceof Selection.Limit limit) {
+      Relation all = lower(limit.input());
+      return new Relation(
+          compilation.add(
+              new Operation.Limit(limit.count()),
+              List.of(all.node()),
+              all.node().width,
+              limit.position()),
+          all.fields());
     }
     throw StreamQException.invalid(
         rows.position(),
-        "LIMIT is supported only at the end of a PREVIEW: a streaming query runs until it is dropped. Remove it.");
+        "ORDER BY is not supported here: only the end of a PREVIEW has all rows to sort. Remove it.");
   }
 
   /** A row for each Struct of a List. */
@@ -98,10 +104,19 @@ final class Selects {
       throw StreamQException.invalid(
           select.having().position(), "HAVING needs a GROUP BY. Use WHERE.");
     }
-    Scope scope = new Scope(definitions, input.fields(), null);
+    Draft rows = filtered(input.node(), select, new Scope(definitions, input.fields(), null));
+    // Rows that have an end can be aggregated without a window.
+    Grouping all = rows.isStream() ? null : new Grouping(List.of(), false, compilation.budget());
+    Scope scope = new Scope(definitions, input.fields(), all);
+    List<Relation.Field> columns = columns(select, scope, input.visible());
+    List<Aggregate> aggregates = all == null ? List.of() : all.finish();
+    if (all == null || aggregates.isEmpty()) {
+      return project(rows, columns, select.position());
+    }
     return project(
-        filtered(input.node(), select, scope),
-        columns(select, scope, input.visible()),
+        compilation.add(
+            new Operation.Total(aggregates), List.of(rows), aggregates.size(), select.position()),
+        columns.stream().map(column -> column.withValue(all.overWindow(column.value()))).toList(),
         select.position());
   }
 
@@ -143,7 +158,7 @@ final class Selects {
     Scope rows = new Scope(definitions, fields, null);
     Draft node = filtered(input.node(), select, rows);
     Operation.Window shape = Windows.of(call, node, rows, compilation);
-    Grouping grouping = new Grouping(Relation.values(keys), compilation.budget());
+    Grouping grouping = new Grouping(Relation.values(keys), true, compilation.budget());
     Scope scope = new Scope(definitions, fields, grouping);
     List<Relation.Field> columns = columns(select, scope, keys);
     Expr having = select.having();
@@ -186,8 +201,7 @@ final class Selects {
     }
     throw StreamQException.invalid(
         select.groupBy().get(0).value().position(),
-        "GROUP BY without a window is not supported: a stream's groups never end."
-            + " Add HOP(time, hop, length, delay), or write a Flink SQL body, without DO BEGIN.");
+        Alternative.RUNNING_TOTALS.refusal() + " Or add HOP(time, hop, length, delay).");
   }
 
   private Relation.Field key(Expr.Named term, Scope scope, int index) {
@@ -251,7 +265,12 @@ final class Selects {
       Selection.Item item, Scope scope, List<Relation.Field> starred) {
     String owner = item.owner();
     if (owner == null) {
-      return starred.stream();
+      return starred.stream()
+          .map(
+              field ->
+                  scope.fields().contains(field)
+                      ? field.withValue(scope.use(field, item.position()))
+                      : field);
     }
     if (!scope.hasOwner(owner)) {
       throw StreamQException.invalid(

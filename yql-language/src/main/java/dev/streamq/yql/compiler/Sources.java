@@ -2,6 +2,7 @@ package dev.streamq.yql.compiler;
 
 import dev.streamq.error.SourcePosition;
 import dev.streamq.error.StreamQException;
+import dev.streamq.yql.ast.Alternative;
 import dev.streamq.yql.ast.Expr;
 import dev.streamq.yql.ast.Selection;
 import dev.streamq.yql.ast.TopicName;
@@ -74,6 +75,8 @@ final class Sources {
               new Decodings(compilation, hints, topic).decoding(),
               new Draft.Read(cluster, List.of(topic.name())),
               path);
+    } else if (table.holdsFiles()) {
+      throw StreamQException.invalid(path.position(), Alternative.FILES.refusal());
     } else if (table.topics() == null) {
       Type columns = table.columns();
       Draft node =

@@ -59,11 +59,22 @@ final class StateInputs implements PlanVisitor<List<Object>> {
   }
 
   @Override
+  public List<Object> limit(Operation.Limit limit) {
+    return List.of(limit);
+  }
+
+  @Override
+  public List<Object> total(Operation.Total total) {
+    return List.of(total);
+  }
+
+  @Override
   public List<Object> join(Operation.Join join) {
+    StoredTable table = join.table();
     return List.of(
         join.kind(),
-        join.table().path(),
-        join.table().columns(),
+        table == null ? List.of() : table.path(),
+        table == null ? List.of() : table.columns(),
         join.steps(),
         join.keys(),
         join.tableKeys(),
@@ -73,7 +84,9 @@ final class StateInputs implements PlanVisitor<List<Object>> {
   @Override
   public List<Object> window(Operation.Window window) {
     return with(
-        List.of(window.keys(), window.aggregates(), window.hop(), window.length()), window.zone());
+        List.of(window.keys(), window.aggregates(), window.hop(), window.length()),
+        window.zone(),
+        window.time());
   }
 
   @Override

@@ -2,6 +2,7 @@ package dev.streamq.yql.compiler;
 
 import dev.streamq.error.StreamQException;
 import dev.streamq.error.Suggestions;
+import dev.streamq.yql.ast.Alternative;
 import dev.streamq.yql.ast.Expr;
 import dev.streamq.yql.function.Library;
 import java.util.Locale;
@@ -56,6 +57,18 @@ final class UnknownFunctions {
     } else if (upper.equals("HOP") || upper.equals("HOPPINGWINDOW")) {
       message =
           name + " stands only in GROUP BY. For a window's bounds use HOP_START() and HOP_END().";
+    } else if (TypeCalls.names().contains(name)) {
+      message =
+          name
+              + " gives a type, and a value is needed here. To see a type, put it into FormatType.";
+    } else if (ListAggregates.NAMES.stream().anyMatch(name::equalsIgnoreCase)) {
+      message =
+          "Write ListAggregate(list, AggregationFactory(\"SUM\")), or the same with DictAggregate.";
+    } else if (upper.matches("\\w*PYTHON\\w*::.*")) {
+      message = Alternative.PYTHON.refusal();
+    } else if (upper.matches(
+        "(?:AS|DYNAMIC)?(?:VARIANT|ENUM)|VARIANT_?ITEM|VISIT(?:_?OR_?DEFAULT)?|WAY")) {
+      message = Alternative.VARIANT.refusal();
     } else if (Set.of("SESSIONWINDOW", "ROLLUP", "CUBE").contains(upper)) {
       message = name + " is not supported in YQL here. Write " + FLINK_SQL + ".";
     } else {

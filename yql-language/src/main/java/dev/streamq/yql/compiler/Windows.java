@@ -55,8 +55,9 @@ final class Windows {
     if (length == 0) {
       throw site.refuse(2, "The window's length must be longer than zero.");
     }
-    List<Draft.Watermark> watermarks =
+    EventTimes.Timing timing =
         compilation.times().carry(input, site.value(0), !hop, call.argument(0).position());
+    List<Draft.Watermark> watermarks = timing.watermarks();
     String zone = step > Hops.LONGEST_IN_UTC ? zoneOf(input, call.position()) : null;
     if (zone == null && step > Hops.LONGEST_IN_UTC && site.kind(0).isZoned()) {
       throw site.refuse(
@@ -65,7 +66,14 @@ final class Windows {
     }
     if (hop) {
       return new Operation.Window(
-          List.of(), List.of(), step, length, multipleOfHop(site, 3, step, "delay"), 1, zone);
+          List.of(),
+          List.of(),
+          step,
+          length,
+          multipleOfHop(site, 3, step, "delay"),
+          1,
+          zone,
+          timing.own());
     }
     return new Operation.Window(
         List.of(),
@@ -74,7 +82,8 @@ final class Windows {
         length,
         watermarks.stream().mapToLong(Draft.Watermark::lag).max().orElse(0),
         watermarks.stream().mapToLong(Draft.Watermark::granularity).max().orElse(1),
-        zone);
+        zone,
+        timing.own());
   }
 
   /** YDB's limits only bound the memory for rows that are far ahead of the watermark. */

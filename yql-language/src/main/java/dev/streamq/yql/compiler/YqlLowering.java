@@ -6,6 +6,7 @@ import dev.streamq.yql.ast.Body;
 import dev.streamq.yql.ast.Selection;
 import dev.streamq.yql.function.operator.Containers;
 import dev.streamq.yql.plan.Expression;
+import dev.streamq.yql.plan.Operation;
 import dev.streamq.yql.plan.QueryPlan;
 import dev.streamq.yql.plan.StoredTable;
 import dev.streamq.yql.value.Scalars;
@@ -26,8 +27,10 @@ public final class YqlLowering {
    *
    * @param columns a Struct; the rows may have further values, which only {@code order} reads
    * @param order null without an ORDER BY
+   * @param waits whether it is to read the messages that arrive, and not those that are stored
    */
-  public record Preview(QueryPlan plan, Type columns, int limit, @Nullable Comparator<Row> order) {}
+  public record Preview(
+      QueryPlan plan, Type columns, int limit, @Nullable Comparator<Row> order, boolean waits) {}
 
   /**
    * A name that may stand for a topic or a table.
@@ -109,11 +112,31 @@ public final class YqlLowering {
             .lower(sort == null ? limited.input() : Sorting.withKeys(sort));
     List<Relation.Field> shown =
         rows.fields().subList(0, rows.fields().size() - (sort == null ? 0 : sort.keys().size()));
+    if (compilation.waiting().isPresent()
+        && (sort != null
+            || !(show.rows() instanceof Selection.Limit)
+            || !passesRowsOn(rows.node()))) {
+      throw compilation
+          .waiting()
+          .orElseThrow()
+          .refused(
+              "With STREAMING = TRUE, a SELECT waits for new messages. It needs a LIMIT, and reads one topic with no JOIN, GROUP BY or ORDER BY.");
+    }
     return new Preview(
         PlanAssembly.assemble(compilation, List.of(rows.node()), List.of()),
         Containers.struct(Relation.names(shown), Relation.values(shown)).type(),
         limited.count(),
-        sort == null ? null : Sorting.order(sort, rows.fields()));
+        sort == null ? null : Sorting.order(sort, rows.fields()),
+        compilation.waiting().isPresent());
+  }
+
+  /** Whether each message gives its rows at once. */
+  private static boolean passesRowsOn(Draft node) {
+    return node.read != null
+        || (node.inputs.size() == 1
+            && !(node.operation instanceof Operation.Window
+                || node.operation instanceof Operation.Join)
+            && passesRowsOn(node.inputs.get(0)));
   }
 
   private Definitions declared(Body.Step step, Definitions earlier) {

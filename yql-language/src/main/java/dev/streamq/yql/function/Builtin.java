@@ -1,6 +1,7 @@
 package dev.streamq.yql.function;
 
 import dev.streamq.yql.plan.Expression;
+import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -11,10 +12,14 @@ import org.jspecify.annotations.Nullable;
  * @param curried whether it is called as {@code f(settings)(value)}; {@code check} then gets the
  *     arguments of both calls
  * @param pure whether its value follows from its arguments alone
+ * @param aliases its other names
+ * @param signature its parameters and result, for the manual; null if they depend on the call
  */
 public record Builtin(
     String name,
     @Nullable Function<CallSite, Expression> check,
     Function<Operands, Evaluator> binder,
     boolean curried,
-    boolean pure) {}
+    boolean pure,
+    List<String> aliases,
+    @Nullable String signature) {}

@@ -33,7 +33,7 @@ public final class Coercions {
           ? Optional.empty()
           : Optional.of(Conversions.exact(number, wanted));
     }
-    return accepts(wanted, value.type()) || fits(value, wanted)
+    return accepts(wanted, value.type()) || fits(value, wanted) || itemsFit(value, wanted)
         ? Optional.of(convert(value, wanted))
         : Optional.empty();
   }
@@ -230,6 +230,13 @@ public final class Coercions {
     }
     return ((from.isInteger() && to.isInteger()) || (from == Kind.STRING && to == Kind.UTF8))
         && Conversions.convert(constant.value(), value.type(), wanted) != null;
+  }
+
+  private static boolean itemsFit(Expression value, Type wanted) {
+    return wanted.kind() == Kind.LIST
+        && value instanceof Expression.Call list
+        && list.function().equals("AsList")
+        && list.arguments().stream().allMatch(item -> fits(item, wanted.item(0)));
   }
 
   private static boolean hasSameRepresentation(Type given, Type wanted) {

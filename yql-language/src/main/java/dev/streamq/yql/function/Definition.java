@@ -1,6 +1,7 @@
 package dev.streamq.yql.function;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
 
 import dev.streamq.yql.plan.Expression;
 import dev.streamq.yql.value.Type;
@@ -8,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Describes one function to the {@link Library}. */
@@ -19,6 +21,7 @@ public final class Definition {
   private final List<Type> parameters = new ArrayList<>();
   private final List<String> optionNames = new ArrayList<>();
   private @Nullable Function<CallSite, Expression> check;
+  private @Nullable String signature;
   private boolean curried;
   private boolean pure = true;
 
@@ -73,6 +76,14 @@ public final class Definition {
 
   /** Checks calls against the parameters given so far. */
   Definition typed(Type result) {
+    signature =
+        IntStream.range(0, parameters.size())
+            .mapToObj(
+                i ->
+                    i < required()
+                        ? parameters.get(i).toString()
+                        : "[" + optionNames.get(i - required()) + ": " + parameters.get(i) + "]")
+            .collect(joining(", ", "(", ") -> " + result));
     return checks(site -> site.call(result, arguments(site)));
   }
 
@@ -91,7 +102,9 @@ public final class Definition {
   }
 
   public void binds(Function<Operands, Evaluator> binder) {
-    Builtin function = new Builtin(names.get(0), check, binder, curried, pure);
+    Builtin function =
+        new Builtin(
+            names.get(0), check, binder, curried, pure, names.subList(1, names.size()), signature);
     names.forEach(name -> library.accept(name, function));
   }
 

@@ -1,5 +1,6 @@
 package dev.streamq.yql.function;
 
+import dev.streamq.yql.plan.Expression;
 import dev.streamq.yql.value.Type;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -11,6 +12,9 @@ public interface Environment {
 
   /** Opens a catalog function for arguments of these types. It is closed with this environment. */
   ExternalFunction open(String className, List<Type> arguments);
+
+  /** Runs the SELECT, or gives what it has found before. */
+  @Nullable Object valueOf(Expression.Selected selected);
 
   /** A user's function, ready to be called. */
   @FunctionalInterface

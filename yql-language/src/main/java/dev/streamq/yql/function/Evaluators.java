@@ -87,6 +87,11 @@ public final class Evaluators {
     }
 
     @Override
+    public Evaluator selected(Expression.Selected selected) {
+      return new Fixed(environment().valueOf(selected));
+    }
+
+    @Override
     public Evaluator lambda(Expression.Lambda lambda) {
       return of(lambda.body());
     }

@@ -2,6 +2,7 @@ package dev.streamq.yql.function;
 
 import dev.streamq.error.StreamQException;
 import dev.streamq.yql.function.library.BitFunctions;
+import dev.streamq.yql.function.library.ByteFunctions;
 import dev.streamq.yql.function.library.CalendarFunctions;
 import dev.streamq.yql.function.library.Encodings;
 import dev.streamq.yql.function.library.Hashes;
@@ -10,6 +11,7 @@ import dev.streamq.yql.function.library.IpFunctions;
 import dev.streamq.yql.function.library.JsonQueries;
 import dev.streamq.yql.function.library.ListFunctions;
 import dev.streamq.yql.function.library.ListRanges;
+import dev.streamq.yql.function.library.ListSamples;
 import dev.streamq.yql.function.library.ListTraversals;
 import dev.streamq.yql.function.library.MathFunctions;
 import dev.streamq.yql.function.library.Patterns;
@@ -18,9 +20,12 @@ import dev.streamq.yql.function.library.RowFunctions;
 import dev.streamq.yql.function.library.SetFunctions;
 import dev.streamq.yql.function.library.StringFunctions;
 import dev.streamq.yql.function.library.StructFunctions;
+import dev.streamq.yql.function.library.TextForms;
 import dev.streamq.yql.function.library.TimeFormat;
 import dev.streamq.yql.function.library.TimeFunctions;
 import dev.streamq.yql.function.library.TimeUpdates;
+import dev.streamq.yql.function.library.TimeValues;
+import dev.streamq.yql.function.library.TypeFunctions;
 import dev.streamq.yql.function.library.UnicodeFunctions;
 import dev.streamq.yql.function.library.UrlFunctions;
 import dev.streamq.yql.function.library.YsonFunctions;
@@ -70,6 +75,11 @@ public final class Library {
     YsonFunctions.define(this);
     JsonQueries.define(this);
     RowFunctions.define(this);
+    TimeValues.define(this);
+    TypeFunctions.define(this);
+    ByteFunctions.define(this);
+    TextForms.define(this);
+    ListSamples.define(this);
   }
 
   /** A function that users may call. Case and underscores in its name do not matter. */
@@ -77,13 +87,16 @@ public final class Library {
     return Optional.ofNullable(ALL.functions.get(key(name))).filter(found -> found.check() != null);
   }
 
-  /** The names of the functions that users may call. */
-  public static List<String> names() {
+  /** The functions and operators that users may call. */
+  public static List<Builtin> all() {
     return ALL.functions.values().stream()
         .filter(function -> function.check() != null)
-        .map(Builtin::name)
         .distinct()
         .toList();
+  }
+
+  public static List<String> names() {
+    return all().stream().map(Builtin::name).toList();
   }
 
   /** A function that a stored plan calls. */

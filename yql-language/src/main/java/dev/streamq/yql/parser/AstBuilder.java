@@ -2,14 +2,17 @@ package dev.streamq.yql.parser;
 
 import dev.streamq.error.StreamQException;
 import dev.streamq.yql.ast.Body;
+import dev.streamq.yql.ast.Option;
 import dev.streamq.yql.ast.QueryStatement;
 import dev.streamq.yql.ast.SourceStatement;
 import dev.streamq.yql.ast.Statement;
 import dev.streamq.yql.ast.TopicName;
 import dev.streamq.yql.ast.TopicStatement;
+import dev.streamq.yql.ast.Value;
 import dev.streamq.yql.parser.grammar.StreamQParser;
 import dev.streamq.yql.parser.grammar.StreamQParserBaseVisitor;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Turns a parse tree into a {@link Statement}. */
 final class AstBuilder extends StreamQParserBaseVisitor<Statement> {
@@ -129,7 +132,14 @@ final class AstBuilder extends StreamQParserBaseVisitor<Statement> {
   @Override
   public Statement visitCreateTopic(StreamQParser.CreateTopicContext tree) {
     return new TopicStatement.Create(
-        topic(tree.topic()), tree.ifNotExists() != null, OptionBuilder.options(tree.optionList()));
+        topic(tree.topic()),
+        tree.ifNotExists() != null,
+        Stream.concat(
+                Stream.ofNullable(tree.consumers())
+                    .map(
+                        list -> new Option("CONSUMER", new Value.Plain(""), Tokens.position(list))),
+                OptionBuilder.options(tree.optionList()).stream())
+            .toList());
   }
 
   @Override

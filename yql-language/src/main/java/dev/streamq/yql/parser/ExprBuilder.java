@@ -1,5 +1,7 @@
 package dev.streamq.yql.parser;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.streamq.error.SourcePosition;
 import dev.streamq.error.StreamQException;
 import dev.streamq.yql.ast.Expr;
@@ -19,6 +21,7 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import org.antlr.v4.runtime.ParserRuleContext;
 import org.antlr.v4.runtime.Token;
+import org.antlr.v4.runtime.tree.ParseTree;
 import org.antlr.v4.runtime.tree.TerminalNode;
 
 /** Turns the parse tree of an expression into an {@link Expr}. */
@@ -31,6 +34,12 @@ final class ExprBuilder extends StreamQParserBaseVisitor<Expr> {
 
   /** One link of a chain such as {@code a + b - c}. */
   private record Link(String operator, ParserRuleContext right, SourcePosition position) {}
+
+  private final YqlBuilder selects;
+
+  ExprBuilder(YqlBuilder selects) {
+    this.selects = selects;
+  }
 
   Expr.Named named(StreamQParser.NamedContext tree) {
     return new Expr.Named(
@@ -53,7 +62,10 @@ final class ExprBuilder extends StreamQParserBaseVisitor<Expr> {
     Deque<Link> links = new ArrayDeque<>();
     StreamQParser.ValueContext first = tree;
     while (first instanceof StreamQParser.BinaryContext link) {
-      String operator = link.GREATER().size() == 2 ? ">>" : operator(link.op);
+      String operator =
+          link.children.subList(1, link.getChildCount() - 1).stream()
+              .map(ParseTree::getText)
+              .collect(joining());
       links.push(new Link(operator, link.value(1), Tokens.position(link.op)));
       first = link.value(0);
     }
@@ -301,6 +313,18 @@ final class ExprBuilder extends StreamQParserBaseVisitor<Expr> {
     return items.size() == 1 && tree.COMMA().isEmpty() && !afterIn
         ? items.get(0)
         : call("AsTuple", items, tree);
+  }
+
+  @Override
+  public Expr visitSubquery(StreamQParser.SubqueryContext tree) {
+    for (ParserRuleContext outer = tree; outer != null; outer = outer.getParent()) {
+      if (outer instanceof StreamQParser.LambdaContext) {
+        throw StreamQException.invalid(
+            Tokens.position(tree),
+            "A SELECT cannot stand in a lambda, since it runs only once. Name it before the lambda: $name = SELECT ...;");
+      }
+    }
+    return new Expr.Subquery(selects.subquery(tree), Tokens.position(tree));
   }
 
   @Override

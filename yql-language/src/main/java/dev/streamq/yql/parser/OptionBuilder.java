@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.streamq.yql.ast.Option;
 import dev.streamq.yql.ast.Value;
+import dev.streamq.yql.parser.grammar.StreamQLexer;
 import dev.streamq.yql.parser.grammar.StreamQParser;
 import java.util.HashSet;
 import java.util.List;
@@ -44,7 +45,7 @@ final class OptionBuilder {
   }
 
   static Option option(StreamQParser.OptionContext tree) {
-    Value value = scalar(tree.scalar());
+    Value value = sum(tree.sum());
     if (tree.OPEN() != null) {
       StreamQParser.NameContext inner = tree.name(tree.name().size() - 1);
       value = new Value.Nested(new Option(Names.of(inner), value, Tokens.position(inner)));
@@ -52,7 +53,18 @@ final class OptionBuilder {
     return new Option(Names.of(tree), value, Tokens.position(tree));
   }
 
+  private static Value sum(StreamQParser.SumContext tree) {
+    List<Value> terms = tree.scalar().stream().map(OptionBuilder::scalar).toList();
+    return terms.size() == 1
+        ? terms.get(0)
+        : new Value.Sum(
+            terms, tree.signs.stream().map(sign -> sign.getType() == StreamQLexer.MINUS).toList());
+  }
+
   private static Value scalar(StreamQParser.ScalarContext tree) {
+    if (tree.OPEN() != null && tree.STRING() == null) {
+      return new Value.Call(Names.of(tree.name(0)), "");
+    }
     if (tree.STRING() == null) {
       return new Value.Plain(
           tree.name().isEmpty()

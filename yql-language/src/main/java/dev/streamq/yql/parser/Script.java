@@ -4,12 +4,17 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.streamq.error.StreamQException;
 import dev.streamq.yql.ast.Statement;
+import dev.streamq.yql.parser.grammar.StreamQLexer;
 import dev.streamq.yql.value.Texts;
+import dev.streamq.yql.value.Type;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.util.List;
+import java.util.Optional;
+import org.antlr.v4.runtime.CharStreams;
+import org.antlr.v4.runtime.Token;
 
 /** The way in to the parser. */
 public final class Script {
@@ -75,6 +80,18 @@ public final class Script {
     if (length > MAX_LENGTH) {
       throw StreamQException.invalid(
           "The text is longer than the limit of " + MAX_LENGTH + " characters. Split it.");
+    }
+  }
+
+  /** The type that the text spells, or empty. */
+  public static Optional<Type> type(String text) {
+    List<Token> tokens = List.copyOf(new StreamQLexer(CharStreams.fromString(text)).getAllTokens());
+    try {
+      return tokens.isEmpty()
+          ? Optional.empty()
+          : Optional.of(TypeBuilder.type(ScriptStatement.parserOf(tokens).onlyType().type()));
+    } catch (StreamQException e) {
+      return Optional.empty();
     }
   }
 }

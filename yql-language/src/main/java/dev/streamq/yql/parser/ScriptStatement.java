@@ -78,13 +78,18 @@ public final class ScriptStatement {
       throw StreamQException.invalid(
           position, "The statement is longer than the limit of 1 MiB. Split it.");
     }
-    Nesting.check(ownTokens);
+    StreamQParser parser = parserOf(ownTokens);
+    return DeepStack.call(() -> new AstBuilder().visit(parser.single().statement()));
+  }
+
+  static StreamQParser parserOf(List<Token> tokens) {
+    Nesting.check(tokens);
     StreamQParser parser =
-        Nesting.guardedParser(new CommonTokenStream(new ListTokenSource(ownTokens)));
+        Nesting.guardedParser(new CommonTokenStream(new ListTokenSource(tokens)));
     // SLL prediction is enough for this grammar, and full LL prediction can take very long.
     parser.getInterpreter().setPredictionMode(PredictionMode.SLL);
     parser.removeErrorListeners();
-    parser.addErrorListener(new SyntaxErrors(ownTokens));
-    return DeepStack.call(() -> new AstBuilder().visit(parser.single().statement()));
+    parser.addErrorListener(new SyntaxErrors(tokens));
+    return parser;
   }
 }

@@ -23,7 +23,7 @@ final class TypeBuilder {
   static Type type(StreamQParser.TypeContext tree) {
     Type type =
         tree.simpleType() == null ? composite(tree.compositeType()) : simple(tree.simpleType());
-    return tree.QUESTION() == null ? type : type.withOptional(true);
+    return tree.optional.isEmpty() ? type : type.withOptional(true);
   }
 
   static Type simple(StreamQParser.SimpleTypeContext tree) {

@@ -1,6 +1,7 @@
 package dev.streamq.yql.parser;
 
 import dev.streamq.error.StreamQException;
+import dev.streamq.yql.ast.Alternative;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -17,7 +18,7 @@ final class Unsupported {
   /** The first words of each construct, and what to say about it. */
   private static final Map<String, String> CONSTRUCTS =
       Map.ofEntries(
-          lacking("MATCH_RECOGNIZE", FLINK_SQL),
+          Map.entry("MATCH_RECOGNIZE", Alternative.PATTERNS.refusal()),
           lacking("OVER", FLINK_SQL),
           lacking("WINDOW", FLINK_SQL),
           lacking("INTERSECT", FLINK_SQL),
@@ -30,7 +31,7 @@ final class Unsupported {
           lacking("SAMPLE", "Filter with WHERE."),
           lacking("GROUPING SETS", "Write a SELECT for each, with UNION ALL."),
           lacking("VALUES", "To write fixed messages, run INSERT INTO TOPIC by itself."),
-          lacking("EXISTS", "JOIN the table with LEFT SEMI JOIN."),
+          lacking("EXISTS", "Write x IN (SELECT ...), or JOIN the table with LEFT SEMI JOIN."),
           lacking("FILTER", "Use COUNT_IF, or IF inside the aggregate."),
           lacking("UPDATE", "Use UPSERT INTO."),
           lacking("DELETE", "Use UPSERT INTO, with a column that marks the row."),
@@ -62,6 +63,16 @@ final class Unsupported {
    * A construct's first word may have been taken for a name, so the error can lie just after it.
    */
   static Optional<StreamQException> near(List<Token> tokens, int error) {
+    // The error for these lies somewhere in the types that follow them.
+    for (int at = 0; at <= Math.min(error, tokens.size() - 2); at++) {
+      String words = tokens.get(at).getText() + tokens.get(at + 1).getText();
+      if (words.matches("(?i)\\w*Python\\w*::|(?:Variant|Enum)<")) {
+        return Optional.of(
+            StreamQException.invalid(
+                Tokens.position(tokens.get(at)),
+                (words.endsWith("<") ? Alternative.VARIANT : Alternative.PYTHON).refusal()));
+      }
+    }
     for (int at = Math.min(error, tokens.size() - 1); at >= Math.max(0, error - 1); at--) {
       Token token = tokens.get(at);
       String word = token.getText().toUpperCase(Locale.ROOT);
@@ -70,8 +81,8 @@ final class Unsupported {
           CONSTRUCTS.getOrDefault(
               word + " " + (next.startsWith("'") ? "'" : next.toUpperCase(Locale.ROOT)),
               CONSTRUCTS.get(word));
-      if (at == error && at > 0 && word.equals("SELECT") && Tokens.is(tokens.get(at - 1), "(")) {
-        message = "A subquery inside an expression is not supported. JOIN the table instead.";
+      if (at == error && word.equals("UNION")) {
+        message = "UNION cannot stand here. A SELECT inside an expression reads one table.";
       }
       if (message != null) {
         return Optional.of(StreamQException.invalid(Tokens.position(token), message));

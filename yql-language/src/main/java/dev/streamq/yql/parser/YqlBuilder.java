@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns the parse tree of a YQL block into a {@link Body.Yql}. */
 final class YqlBuilder {
-  private final ExprBuilder expressions = new ExprBuilder();
+  private final ExprBuilder expressions = new ExprBuilder(this);
 
   Body.Yql block(StreamQParser.BlockContext tree) {
     List<Option> pragmas = new ArrayList<>();
@@ -193,21 +193,31 @@ final class YqlBuilder {
                   .toList(),
               Tokens.position(tree.ORDER().getSymbol()));
     }
-    Integer limit = OptionBuilder.count("LIMIT", tree.NUMBER());
-    return limit == null
+    return limited(rows, tree.LIMIT(), tree.NUMBER());
+  }
+
+  Selection subquery(StreamQParser.SubqueryContext tree) {
+    return limited(select(tree.select()), tree.LIMIT(), tree.NUMBER());
+  }
+
+  private static Selection limited(
+      Selection rows, @Nullable TerminalNode word, @Nullable TerminalNode number) {
+    Integer limit = OptionBuilder.count("LIMIT", number);
+    return word == null || limit == null
         ? rows
-        : new Selection.Limit(rows, limit, Tokens.position(tree.LIMIT().getSymbol()));
+        : new Selection.Limit(rows, limit, Tokens.position(word.getSymbol()));
   }
 
   private Selection select(StreamQParser.SelectContext tree) {
-    if (tree.DISTINCT() != null) {
+    StreamQParser.SelectedContext columns = tree.selected();
+    if (columns.DISTINCT() != null) {
       throw StreamQException.invalid(
-          Tokens.position(tree.DISTINCT().getSymbol()),
+          Tokens.position(columns.DISTINCT().getSymbol()),
           "SELECT DISTINCT is not supported: it would have to remember every row. GROUP BY the columns and a HOP.");
     }
     return new Selection.Select(
-        tree.item().stream().map(this::item).toList(),
-        tree.qualified().stream().map(YqlBuilder::qualified).toList(),
+        columns.item().stream().map(this::item).toList(),
+        columns.qualified().stream().map(YqlBuilder::qualified).toList(),
         tree.source() == null ? null : source(tree.source()),
         tree.join().stream().map(this::join).toList(),
         optional(tree.where),

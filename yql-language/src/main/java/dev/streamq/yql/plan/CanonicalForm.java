@@ -98,7 +98,11 @@ public final class CanonicalForm {
       return new Part(null)
           .with("columns", lookup.columns())
           .with("ttlSeconds", lookup.ttlSeconds())
-          .with("maxCachedRows", lookup.maxCachedRows());
+          .with("maxCachedRows", lookup.maxCachedRows())
+          .with("multiGet", lookup.multiGet() ? true : null);
+    }
+    if (value instanceof OwnTime time) {
+      return new Part(null).with("value", time.value()).with("shift", time.shift());
     }
     return value instanceof Expression expression
         ? expression.accept(new ExpressionParts())
@@ -124,6 +128,16 @@ public final class CanonicalForm {
           .with("function", call.function())
           .with("arguments", call.arguments())
           .with("type", call.type());
+    }
+
+    @Override
+    public Part selected(Expression.Selected selected) {
+      // Where the table is, and its password, can change without a replay.
+      StoredTable table = selected.table();
+      return new Part("selected")
+          .with("table", table == null ? null : table.withOptions(Map.of()))
+          .with("steps", selected.steps())
+          .with("isList", selected.isList());
     }
 
     @Override
@@ -177,6 +191,16 @@ public final class CanonicalForm {
     }
 
     @Override
+    public Part limit(Operation.Limit limit) {
+      return new Part("limit").with("count", limit.count());
+    }
+
+    @Override
+    public Part total(Operation.Total total) {
+      return new Part("total").with("aggregates", total.aggregates());
+    }
+
+    @Override
     public Part join(Operation.Join join) {
       return new Part("join")
           .with("kind", join.kind())
@@ -199,7 +223,8 @@ public final class CanonicalForm {
           .with("length", window.length())
           .with("delay", window.delay())
           .with("granularity", window.granularity())
-          .with("zone", window.zone());
+          .with("zone", window.zone())
+          .with("time", window.time());
     }
 
     @Override

@@ -11,6 +11,7 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A typed YQL expression, as plans store it. It holds no position and no name of a column. */
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
   @JsonSubTypes.Type(value = Expression.Constant.class, name = "constant"),
   @JsonSubTypes.Type(value = Expression.Column.class, name = "column"),
   @JsonSubTypes.Type(value = Expression.Call.class, name = "call"),
+  @JsonSubTypes.Type(value = Expression.Selected.class, name = "selected"),
   @JsonSubTypes.Type(value = Expression.Lambda.class, name = "lambda"),
   @JsonSubTypes.Type(value = Expression.Parameter.class, name = "parameter")
 })
@@ -37,6 +39,8 @@ public sealed interface Expression {
     R column(Column column);
 
     R call(Call call);
+
+    R selected(Selected selected);
 
     R lambda(Lambda lambda);
 
@@ -96,6 +100,20 @@ public sealed interface Expression {
     }
   }
 
+  /**
+   * A SELECT of one column that reads no topic. It is run once, when its operator starts.
+   *
+   * @param table null if the steps make the rows from one empty row
+   * @param isList whether the value is a List of all rows, and not that of the only row
+   */
+  record Selected(@Nullable StoredTable table, List<Operation> steps, boolean isList, Type type)
+      implements Expression {
+    @Override
+    public <R> R accept(Visitor<R> visitor) {
+      return visitor.selected(this);
+    }
+  }
+
   /** Only ever an argument of a call. {@code parameters} are the ids that it binds. */
   record Lambda(List<Integer> parameters, Expression body) implements Expression {
     @Override
@@ -152,6 +170,15 @@ public sealed interface Expression {
   default boolean readsClock() {
     return (this instanceof Call call && call.function().startsWith("CurrentUtc"))
         || children().stream().anyMatch(Expression::readsClock);
+  }
+
+  /** The tables that its SELECTs read. */
+  default Stream<StoredTable> tables() {
+    return this instanceof Selected selected
+        ? Stream.concat(
+            Stream.ofNullable(selected.table()),
+            selected.steps().stream().flatMap(Operation::expressions).flatMap(Expression::tables))
+        : children().stream().flatMap(Expression::tables);
   }
 
   /** The indexes of the columns that it reads. */

@@ -1,11 +1,13 @@
 package dev.streamq.yql.plan;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import dev.streamq.yql.value.Type;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +21,8 @@ import org.jspecify.annotations.Nullable;
   @JsonSubTypes.Type(value = Operation.Project.class, name = "project"),
   @JsonSubTypes.Type(value = Operation.Flatten.class, name = "flatten"),
   @JsonSubTypes.Type(value = Operation.Union.class, name = "union"),
+  @JsonSubTypes.Type(value = Operation.Limit.class, name = "limit"),
+  @JsonSubTypes.Type(value = Operation.Total.class, name = "total"),
   @JsonSubTypes.Type(value = Operation.Join.class, name = "join"),
   @JsonSubTypes.Type(value = Operation.Window.class, name = "window"),
   @JsonSubTypes.Type(value = Operation.WriteTopic.class, name = "write-topic"),
@@ -27,16 +31,27 @@ import org.jspecify.annotations.Nullable;
 public sealed interface Operation {
   <R> R accept(PlanVisitor<R> visitor);
 
+  /** All that it computes. */
+  default Stream<Expression> expressions() {
+    return Stream.empty();
+  }
+
   /**
    * Decodes the messages of the read that has the node's uid.
    *
-   * @param time each row's event time; null if the scan feeds no window
+   * @param time each row's event time; null if the scan feeds no window. It is a List if a FLATTEN
+   *     makes rows with times of their own, and the latest of them is then the row's.
    */
   record Scan(Decoding decoding, @Nullable Expression time, long idleTimeoutMillis)
       implements Operation {
     @Override
     public <R> R accept(PlanVisitor<R> visitor) {
       return visitor.scan(this);
+    }
+
+    @Override
+    public Stream<Expression> expressions() {
+      return Stream.ofNullable(time);
     }
 
     Scan asWritten() {
@@ -132,6 +147,11 @@ public sealed interface Operation {
     public <R> R accept(PlanVisitor<R> visitor) {
       return visitor.filter(this);
     }
+
+    @Override
+    public Stream<Expression> expressions() {
+      return Stream.of(condition);
+    }
   }
 
   /** {@code names} are only for errors. */
@@ -140,6 +160,11 @@ public sealed interface Operation {
     public <R> R accept(PlanVisitor<R> visitor) {
       return visitor.project(this);
     }
+
+    @Override
+    public Stream<Expression> expressions() {
+      return values.stream();
+    }
   }
 
   /** A row for each item of the list, which is appended to the input's {@code width} columns. */
@@ -147,6 +172,11 @@ public sealed interface Operation {
     @Override
     public <R> R accept(PlanVisitor<R> visitor) {
       return visitor.flatten(this);
+    }
+
+    @Override
+    public Stream<Expression> expressions() {
+      return Stream.of(list);
     }
   }
 
@@ -158,9 +188,32 @@ public sealed interface Operation {
     }
   }
 
+  /** One row with the aggregates of all rows, none of which is from a topic. */
+  record Total(List<Aggregate> aggregates) implements Operation {
+    @Override
+    public <R> R accept(PlanVisitor<R> visitor) {
+      return visitor.total(this);
+    }
+
+    @Override
+    public Stream<Expression> expressions() {
+      return aggregates.stream().map(Aggregate::input);
+    }
+  }
+
+  /** The first {@code count} rows. No window follows it. */
+  record Limit(int count) implements Operation {
+    @Override
+    public <R> R accept(PlanVisitor<R> visitor) {
+      return visitor.limit(this);
+    }
+  }
+
   /**
    * Appends the columns of a table's matching rows to the input's {@code width} columns.
    *
+   * @param table null if the body itself gives the rows. The steps then make them from one empty
+   *     row.
    * @param steps filters and projections that the table's rows go through first
    * @param tableKeys computed from a row that has been through the steps
    * @param any whether one match is enough
@@ -169,7 +222,7 @@ public sealed interface Operation {
   record Join(
       JoinKind kind,
       int width,
-      StoredTable table,
+      @Nullable StoredTable table,
       List<Operation> steps,
       int tableWidth,
       List<Expression> keys,
@@ -181,6 +234,22 @@ public sealed interface Operation {
     public <R> R accept(PlanVisitor<R> visitor) {
       return visitor.join(this);
     }
+
+    @Override
+    public Stream<Expression> expressions() {
+      return Stream.of(
+              keys.stream(), tableKeys.stream(), steps.stream().flatMap(Operation::expressions))
+          .flatMap(part -> part);
+    }
+
+    public String tableName() {
+      return table == null ? "AS_TABLE" : table.name();
+    }
+
+    /** Whether the keys are Lists, whose items are sought one by one. */
+    public boolean seeksItems() {
+      return lookup != null && lookup.multiGet();
+    }
   }
 
   /** Plans store these names. SEMI and ONLY append nothing. */
@@ -191,8 +260,18 @@ public sealed interface Operation {
     ONLY
   }
 
-  /** The streamlookup hint. {@code columns} has, for each key, the index of the table's column. */
-  record Lookup(List<Integer> columns, long ttlSeconds, long maxCachedRows) {}
+  /**
+   * The streamlookup hint.
+   *
+   * @param columns for each key, the index of the table's column
+   * @param multiGet whether each key is a List, and each appended column a List of the items'
+   *     matches
+   */
+  record Lookup(
+      List<Integer> columns,
+      long ttlSeconds,
+      long maxCachedRows,
+      @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean multiGet) {}
 
   /**
    * Groups rows by keys and by the time that they carry. Its rows hold the keys, the window's start
@@ -200,6 +279,7 @@ public sealed interface Operation {
    *
    * @param granularity the watermark, less the delay, is rounded down to a multiple of this
    * @param zone the time zone on whose clock the hops are counted; null for UTC
+   * @param time null if the rows carry the time by which they are grouped
    */
   record Window(
       List<Expression> keys,
@@ -208,7 +288,8 @@ public sealed interface Operation {
       long length,
       long delay,
       long granularity,
-      @Nullable String zone)
+      @Nullable String zone,
+      @Nullable OwnTime time)
       implements Operation {
     @Override
     public <R> R accept(PlanVisitor<R> visitor) {
@@ -216,7 +297,25 @@ public sealed interface Operation {
     }
 
     public Window with(List<Expression> otherKeys, List<Aggregate> otherAggregates) {
-      return new Window(otherKeys, otherAggregates, hop, length, delay, granularity, zone);
+      return new Window(otherKeys, otherAggregates, hop, length, delay, granularity, zone, time);
+    }
+
+    public Window with(@Nullable OwnTime otherTime) {
+      return new Window(keys, aggregates, hop, length, delay, granularity, zone, otherTime);
+    }
+
+    @Override
+    public Stream<Expression> expressions() {
+      return Stream.of(
+              keys.stream(),
+              aggregates.stream().map(Aggregate::input),
+              Stream.ofNullable(time).map(OwnTime::value))
+          .flatMap(part -> part);
+    }
+
+    /** As {@link OwnTime#shift}. */
+    public long shift() {
+      return time == null ? 0 : time.shift();
     }
 
     /** The column of the first aggregate. */
@@ -243,6 +342,11 @@ public sealed interface Operation {
     @Override
     public <R> R accept(PlanVisitor<R> visitor) {
       return visitor.writeTopic(this);
+    }
+
+    @Override
+    public Stream<Expression> expressions() {
+      return Stream.of(value, key, headers, timestamp).filter(Objects::nonNull);
     }
 
     public Stream<OutputSchema> schemas() {

@@ -77,8 +77,18 @@ public final class PlanText {
     }
 
     @Override
+    public String limit(Operation.Limit limit) {
+      return "Limit to " + limit.count() + (limit.count() == 1 ? " row" : " rows");
+    }
+
+    @Override
+    public String total(Operation.Total total) {
+      return "Aggregate all rows";
+    }
+
+    @Override
     public String join(Operation.Join join) {
-      return "Join " + join.table().name() + (join.lookup() == null ? "" : ", looked up by key");
+      return "Join " + join.tableName() + (join.lookup() == null ? "" : ", looked up by key");
     }
 
     @Override

@@ -19,6 +19,10 @@ public interface PlanVisitor<R> {
 
   R union(Operation.Union union);
 
+  R limit(Operation.Limit limit);
+
+  R total(Operation.Total total);
+
   R join(Operation.Join join);
 
   R window(Operation.Window window);

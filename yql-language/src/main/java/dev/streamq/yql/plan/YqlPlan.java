@@ -2,6 +2,7 @@ package dev.streamq.yql.plan;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.streamq.error.DeepStack;
 import java.util.BitSet;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -66,20 +67,27 @@ public record YqlPlan(List<Node> nodes, List<String> jars) implements PlanBody {
   }
 
   public Stream<StoredTable> tablesRead() {
-    return nodes.stream()
-        .map(Node::operation)
-        .flatMap(
-            operation -> {
-              if (operation instanceof Operation.Scan scan) {
-                return Stream.ofNullable(scan.decoding().table());
-              }
-              if (operation instanceof Operation.Join join) {
-                return Stream.of(join.table());
-              }
-              return operation instanceof Operation.TableRows rows
-                  ? Stream.of(rows.table())
-                  : Stream.empty();
-            });
+    return Stream.concat(
+        nodes.stream()
+            .map(Node::operation)
+            .flatMap(
+                operation -> {
+                  if (operation instanceof Operation.Scan scan) {
+                    return Stream.ofNullable(scan.decoding().table());
+                  }
+                  return operation instanceof Operation.TableRows rows
+                      ? Stream.of(rows.table())
+                      : Stream.empty();
+                }),
+        nodes.stream().map(Node::operation).flatMap(YqlPlan::tablesAskedBy));
+  }
+
+  /** The tables that the operation joins, or selects values from. */
+  public static Stream<StoredTable> tablesAskedBy(Operation operation) {
+    return Stream.concat(
+        Stream.ofNullable(operation instanceof Operation.Join join ? join.table() : null),
+        DeepStack.call(() -> operation.expressions().flatMap(Expression::tables).toList())
+            .stream());
   }
 
   /** The node and all that lead to it. */

@@ -2,6 +2,7 @@ package dev.streamq.yql.value;
 
 import com.fasterxml.jackson.core.io.NumberOutput;
 import dev.streamq.yql.value.json.JsonText;
+import dev.streamq.yql.value.json.YsonText;
 import java.math.BigDecimal;
 import java.util.Locale;
 import java.util.UUID;
@@ -37,7 +38,7 @@ public final class Scalars {
       case STRING -> text;
       case UTF8 -> Texts.isUtf8(text) ? text : null;
       case JSON -> JsonText.isValid(text) ? text : null;
-      case YSON -> JsonText.isValid(text) ? JsonText.canonical(JsonText.parse(text)) : null;
+      case YSON -> parseYson(text);
       case NULL,
           BOOL,
           UINT8,
@@ -69,6 +70,12 @@ public final class Scalars {
           TUPLE ->
           parse(Texts.raw(text), kind);
     };
+  }
+
+  /** The text is JSON, or else Yson's own. */
+  private static byte @Nullable [] parseYson(byte[] text) {
+    byte[] json = JsonText.isValid(text) ? text : YsonText.toJson(text);
+    return json == null ? null : JsonText.canonical(JsonText.parse(json));
   }
 
   /** For the plain kinds that are not text. */

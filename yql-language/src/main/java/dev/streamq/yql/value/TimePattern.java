@@ -28,9 +28,18 @@ public final class TimePattern {
 
   /** Throws {@link BadValueException} for a field that it does not know. */
   public TimePattern(String pattern) {
-    reading = compile(pattern, 0, 9);
-    whole = compile(pattern, 0, 0);
-    fractional = compile(pattern, 6, 6);
+    this(pattern, false, false);
+  }
+
+  /**
+   * The two flags apply to writing: a fraction that is zero is written too, and an offset gets a
+   * colon.
+   */
+  public TimePattern(String pattern, boolean alwaysFraction, boolean colon) {
+    String offset = colon ? "+HH:MM" : "+HHMM";
+    reading = compile(pattern, 0, 9, offset);
+    fractional = compile(pattern, 6, 6, offset);
+    whole = alwaysFraction ? fractional : compile(pattern, 0, 0, offset);
   }
 
   /** For a value of any time kind. */
@@ -75,14 +84,15 @@ public final class TimePattern {
   }
 
   /** Seconds have from {@code leastFraction} to {@code mostFraction} digits of fraction. */
-  private static DateTimeFormatter compile(String pattern, int leastFraction, int mostFraction) {
+  private static DateTimeFormatter compile(
+      String pattern, int leastFraction, int mostFraction, String offset) {
     DateTimeFormatterBuilder format = new DateTimeFormatterBuilder().parseCaseInsensitive();
     parts(pattern)
         .map(part -> Map.of("%F", "%Y-%m-%d", "%T", "%H:%M:%S").getOrDefault(part, part))
         .flatMap(TimePattern::parts)
         .forEach(
             part -> {
-              append(format, part, mostFraction > leastFraction);
+              append(format, part, mostFraction > leastFraction, offset);
               if (part.equals("%S") && mostFraction > 0) {
                 format.appendFraction(
                     ChronoField.NANO_OF_SECOND, leastFraction, mostFraction, true);
@@ -95,7 +105,8 @@ public final class TimePattern {
     return Pattern.compile("(?s)%?.").matcher(pattern).results().map(MatchResult::group);
   }
 
-  private static void append(DateTimeFormatterBuilder format, String part, boolean reads) {
+  private static void append(
+      DateTimeFormatterBuilder format, String part, boolean reads, String offset) {
     switch (part) {
       case "%%" -> format.appendLiteral('%');
       case "%Y" -> format.appendValue(ChronoField.YEAR, 4);
@@ -106,18 +117,18 @@ public final class TimePattern {
       case "%H" -> format.appendValue(ChronoField.HOUR_OF_DAY, 2);
       case "%M" -> format.appendValue(ChronoField.MINUTE_OF_HOUR, 2);
       case "%S" -> format.appendValue(ChronoField.SECOND_OF_MINUTE, 2);
-      case "%z" -> offset(format, reads);
+      case "%z" -> offset(format, reads, offset);
       case "%Z" -> format.appendZoneOrOffsetId();
       default -> literal(format, part);
     }
   }
 
   /** Read leniently, it is also Z, +01 or +01:00. */
-  private static void offset(DateTimeFormatterBuilder format, boolean reads) {
+  private static void offset(DateTimeFormatterBuilder format, boolean reads, String written) {
     if (reads) {
       format.parseLenient().appendOffset("+HH", "Z").parseStrict();
     } else {
-      format.appendOffset("+HHMM", "+0000");
+      format.appendOffset(written, written.replaceAll("[HM]", "0"));
     }
   }
 

@@ -9,6 +9,8 @@ import dev.streamq.runtime.step.NodeContext;
 import dev.streamq.runtime.step.Step;
 import dev.streamq.runtime.step.Steps;
 import dev.streamq.runtime.step.Task;
+import dev.streamq.runtime.step.TotalRow;
+import dev.streamq.runtime.step.WantedPartitions;
 import dev.streamq.runtime.step.join.Joiner;
 import dev.streamq.runtime.table.TableLookup;
 import dev.streamq.runtime.table.TableMessages;
@@ -30,6 +32,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.function.IntPredicate;
 import java.util.function.UnaryOperator;
 import org.apache.flink.api.common.functions.util.ListCollector;
 import org.apache.flink.api.common.serialization.DeserializationSchema;
@@ -50,11 +53,17 @@ import org.jspecify.annotations.Nullable;
 public final class LocalRun implements AutoCloseable {
   private static final long WINDOW_BYTES = 256 << 20;
 
-  /** Passes the messages of a read to the consumer until {@code wanted} returns false. */
+  /**
+   * Passes the messages in some partitions of a read to the consumer until {@code wanted} returns
+   * false.
+   */
   @FunctionalInterface
   public interface Messages {
     void read(
-        TopicRead read, BooleanSupplier wanted, Consumer<ConsumerRecord<byte[], byte[]>> consumer);
+        TopicRead read,
+        IntPredicate partitions,
+        BooleanSupplier wanted,
+        Consumer<ConsumerRecord<byte[], byte[]>> consumer);
 
     /** The schema registry of the read's cluster, if it has one. */
     default @Nullable RegistryAccess registry(TopicRead read) {
@@ -178,6 +187,17 @@ public final class LocalRun implements AutoCloseable {
     }
 
     @Override
+    public Running limit(Operation.Limit limit) {
+      return stateless();
+    }
+
+    @Override
+    public Running total(Operation.Total total) {
+      TotalRow row = new TotalRow(total, nodeContext);
+      return new Running(row::add, () -> next.accept(row.result()));
+    }
+
+    @Override
     public Running join(Operation.Join join) {
       // A join buffers rows, so it may process more rows than are wanted. A failure in those extra
       // rows must not fail the run.
@@ -259,12 +279,14 @@ public final class LocalRun implements AutoCloseable {
         new MessageRows(
             contexts.get(node).task(),
             plan.firstInputOf(read),
+            new MessageRows.Bounds(WantedPartitions.of((YqlPlan) plan.body(), node), null),
             table == null ? null : TableMessages.of(table, classLoader),
             scan.decoding().needsRegistry() ? messages.registry(plan.reads().get(read)) : null);
     decoder.open(new NoJobContext(classLoader));
     List<Row> rows = new ArrayList<>();
     messages.read(
         plan.reads().get(read),
+        decoder::readsPartition,
         wanted,
         message -> {
           rows.clear();

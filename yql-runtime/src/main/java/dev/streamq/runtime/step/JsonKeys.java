@@ -4,6 +4,7 @@ import dev.streamq.yql.function.library.JsonQueries;
 import dev.streamq.yql.plan.Aggregate;
 import dev.streamq.yql.plan.Expression;
 import dev.streamq.yql.plan.Operation;
+import dev.streamq.yql.plan.OwnTime;
 import dev.streamq.yql.plan.PlanVisitor;
 import dev.streamq.yql.plan.YqlPlan;
 import java.util.ArrayList;
@@ -89,6 +90,12 @@ final class JsonKeys implements PlanVisitor<Operation> {
   }
 
   @Override
+  public Operation limit(Operation.Limit limit) {
+    input.or(output);
+    return limit;
+  }
+
+  @Override
   public Operation writeTopic(Operation.WriteTopic write) {
     Expression key = write.key();
     return new Operation.WriteTopic(
@@ -119,17 +126,35 @@ final class JsonKeys implements PlanVisitor<Operation> {
 
   @Override
   public Operation window(Operation.Window window) {
+    List<Aggregate> aggregates = aggregates(window.aggregates(), window.firstAggregate());
+    OwnTime time = window.time();
+    return window
+        .with(keys(window.keys(), input), aggregates)
+        .with(
+            time == null
+                ? null
+                : new OwnTime(
+                    JsonQueries.forIntegerCasts(time.value(), input), time.shift(), time.step()));
+  }
+
+  /** {@code first} is the column of the first one's result. */
+  private List<Aggregate> aggregates(List<Aggregate> given, int first) {
     List<Aggregate> aggregates = new ArrayList<>();
-    for (Aggregate aggregate : window.aggregates()) {
+    for (Aggregate aggregate : given) {
       Expression value =
           aggregate.distinct()
                   || aggregate.method() == Aggregate.Method.HLL
                   || aggregate.method() == Aggregate.Method.TOPFREQ
               ? JsonQueries.asKey(aggregate.input(), input)
-              : column(window.firstAggregate() + aggregates.size(), aggregate.input());
+              : column(first + aggregates.size(), aggregate.input());
       aggregates.add(aggregate.withInput(value));
     }
-    return window.with(keys(window.keys(), input), aggregates);
+    return aggregates;
+  }
+
+  @Override
+  public Operation total(Operation.Total total) {
+    return new Operation.Total(aggregates(total.aggregates(), 0));
   }
 
   @Override

@@ -12,15 +12,14 @@ import dev.streamq.runtime.row.RowInformation;
 import dev.streamq.runtime.row.TimeCheck;
 import dev.streamq.runtime.table.TableMessages;
 import dev.streamq.yql.function.Evaluator;
+import dev.streamq.yql.function.library.TimeValues;
 import dev.streamq.yql.plan.MessageFormat;
 import dev.streamq.yql.plan.Operation;
 import dev.streamq.yql.value.BadValueException;
-import dev.streamq.yql.value.Kind;
-import dev.streamq.yql.value.Times;
-import dev.streamq.yql.value.ZonedTimes;
 import dev.streamq.yql.value.row.Origin;
 import dev.streamq.yql.value.row.Row;
 import java.io.IOException;
+import java.io.Serializable;
 import java.util.Arrays;
 import java.util.function.Consumer;
 import org.apache.flink.api.common.serialization.DeserializationSchema;
@@ -31,10 +30,19 @@ import org.jspecify.annotations.Nullable;
 
 /** Decodes a scan's messages, and gives each row its origin and its event time. */
 public final class MessageRows implements MessageDecoder<Row> {
+  /**
+   * What later nodes want of the read.
+   *
+   * @param limits null if the read never ends
+   */
+  public record Bounds(WantedPartitions partitions, @Nullable LimitWatch limits)
+      implements Serializable {}
+
   private static final long serialVersionUID = 1L;
 
   private final Task task;
   private final int firstInput;
+  private final Bounds bounds;
   private final boolean raw;
   private final boolean skips;
   private final @Nullable TableMessages table;
@@ -48,8 +56,13 @@ public final class MessageRows implements MessageDecoder<Row> {
 
   /** {@code table} is null unless the scan reads a catalog table. */
   public MessageRows(
-      Task task, int firstInput, @Nullable TableMessages table, @Nullable RegistryAccess registry) {
+      Task task,
+      int firstInput,
+      Bounds bounds,
+      @Nullable TableMessages table,
+      @Nullable RegistryAccess registry) {
     this.registry = registry;
+    this.bounds = bounds;
     Operation.Decoding decoding = ((Operation.Scan) task.operation()).decoding();
     this.task = task;
     this.firstInput = firstInput;
@@ -138,24 +151,34 @@ public final class MessageRows implements MessageDecoder<Row> {
   }
 
   private Row timed(Row row, long writeTime) {
-    Long micros = time == null ? null : timeOf(row, time);
-    if (micros == null) {
+    Object value = time == null ? null : TimeValues.orNull(time, row);
+    if (value == null) {
       return row;
     }
-    return new Row(
-        row.values(),
-        requireNonNull(check).of(micros / Times.MILLISECOND, writeTime),
-        row.origin());
+    long latest = Row.NO_TIME;
+    if (value instanceof Object[] ofItems) {
+      for (Object item : ofItems) {
+        latest = Math.max(latest, checked(item, writeTime));
+      }
+    } else {
+      latest = checked(value, writeTime);
+    }
+    return new Row(row.values(), latest, row.origin());
   }
 
-  /** Null if the time cannot be computed. That is no failure yet, as a WHERE may remove the row. */
-  private static @Nullable Long timeOf(Row row, Evaluator time) {
-    try {
-      Object value = time.eval(row);
-      return value == null ? null : Times.checked(ZonedTimes.micros(value), Kind.TIMESTAMP);
-    } catch (BadValueException e) {
-      return null;
-    }
+  private long checked(Object value, long writeTime) {
+    long millis = TimeValues.millis(value);
+    return millis == Row.NO_TIME ? millis : requireNonNull(check).of(millis, writeTime);
+  }
+
+  @Override
+  public boolean readsPartition(int partition) {
+    return bounds.partitions().contains(partition);
+  }
+
+  @Override
+  public boolean isEndOfStream() {
+    return bounds.limits() != null && bounds.limits().areReached();
   }
 
   @Override

@@ -4,10 +4,13 @@ import dev.streamq.runtime.table.ScalarCall;
 import dev.streamq.runtime.table.TableLookup;
 import dev.streamq.yql.function.Environment;
 import dev.streamq.yql.function.Evaluators;
+import dev.streamq.yql.plan.Expression;
 import dev.streamq.yql.plan.StoredTable;
 import dev.streamq.yql.value.Type;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.apache.flink.api.common.functions.RuntimeContext;
 import org.apache.flink.table.functions.FunctionContext;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +25,7 @@ public final class NodeContext implements Environment, AutoCloseable {
   private final FunctionContext context;
   private final Evaluators evaluators;
   private final List<AutoCloseable> opened = new ArrayList<>();
+  private final Map<Expression.Selected, @Nullable Object> selected = new HashMap<>();
 
   /** {@code runtime} is null where Flink gives none. */
   public NodeContext(Task task, ClassLoader classLoader, @Nullable RuntimeContext runtime) {
@@ -49,6 +53,15 @@ public final class NodeContext implements Environment, AutoCloseable {
     ScalarCall call = ScalarCall.open(className, arguments, classLoader, context);
     opened.add(call);
     return call::call;
+  }
+
+  @Override
+  public @Nullable Object valueOf(Expression.Selected select) {
+    // A SELECT may hold another, so computeIfAbsent will not do.
+    if (!selected.containsKey(select)) {
+      selected.put(select, SelectedRows.valueOf(select, this));
+    }
+    return selected.get(select);
   }
 
   /** Finds rows by these columns; with none, it finds all. */

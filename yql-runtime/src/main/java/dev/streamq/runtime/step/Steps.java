@@ -8,6 +8,7 @@ import dev.streamq.yql.ast.Quoting;
 import dev.streamq.yql.function.Evaluator;
 import dev.streamq.yql.function.Evaluators;
 import dev.streamq.yql.function.RowBudget;
+import dev.streamq.yql.function.library.TimeValues;
 import dev.streamq.yql.plan.Aggregate;
 import dev.streamq.yql.plan.Expression;
 import dev.streamq.yql.plan.Operation;
@@ -21,6 +22,7 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -119,6 +121,22 @@ public final class Steps implements PlanVisitor<Step> {
     return (row, out) -> out.accept(row);
   }
 
+  /** This one counts in memory. A job has {@link LimitFunction} instead. */
+  @Override
+  public Step limit(Operation.Limit limit) {
+    AtomicLong seen = new AtomicLong();
+    return (row, out) -> {
+      if (seen.incrementAndGet() <= limit.count()) {
+        out.accept(row);
+      }
+    };
+  }
+
+  @Override
+  public Step total(Operation.Total total) {
+    throw noStep(total);
+  }
+
   @Override
   public Step join(Operation.Join join) {
     throw noStep(join);
@@ -189,7 +207,10 @@ public final class Steps implements PlanVisitor<Step> {
             "compute an aggregate's argument",
             nodeContext);
     Keys encoder = new Keys();
-    return (row, out) -> {
+    Evaluator ownTime =
+        window.time() == null ? null : nodeContext.evaluators().of(window.time().value());
+    return (given, out) -> {
+      Row row = ownTime == null ? given : retimed(given, ownTime);
       if (!row.hasTime()) {
         withoutTime.accept(row);
         return;
@@ -203,5 +224,12 @@ public final class Steps implements PlanVisitor<Step> {
           row.origin() instanceof Origin.Message source ? source.withoutBytes() : row.origin();
       out.accept(new Row(values, row.time(), origin, row.replayed()));
     };
+  }
+
+  private static Row retimed(Row row, Evaluator time) {
+    long millis = TimeValues.millisOf(time, row);
+    // A message carries the latest of its items' times that is not in the future.
+    boolean future = row.origin() instanceof Origin.Message && millis > row.time();
+    return new Row(row.values(), future ? Row.FUTURE_TIME : millis, row.origin(), row.replayed());
   }
 }

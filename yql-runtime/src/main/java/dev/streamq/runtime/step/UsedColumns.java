@@ -1,6 +1,5 @@
 package dev.streamq.runtime.step;
 
-import dev.streamq.yql.plan.Aggregate;
 import dev.streamq.yql.plan.Expression;
 import dev.streamq.yql.plan.Operation;
 import dev.streamq.yql.plan.PlanVisitor;
@@ -10,7 +9,6 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Deque;
 import java.util.List;
-import java.util.Objects;
 import java.util.stream.Stream;
 
 /** Finds which columns are ever read. As in YQL, the others are not computed, and cannot fail. */
@@ -44,12 +42,19 @@ public final class UsedColumns {
    * For the table of a join and then for each of its steps, the columns that are read of its rows.
    */
   public static List<BitSet> ofTable(Operation.Join join, BitSet used) {
-    Deque<BitSet> stages = new ArrayDeque<>();
-    stages.push(
+    return ofSteps(
+        join.steps(),
         columns(
             used.get(join.width(), join.width() + join.tableWidth()), join.tableKeys().stream()));
-    for (int i = join.steps().size() - 1; i >= 0; i--) {
-      stages.push(readBy(join.steps().get(i), stages.getFirst()));
+  }
+
+  /**
+   * For the input of the steps and then for each of them, the columns that are read of its rows.
+   */
+  static List<BitSet> ofSteps(List<Operation> steps, BitSet wanted) {
+    Deque<BitSet> stages = new ArrayDeque<>(List.of(wanted));
+    for (int i = steps.size() - 1; i >= 0; i--) {
+      stages.push(readBy(steps.get(i), stages.getFirst()));
     }
     return List.copyOf(stages);
   }
@@ -98,24 +103,28 @@ public final class UsedColumns {
     }
 
     @Override
+    public BitSet limit(Operation.Limit limit) {
+      return used;
+    }
+
+    @Override
+    public BitSet total(Operation.Total total) {
+      return columns(new BitSet(), total.expressions());
+    }
+
+    @Override
     public BitSet join(Operation.Join join) {
       return columns(used.get(0, join.width()), join.keys().stream());
     }
 
     @Override
     public BitSet window(Operation.Window window) {
-      return columns(
-          new BitSet(),
-          Stream.concat(
-              window.keys().stream(), window.aggregates().stream().map(Aggregate::input)));
+      return columns(new BitSet(), window.expressions());
     }
 
     @Override
     public BitSet writeTopic(Operation.WriteTopic write) {
-      return columns(
-          new BitSet(),
-          Stream.of(write.value(), write.key(), write.headers(), write.timestamp())
-              .filter(Objects::nonNull));
+      return columns(new BitSet(), write.expressions());
     }
 
     @Override

@@ -190,6 +190,11 @@ public final class HopWindows {
     return hops.start(hops.of(time) + hopsPerWindow);
   }
 
+  /** The start of the first window that ends after that time. */
+  long startAfter(long time) {
+    return hops.start(hops.of(time) + 1 - hopsPerWindow);
+  }
+
   /** The start of the window that ends then. */
   long startOf(long end) {
     return hops.start(hops.of(end) - hopsPerWindow);

@@ -4,15 +4,24 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.streamq.yql.plan.StoredJson;
 import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A window's role and cut. Checkpoints hold them outside the keyed state, so that they can be read
  * without RocksDB.
+ *
+ * @param adjustedUntil the end of the last open window into which a late row has been moved; null
+ *     if there is none
  */
-public record WindowMark(WindowRole role, Cut cut) {
+public record WindowMark(WindowRole role, Cut cut, @Nullable Long adjustedUntil) {
   public static final String STATE = "marks";
 
   private static final int FORMAT_VERSION = 1;
+
+  public WindowMark(WindowRole role, Cut cut) {
+    this(role, cut, null);
+  }
 
   /** Combines the marks that the window's subtasks stored. */
   public static WindowMark of(List<byte[]> stored) {
@@ -27,7 +36,12 @@ public record WindowMark(WindowRole role, Cut cut) {
                         "a window's cut"))
             .toList();
     return new WindowMark(
-        parts.get(0).role(), Cut.of(parts.stream().map(WindowMark::cut).toList()));
+        parts.get(0).role(),
+        Cut.of(parts.stream().map(WindowMark::cut).toList()),
+        parts.stream()
+            .flatMap(part -> Stream.ofNullable(part.adjustedUntil))
+            .max(Long::compare)
+            .orElse(null));
   }
 
   byte[] toBytes() {

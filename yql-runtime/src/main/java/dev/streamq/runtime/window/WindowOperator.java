@@ -1,12 +1,14 @@
 package dev.streamq.runtime.window;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.streamq.runtime.row.RowSerializer;
 import dev.streamq.runtime.row.SerializableJson;
 import dev.streamq.runtime.skip.Rejection;
 import dev.streamq.runtime.skip.Rejector;
 import dev.streamq.yql.plan.Operation;
+import dev.streamq.yql.plan.OwnTime;
 import dev.streamq.yql.value.BadValueException;
 import dev.streamq.yql.value.row.Origin;
 import dev.streamq.yql.value.row.Row;
@@ -41,6 +43,7 @@ public final class WindowOperator extends AbstractStreamOperator<Row>
   private final WindowMemory memory;
 
   private final boolean warmsUp;
+  private final LateRows lateRows;
   private final long delay;
   private transient @Nullable ListState<byte[]> marks;
   private transient @Nullable WindowRole role;
@@ -48,6 +51,9 @@ public final class WindowOperator extends AbstractStreamOperator<Row>
   private transient @Nullable KeyedStore store;
   private transient @Nullable HopWindows windows;
   private transient @Nullable Counter late;
+  private transient @Nullable Counter adjusted;
+  private transient @Nullable OwnTime ownTime;
+  private transient long adjustedUntil;
   private transient long partialEndReported;
 
   /**
@@ -59,7 +65,9 @@ public final class WindowOperator extends AbstractStreamOperator<Row>
       WindowMark initial,
       Rejector rejector,
       WindowMemory memory,
+      LateRows lateRows,
       boolean warmsUp) {
+    this.lateRows = lateRows;
     this.warmsUp = warmsUp;
     this.delay = shape.delay();
     this.shape = SerializableJson.of(shape, Operation.Window.class);
@@ -79,7 +87,9 @@ public final class WindowOperator extends AbstractStreamOperator<Row>
     List<byte[]> stored = new ArrayList<>();
     marks.get().forEach(stored::add);
     role = initial.get().role();
-    Cut given = (warmsUp || stored.isEmpty() ? initial.get() : WindowMark.of(stored)).cut();
+    WindowMark mark = warmsUp || stored.isEmpty() ? initial.get() : WindowMark.of(stored);
+    adjustedUntil = requireNonNullElse(mark.adjustedUntil(), Cut.NEVER);
+    Cut given = mark.cut();
     cut = given.groupCount() == groupCount() ? given : given.flattened();
   }
 
@@ -92,6 +102,8 @@ public final class WindowOperator extends AbstractStreamOperator<Row>
     HopWindows opened = new HopWindows(shape.get(), store, memory, row -> emit(row, carrier));
     windows = opened;
     late = getMetricGroup().counter("numLateRecordsDropped");
+    adjusted = getMetricGroup().counter("numLateRecordsAdjusted");
+    ownTime = shape.get().time();
     getMetricGroup().gauge("cachedBytes", opened::cachedBytes);
   }
 
@@ -107,7 +119,7 @@ public final class WindowOperator extends AbstractStreamOperator<Row>
     while (rows.available() > 0) {
       Row row = RowSerializer.INSTANCE.deserialize(rows);
       if (row.isGap()) {
-        noteGap(row.gapEnd());
+        noteGap(row.gapEnd() + (ownTime == null ? 0 : ownTime.shift()));
       } else {
         add(row);
       }
@@ -130,14 +142,31 @@ public final class WindowOperator extends AbstractStreamOperator<Row>
     boolean missed = !row.replayed() && (lastEnd <= earlier.closed() || windows.hasClosed(lastEnd));
     try {
       if (missed || (lastEnd > earlier.floor() && !windows.add(row))) {
-        requireNonNull(late).inc();
-        output.collect(Rejection.OUTPUT, new StreamRecord<>(rejector.late(row)));
+        addLate(row);
       }
     } catch (BadValueException e) {
       output.collect(
           Rejection.OUTPUT,
           new StreamRecord<>(rejector.failed(row, "aggregate", String.valueOf(e.getMessage()))));
     }
+  }
+
+  private void addLate(Row row) throws Exception {
+    if (lateRows == LateRows.DROP || row.replayed()) {
+      requireNonNull(late).inc();
+      output.collect(Rejection.OUTPUT, new StreamRecord<>(rejector.late(row)));
+      return;
+    }
+    Cut earlier = requireNonNull(cut);
+    int group = requireNonNull(store).groupOf(HopWindows.keyOf(row));
+    long done =
+        Math.max(
+            requireNonNull(windows).closedUpTo(group),
+            Math.max(earlier.closed(), earlier.writtenIn(group)));
+    long time = windows.startAfter(done);
+    windows.add(new Row(row.values(), time, row.origin()));
+    adjustedUntil = Math.max(adjustedUntil, windows.lastEnd(time));
+    requireNonNull(adjusted).inc();
   }
 
   private void emit(Row result, StreamRecord<Row> carrier) {
@@ -167,10 +196,9 @@ public final class WindowOperator extends AbstractStreamOperator<Row>
     if (written == Cut.NEVER) {
       return;
     }
+    long input = ownTime == null ? mark.getTimestamp() : ownTime.watermark(mark.getTimestamp());
     long watermark =
-        requireNonNull(windows)
-            .advance(
-                warmsUp ? Math.min(mark.getTimestamp(), written + delay) : mark.getTimestamp());
+        requireNonNull(windows).advance(warmsUp ? Math.min(input, written + delay) : input);
     output.emitWatermark(new org.apache.flink.streaming.api.watermark.Watermark(watermark));
   }
 
@@ -188,7 +216,14 @@ public final class WindowOperator extends AbstractStreamOperator<Row>
       closed = Math.min(closed, windows.closedUpTo(group));
     }
     Cut now = new Cut(written, groupCount(), earlier.floor(), Math.max(earlier.closed(), closed));
-    requireNonNull(marks).update(List.of(new WindowMark(requireNonNull(role), now).toBytes()));
+    requireNonNull(marks)
+        .update(
+            List.of(
+                new WindowMark(
+                        requireNonNull(role),
+                        now,
+                        adjustedUntil > now.least() ? adjustedUntil : null)
+                    .toBytes()));
   }
 
   private int groupCount() {

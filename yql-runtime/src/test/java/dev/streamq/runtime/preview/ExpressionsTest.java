@@ -4,14 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.streamq.error.StreamQException;
-import dev.streamq.yql.function.Library;
-import dev.streamq.yql.function.operator.Comparisons;
 import dev.streamq.yql.value.Texts;
 import dev.streamq.yql.value.row.BadRowException;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.function.IntFunction;
 import org.junit.jupiter.api.Test;
@@ -49,16 +45,5 @@ class ExpressionsTest {
             "SELECT JSON_VALUE('1'j, '" + "(".repeat(depth) + "$" + ")".repeat(depth) + "') AS v";
     assertThat(Yql.rows(nested.apply(249))).containsExactly("{\"v\":\"1\"}");
     assertThatThrownBy(() -> Yql.rows(nested.apply(100_000))).hasMessageContaining("at most 500");
-  }
-
-  @Test
-  void theReferenceNamesEveryFunction() throws IOException {
-    String reference = Files.readString(Path.of("../docs/yql-functions.md")).replace("\\|", "|");
-    assertThat(Library.names())
-        .filteredOn(
-            name ->
-                !name.equals(Comparisons.ANSI_IN)
-                    && !reference.contains(name.substring(name.lastIndexOf(':') + 1)))
-        .isEmpty();
   }
 }

@@ -81,7 +81,7 @@ public final class Yql {
     List<String> rows = new ArrayList<>();
     try (LocalRun run = new LocalRun(plan, Yql.class.getClassLoader(), operation -> operation)) {
       run.run(
-          (read, wanted, out) ->
+          (read, partitions, wanted, out) ->
               IntStream.range(0, messages.size())
                   .forEach(i -> out.accept(message(read.topics().get(0), i, messages.get(i)))),
           () -> true,

@@ -63,6 +63,7 @@ class WindowOperatorTest {
   private final List<Object[]> results = new ArrayList<>();
   private Cut cut = Cut.NONE;
   private Long keyLimit;
+  private LateRows lateRows = LateRows.DROP;
 
   @AfterEach
   void closeSubtasks() throws Exception {
@@ -82,7 +83,7 @@ class WindowOperatorTest {
     int hops = List.of(1, 2, 5, 17, 150).get(random.nextInt(5));
     Operation.Window shape =
         new Operation.Window(
-            List.of(NUMBER), AGGREGATES, HOP, HOP * hops, HOP * random.nextInt(3), 1, null);
+            List.of(NUMBER), AGGREGATES, HOP, HOP * hops, HOP * random.nextInt(3), 1, null, null);
     long heap = List.of(1L, 5000L, 1L << 24).get(random.nextInt(3));
     WindowModel model = new WindowModel(shape);
     long now = 1_000_000;
@@ -121,7 +122,7 @@ class WindowOperatorTest {
   void keysWithManyValuesAgreeWithTheModel(long heap) throws Exception {
     Random random = new Random(heap);
     Operation.Window shape =
-        new Operation.Window(List.of(NUMBER), AGGREGATES, HOP, 3 * HOP, 0, 1, null);
+        new Operation.Window(List.of(NUMBER), AGGREGATES, HOP, 3 * HOP, 0, 1, null, null);
     WindowModel model = new WindowModel(shape);
     start(shape, heap, 1, null);
 
@@ -183,6 +184,7 @@ class WindowOperatorTest {
             3 * HOP,
             0,
             1,
+            null,
             null);
     WindowModel model = new WindowModel(shape);
     start(shape, 100_000, 1, null);
@@ -221,7 +223,7 @@ class WindowOperatorTest {
   void aKeyBeyondItsLimitIsNamedButRepeatsDoNotCount() throws Exception {
     keyLimit = 2L << 20;
     start(
-        new Operation.Window(List.of(NUMBER), AGGREGATES.subList(4, 5), HOP, HOP, 0, 1, null),
+        new Operation.Window(List.of(NUMBER), AGGREGATES.subList(4, 5), HOP, HOP, 0, 1, null, null),
         100_000,
         1,
         null);
@@ -249,7 +251,7 @@ class WindowOperatorTest {
   @Test
   void aNewDistinctValueCostsNoMoreInALargeKey() throws Exception {
     start(
-        new Operation.Window(List.of(NUMBER), AGGREGATES.subList(4, 5), HOP, HOP, 0, 1, null),
+        new Operation.Window(List.of(NUMBER), AGGREGATES.subList(4, 5), HOP, HOP, 0, 1, null, null),
         1 << 20,
         1,
         null);
@@ -280,7 +282,7 @@ class WindowOperatorTest {
   void aWindowOfManyHopsAndAJumpOfYearsCostOnlyTheirData() throws Exception {
     int hops = 50_000;
     start(
-        new Operation.Window(List.of(NUMBER), AGGREGATES.subList(0, 1), 1, hops, 0, 1, null),
+        new Operation.Window(List.of(NUMBER), AGGREGATES.subList(0, 1), 1, hops, 0, 1, null, null),
         1L << 28,
         1,
         null);
@@ -299,7 +301,7 @@ class WindowOperatorTest {
   @Test
   void keysBeyondTheCacheLiveInRocksDb() throws Exception {
     Operation.Window shape =
-        new Operation.Window(List.of(NUMBER), AGGREGATES.subList(0, 2), HOP, HOP, 0, 1, null);
+        new Operation.Window(List.of(NUMBER), AGGREGATES.subList(0, 2), HOP, HOP, 0, 1, null, null);
     start(shape, 100_000, 1, null);
     for (long row = 0; row < 60_000; row++) {
       send(row % 30_000, 5, row, 2);
@@ -329,7 +331,7 @@ class WindowOperatorTest {
   @Test
   void eachKeyGroupGoesOnFromItsOwnCut() throws Exception {
     List<Aggregate> count = AGGREGATES.subList(0, 1);
-    start(new Operation.Window(List.of(NUMBER), count, HOP, HOP, 0, 1, null), 5000, 2, null);
+    start(new Operation.Window(List.of(NUMBER), count, HOP, HOP, 0, 1, null, null), 5000, 2, null);
     subtasks.get(0).processWatermark(15);
     subtasks.get(1).processWatermark(25);
     snapshot();
@@ -352,7 +354,11 @@ class WindowOperatorTest {
             .toList();
 
     cut = WindowMark.of(marks).cut();
-    start(new Operation.Window(List.of(NUMBER), count, HOP, 3 * HOP, 0, 1, null), 5000, 3, null);
+    start(
+        new Operation.Window(List.of(NUMBER), count, HOP, 3 * HOP, 0, 1, null, null),
+        5000,
+        3,
+        null);
     for (long key = 0; key < WindowModel.KEYS; key++) {
       send(key, 5, 1L, 1);
     }
@@ -362,6 +368,26 @@ class WindowOperatorTest {
     assertThat(results)
         .extracting(row -> row[0] + "@" + (Long) row[2] / 1000)
         .containsExactlyInAnyOrderElementsOf(expected);
+  }
+
+  @Test
+  void anAdjustedRowCountsOnlyInTheEarliestOpenWindow() throws Exception {
+    lateRows = LateRows.ADJUST;
+    Operation.Window shape =
+        new Operation.Window(
+            List.of(NUMBER), AGGREGATES.subList(0, 1), HOP, 2 * HOP, 0, 1, null, null);
+    start(shape, 5000, 1, null);
+    send(1, 45, 1L, 1);
+    subtasks.get(0).processWatermark(55);
+    start(shape, 5000, 2, snapshot());
+    send(1, 5, 1L, 1);
+    send(2, 39, 1L, 1);
+    send(2, 50, 1L, 1);
+    finish();
+
+    assertThat(results)
+        .extracting(row -> row[0] + "@" + (Long) row[2] / 1000 + ":" + row[3])
+        .containsExactlyInAnyOrder("1@50:1", "1@60:2", "2@60:2", "2@70:1");
   }
 
   private static String keyOf(long key) {
@@ -401,6 +427,7 @@ class WindowOperatorTest {
                       cut),
                   new Rejector("job", true, List.of(), List.of()),
                   new WindowMemory(heap, keyLimit),
+                  lateRows,
                   false),
               batch -> batch.f0,
               BasicTypeInfo.STRING_TYPE_INFO,

@@ -24,6 +24,7 @@ final class FetchedBatch implements RecordsWithSplitIds<ConsumerRecord<byte[], b
   private final Map<TopicPartition, OffsetAndMetadata> positions = new HashMap<>();
   private final Map<TopicPartition, WriteTimes> writeTimes = new HashMap<>();
   private final Map<TopicPartition, TopicId> topicIds = new HashMap<>();
+  private final Map<TopicPartition, Long> passedOver = new HashMap<>();
   private final List<Jump> jumps = new ArrayList<>();
   private final Set<String> finished = new HashSet<>();
   private final Listener listener;
@@ -62,6 +63,14 @@ final class FetchedBatch implements RecordsWithSplitIds<ConsumerRecord<byte[], b
   /** Records the topic's id as the broker gave it, which may be more complete than the split's. */
   void identify(TopicPartition partition, TopicId topicId) {
     topicIds.put(partition, topicId);
+  }
+
+  void passOver(TopicPartition partition, long offset) {
+    passedOver.put(partition, offset);
+  }
+
+  Map<TopicPartition, Long> passedOver() {
+    return passedOver;
   }
 
   void add(Jump jump) {

@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 final class PartitionCursor {
   private final TopicPartition partition;
   private final long stopOffset;
+  private final boolean wanted;
   private final @Nullable Parking parking;
   private final List<TopicId> formerIds = new ArrayList<>();
   private final WriteTimes.Recent recent = new WriteTimes.Recent();
@@ -32,10 +33,12 @@ final class PartitionCursor {
   private OptionalLong divergedAt = OptionalLong.empty();
 
   PartitionCursor(PartitionSplit split) {
-    this(split, null);
+    this(split, null, true);
   }
 
-  PartitionCursor(PartitionSplit split, @Nullable Parking parking) {
+  /** A partition that is not {@code wanted} is never fetched. */
+  PartitionCursor(PartitionSplit split, @Nullable Parking parking, boolean wanted) {
+    this.wanted = wanted;
     this.parking = parking;
     this.partition = split.partition();
     this.stopOffset = split.stopOffset();
@@ -74,8 +77,12 @@ final class PartitionCursor {
     return trusted;
   }
 
+  boolean isToBePassedOver() {
+    return !wanted && trusted;
+  }
+
   boolean isReadable() {
-    return trusted && !pausedByFlink && (parking == null || position < limit());
+    return wanted && trusted && !pausedByFlink && (parking == null || position < limit());
   }
 
   void setPausedByFlink(boolean paused) {

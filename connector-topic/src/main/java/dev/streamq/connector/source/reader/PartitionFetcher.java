@@ -19,6 +19,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Properties;
 import java.util.Set;
+import java.util.function.IntPredicate;
 import org.apache.flink.connector.base.source.reader.RecordsWithSplitIds;
 import org.apache.flink.connector.base.source.reader.splitreader.SplitReader;
 import org.apache.flink.connector.base.source.reader.splitreader.SplitsAddition;
@@ -47,23 +48,34 @@ final class PartitionFetcher
   private static final Duration OFFSET_LOOKUP = Duration.ofSeconds(5);
   private static final Duration METADATA_LOOKUP = Duration.ofMillis(100);
 
+  /**
+   * Also the time allowed for the lookup, so that one without an answer takes half of the time at
+   * most.
+   */
+  private static final Duration PASS_OVER_PAUSE = Duration.ofSeconds(1);
+
   private final KafkaConsumer<byte[], byte[]> consumer;
   private final TopicIdWatch topicIds;
   private final Set<String> topics = new HashSet<>();
   private final ReaderMetrics metrics;
   private final boolean timed;
+  private final IntPredicate wanted;
   private final @Nullable Parking parking;
   private final Duration poll;
   private final FetchedBatch.Listener listener;
   private final Map<TopicPartition, PartitionCursor> cursors = new HashMap<>();
   private boolean verifying;
+  private boolean passesOver;
+  private long passOverAt = System.nanoTime();
 
   PartitionFetcher(
       ReadSettings settings,
       int subtask,
       ReaderMetrics metrics,
       boolean timed,
+      IntPredicate wanted,
       FetchedBatch.Listener listener) {
+    this.wanted = wanted;
     Properties properties = ClientProperties.consumer(settings.properties());
     properties.computeIfPresent(
         ConsumerConfig.CLIENT_ID_CONFIG, (key, name) -> name + "-" + subtask);
@@ -86,6 +98,7 @@ final class PartitionFetcher
       // topic with the id of the old topic.
       if (batch.jumps().isEmpty()) {
         poll(batch);
+        passOver(batch);
       }
     } catch (WakeupException | org.apache.kafka.common.errors.TimeoutException e) {
       LOG.debug("Fetch cut short; the next one continues it", e);
@@ -158,6 +171,33 @@ final class PartitionFetcher
     pauseDeletedTopics();
   }
 
+  /** Moves the partitions that are not wanted to their ends. */
+  private void passOver(FetchedBatch batch) {
+    if (!passesOver || System.nanoTime() - passOverAt < 0) {
+      return;
+    }
+    List<TopicPartition> unwanted =
+        cursors.values().stream()
+            .filter(PartitionCursor::isToBePassedOver)
+            .map(PartitionCursor::partition)
+            .toList();
+    if (unwanted.isEmpty()) {
+      return;
+    }
+    try {
+      consumer
+          .endOffsets(unwanted, PASS_OVER_PAUSE)
+          .forEach(
+              (partition, end) -> {
+                PartitionCursor cursor = requireNonNull(cursors.get(partition));
+                cursor.advance(List.of(), Math.max(end, cursor.position()));
+                batch.passOver(partition, cursor.position());
+              });
+    } finally {
+      passOverAt = System.nanoTime() + PASS_OVER_PAUSE.toNanos();
+    }
+  }
+
   /**
    * The consumer would ask for a deleted topic thousands of times a second, and log each refusal.
    */
@@ -217,7 +257,12 @@ final class PartitionFetcher
     }
     change
         .splits()
-        .forEach(split -> cursors.put(split.partition(), new PartitionCursor(split, parking)));
+        .forEach(
+            split ->
+                cursors.put(
+                    split.partition(),
+                    new PartitionCursor(
+                        split, parking, wanted.test(split.partition().partition()))));
     change.splits().forEach(split -> topics.add(split.partition().topic()));
     consumer.assign(Set.copyOf(cursors.keySet()));
     change.splits().forEach(split -> consumer.seek(split.partition(), split.nextOffset()));
@@ -244,6 +289,7 @@ final class PartitionFetcher
     verifying = false;
     for (PartitionCursor cursor : cursors.values()) {
       verifying |= !cursor.isTrusted();
+      passesOver |= cursor.isToBePassedOver();
       if (cursor.isReadable()) {
         consumer.resume(List.of(cursor.partition()));
       } else {

@@ -77,6 +77,11 @@ final class ProgressTable implements FetchedBatch.Listener {
                 progressOf(partition)
                     .moveTo(
                         position.offset(), position.leaderEpoch().orElse(ReadHistory.NO_EPOCH)));
+    batch
+        .passedOver()
+        .forEach(
+            (partition, offset) ->
+                progressOf(partition).passOver(offset, System.currentTimeMillis()));
     for (Jump jump : batch.jumps()) {
       SkippedRange lost = jump.lost();
       if (failOnDataLoss) {

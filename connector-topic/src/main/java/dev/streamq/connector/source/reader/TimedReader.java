@@ -135,11 +135,13 @@ public final class TimedReader<T> extends TopicReader<T> {
   @Override
   protected PartitionProgress initializedState(PartitionSplit split) {
     PartitionProgress progress = super.initializedState(split);
-    clock.add(progress);
     if (replay != null) {
       replay.add(progress);
     }
-    metrics.add(split);
+    if (reads(split)) {
+      clock.add(progress);
+      metrics.add(split);
+    }
     return progress;
   }
 }

@@ -27,6 +27,7 @@ public class TopicReader<T>
         ConsumerRecord<byte[], byte[]>, T, PartitionSplit, PartitionProgress> {
 
   private final ProgressTable progress;
+  private final MessageDecoder<T> decoder;
   private final @Nullable Parking parking;
   private final CompletableFuture<Void> released = new CompletableFuture<>();
   private CompletableFuture<Void> assignmentComplete = new CompletableFuture<>();
@@ -53,16 +54,26 @@ public class TopicReader<T>
     super(
         () ->
             new PartitionFetcher(
-                settings, context.getIndexOfSubtask(), progress.metrics(), clock != null, progress),
+                settings,
+                context.getIndexOfSubtask(),
+                progress.metrics(),
+                clock != null,
+                decoder::readsPartition,
+                progress),
         new MessageEmitter<>(decoder, progress.metrics(), clock),
         context.getConfiguration(),
         context);
     this.progress = progress;
+    this.decoder = decoder;
     this.parking = settings.parking();
     progress.failOnDataLoss(settings.failOnDataLoss());
     if (settings.hold() != ReadSettings.Hold.ALWAYS) {
       released.complete(null);
     }
+  }
+
+  final boolean reads(PartitionSplit split) {
+    return decoder.readsPartition(split.partition().partition());
   }
 
   final void afterEachBatch(Runnable action) {
@@ -81,6 +92,9 @@ public class TopicReader<T>
     }
     if (!released.isDone()) {
       return InputStatus.NOTHING_AVAILABLE;
+    }
+    if (decoder.isEndOfStream()) {
+      return InputStatus.END_OF_INPUT;
     }
     try {
       InputStatus status = super.pollNext(output);

@@ -147,6 +147,16 @@ public final class PartitionProgress {
     leaderEpoch = epoch;
   }
 
+  /** Continues at a later offset, without having seen the messages before it. */
+  public void passOver(long offset, long now) {
+    if (offset > nextOffset) {
+      // A replay that needs this partition must know how late their times can be.
+      index.add(nextOffset, latestTime);
+      latestTime = Math.max(latestTime, now + EventTime.MAX_AHEAD_MILLIS);
+      moveTo(offset, ReadHistory.NO_EPOCH);
+    }
+  }
+
   /** Continues at another offset, because messages were lost. */
   public void jump(TopicId newTopicId, long offset, SkippedRange lost) {
     boolean recreated = lost.kind() == SkippedRange.Kind.TOPIC_RECREATED;

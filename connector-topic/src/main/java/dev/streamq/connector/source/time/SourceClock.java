@@ -6,6 +6,7 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.IntPredicate;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
@@ -47,6 +48,8 @@ public final class SourceClock implements AutoCloseable {
 
   private final EventTime<?> settings;
   private final ClockGroup group;
+  private final IntPredicate read;
+  private final Map<Integer, Boolean> isRead = new HashMap<>();
   private final Map<TopicPartition, Observed> seen = new HashMap<>();
   private final Map<TopicPartition, Long> backlogged = new HashMap<>();
   private final Set<TopicPartition> idlePartitions = new HashSet<>();
@@ -57,7 +60,9 @@ public final class SourceClock implements AutoCloseable {
   private long surveyedAt;
   private long granted = EventTime.NONE;
 
-  public SourceClock(EventTime<?> settings) {
+  /** Only the partitions whose numbers are {@code read} have a time. */
+  public SourceClock(EventTime<?> settings, IntPredicate read) {
+    this.read = read;
     this.settings = settings;
     this.group = new ClockGroup(settings.group());
     group.publish(TimeSummary.UNKNOWN);
@@ -108,7 +113,11 @@ public final class SourceClock implements AutoCloseable {
     long pause = changed ? EventTime.REPORT_INTERVAL.toMillis() / 2 : CALM_INTERVAL_MILLIS;
     if (pendingSurvey != null
         || Math.abs(nowMillis - surveyedAt) < pause
-        || !seen.keySet().containsAll(all)) {
+        || !all.stream()
+            .allMatch(
+                partition ->
+                    seen.containsKey(partition)
+                        || !isRead.computeIfAbsent(partition.partition(), read::test))) {
       return Optional.empty();
     }
     changed = false;

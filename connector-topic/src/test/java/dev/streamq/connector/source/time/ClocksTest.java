@@ -189,7 +189,7 @@ class ClocksTest {
       EventTime<Long> settings =
           new EventTime<>(time -> time, 10, Duration.ofSeconds(5), advance, 100, group);
       reader = new ReaderClock<>(settings, () -> now);
-      source = new SourceClock(settings);
+      source = new SourceClock(settings, partition -> true);
       for (TopicPartition partition : assigned) {
         partitions.put(
             partition,

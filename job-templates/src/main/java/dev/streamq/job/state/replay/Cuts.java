@@ -40,7 +40,7 @@ final class Cuts {
         from =
             floor == Cut.NEVER
                 ? floor
-                : hops.start(hops.of(floor) + 1 - window.length() / window.hop());
+                : hops.start(hops.of(floor) + 1 - window.length() / window.hop()) - window.shift();
       }
       for (int input : node.inputs()) {
         needed[input] = Math.min(needed[input], from);

@@ -202,6 +202,7 @@ public final class Replay {
             .filter(old -> !isUpdatedInstead(old))
             .toList();
     List<String> losses = new ArrayList<>(earlier.irreplaceable());
+    movedRows().ifPresent(losses::add);
     removed.stream()
         .flatMap(old -> earlier.timed(old).stream())
         .map(timed -> describeRemoved(timed.node()))
@@ -211,6 +212,15 @@ public final class Replay {
       losses.add(WindowMatching.describeRemoved(removed));
     }
     return losses;
+  }
+
+  /** A clause, if open windows hold rows whose place depended on when they arrived. */
+  public Optional<String> movedRows() {
+    return earlier != null
+            && earlier.progress().windows().stream().anyMatch(mark -> mark.adjustedUntil() != null)
+        ? Optional.of(
+            "until they close, the open windows hold late rows that ADJUST has moved there, and a replay would not move them again")
+        : Optional.empty();
   }
 
   public static String describeRemoved(FlinkSqlNode node) {

@@ -28,7 +28,7 @@ statement
     | DROP TOPIC ifExists? topic                                                        # dropTopic
     | DESCRIBE TOPIC topic                                                              # describeTopic
     | SHOW TOPICS (FROM name)?                                                          # showTopics
-    | INSERT INTO TOPIC topic VALUES message (COMMA message)*                           # insertMessages
+    | INSERT INTO (TOPIC topic | topic OPEN DATA CLOSE) VALUES message (COMMA message)* # insertMessages
     | PREVIEW (query | block)                                                           # preview
     | query                                                                             # viewQuery
     ;
@@ -45,8 +45,9 @@ message: OPEN (STRING | NULL) CLOSE;
 body: FLINK_BODY | block;
 
 optionList: OPEN option (COMMA option)* COMMA? CLOSE;
-option: (name | STRING) EQUALS (scalar | OPEN name EQUALS scalar CLOSE);
-scalar: STRING | MINUS? (NUMBER | REAL) | name (OPEN STRING CLOSE | DOT name)?;
+option: (name | STRING) EQUALS (sum | OPEN name EQUALS sum CLOSE);
+sum: scalar (signs+=(PLUS | MINUS) scalar)*;
+scalar: STRING | MINUS? (NUMBER | REAL) | name (OPEN STRING? CLOSE | DOT name)?;
 
 topic: (name DOT)? name;
 

@@ -106,19 +106,23 @@ public final class CalendarFunctions {
 
   private static Expression checkZone(CallSite site) {
     Expression time = site.expect(2, 2).such(0, type -> type.kind().isTime(), "a date or time");
-    Expression zone = site.as(1, Type.STRING);
+    return site.call(
+        Type.of(withUnit(site.kind(0), Kind.TZDATE, Kind.TZDATETIME, Kind.TZTIMESTAMP)),
+        time,
+        zone(site, 1));
+  }
+
+  static Expression zone(CallSite site, int index) {
+    Expression zone = site.as(index, Type.STRING);
     if (zone instanceof Expression.Constant constant
         && constant.text() != null
         && ZonedTimes.zone(constant.text()) == null) {
       throw site.refuse(
-          1,
-          Texts.quote(site.constantText(1))
+          index,
+          Texts.quote(site.constantText(index))
               + " is no time zone. Write one such as \"Europe/Berlin\".");
     }
-    return site.call(
-        Type.of(withUnit(site.kind(0), Kind.TZDATE, Kind.TZDATETIME, Kind.TZTIMESTAMP)),
-        time,
-        zone);
+    return zone;
   }
 
   private static Kind withUnit(Kind like, Kind... choices) {

@@ -35,12 +35,28 @@ public final class Hashes {
         "FarmHashFingerprint64",
         Type.UINT64,
         bytes -> LongHashFunction.farmNa().hashBytes(bytes));
+    library
+        .function("Digest::NumericHash")
+        .takes(Type.UINT64)
+        .returns(Type.UINT64, args -> mix(args.integer(0)));
     hash(library, "XXH3", Type.UINT64, bytes -> LongHashFunction.xx3().hashBytes(bytes));
     hash(
         library,
         "XXH3_128",
         Type.tuple(List.of(Type.UINT64, Type.UINT64)),
         bytes -> Arrays.stream(LongTupleHashFunction.xx128().hashBytes(bytes)).boxed().toArray());
+  }
+
+  /** Thomas Wang's mix of 64 bits. */
+  private static long mix(long number) {
+    long key = number + ~(number << 32);
+    key ^= key >>> 22;
+    key += ~(key << 13);
+    key ^= key >>> 8;
+    key += key << 3;
+    key ^= key >>> 15;
+    key += ~(key << 27);
+    return key ^ (key >>> 31);
   }
 
   private static void hash(

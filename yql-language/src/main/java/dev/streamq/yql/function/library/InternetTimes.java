@@ -21,7 +21,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** The functions that read the times of standards: ISO 8601, mail and HTTP. */
+/** The functions that read the times of standards: ISO 8601, mail, HTTP and certificates. */
 public final class InternetTimes {
   private static final String CLOCK =
       "(?<hour>[0-9]{1,2}):(?<minute>[0-9]{2})(?::(?<second>[0-9]{2}))?";
@@ -60,6 +60,7 @@ public final class InternetTimes {
         text ->
             Optional.ofNullable(Times.parseInstant(text, Kind.TIMESTAMP))
                 .orElseGet(() -> ofShortIso(text)));
+    parser(library.function("DateTime::ParseX509"), InternetTimes::ofCertificate);
     parser(library.function("DateTime::ParseRfc822"), text -> ofWords(MAIL.matcher(text)));
     parser(
         library.function("DateTime::ParseHttp"),
@@ -83,6 +84,15 @@ public final class InternetTimes {
             + requireNonNullElse(parts.group(7), "").replace(',', '.')
             + (parts.group(8) == null ? "Z" : parts.group(8) + ":" + digits.apply(9)),
         Kind.TIMESTAMP);
+  }
+
+  /** A year of two digits is from 1950 to 2049. */
+  private static @Nullable Long ofCertificate(String text) {
+    String century = text.compareTo("50") < 0 ? "20" : "19";
+    String whole = text.length() == "YYMMDDhhmmssZ".length() ? century + text : text;
+    return whole.matches("[0-9]{14}Z")
+        ? ofShortIso(whole.substring(0, 8) + "T" + whole.substring(8))
+        : null;
   }
 
   private static @Nullable Long ofWords(Matcher parts) {

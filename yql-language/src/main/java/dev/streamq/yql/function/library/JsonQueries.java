@@ -29,6 +29,7 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -166,8 +167,32 @@ public final class JsonQueries {
       arguments.set(place, clause(site, i, place, result));
     }
     site.checked(1, () -> new JsonPath(site.constantText(1), variables::contains));
+    IntStream.range(2, site.count())
+        .filter(i -> CLAUSES.get(0).equals(site.argument(i).name()))
+        .forEach(i -> failOnUnfitDefault(site.value(i), arguments));
     boolean plain = arguments.subList(PASSING, WRAPPER + 1).stream().allMatch(absent::equals);
     return site.call(result, plain ? arguments.subList(0, PASSING) : arguments);
+  }
+
+  /** A DEFAULT ON EMPTY that the result's type cannot hold is an error, so ON ERROR applies. */
+  private static void failOnUnfitDefault(Expression given, List<Expression> arguments) {
+    Expression converted = arguments.get(DEFAULT_ON_EMPTY);
+    if (converted.equals(given)
+        || (given instanceof Expression.Constant literal
+            && (literal.text() == null
+                || (converted instanceof Expression.Constant fit && fit.text() != null)))) {
+      return;
+    }
+    UnaryOperator<Expression> isNull =
+        value -> new Expression.Call("IS NULL", List.of(value), Type.BOOL);
+    Expression unfit =
+        new Expression.Call("!=", List.of(isNull.apply(given), isNull.apply(converted)), Type.BOOL);
+    for (int place : List.of(DEFAULT_ON_EMPTY, ERROR_ON_EMPTY)) {
+      Expression own = arguments.get(place);
+      arguments.set(
+          place,
+          new Expression.Call("IF", List.of(unfit, arguments.get(place + 1), own), own.type()));
+    }
   }
 
   private static Expression clause(CallSite site, int index, int place, Type result) {

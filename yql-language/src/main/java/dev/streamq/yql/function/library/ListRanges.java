@@ -13,7 +13,7 @@ import java.math.RoundingMode;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
-/** {@code ListFromRange}, of integers, floating numbers or times. */
+/** {@code ListFromRange}, of numbers or times. */
 public final class ListRanges {
   private ListRanges() {}
 
@@ -42,25 +42,43 @@ public final class ListRanges {
           Type.list(Type.DOUBLE),
           IntStream.range(0, site.count()).mapToObj(i -> site.as(i, Type.DOUBLE)).toList());
     }
+    if (site.values().stream().anyMatch(value -> value.type().scale() > 0)) {
+      Coercions.Unified all = site.unify(site.values());
+      return site.call(Type.list(all.type()), all.values());
+    }
     return site.call(Type.list(Type.INT64), ofIntegers.arguments(site));
   }
 
   private static Object[] range(Values args, Kind kind) {
+    if (kind == Kind.DECIMAL) {
+      BigDecimal first = (BigDecimal) args.get(0);
+      BigDecimal step = args.has(2) ? (BigDecimal) args.get(2) : BigDecimal.ONE;
+      return numbers(steps(first, (BigDecimal) args.get(1), step))
+          .mapToObj(i -> first.add(step.multiply(BigDecimal.valueOf(i))))
+          .toArray();
+    }
     if (kind == Kind.DOUBLE) {
       double step = args.has(2) ? args.real(2) : 1;
-      double count = step == 0 ? 0 : Math.ceil((args.real(1) - args.real(0)) / step);
+      double count =
+          step == 0 || !Double.isFinite(args.real(0)) || !Double.isFinite(args.real(1))
+              ? 0
+              : Math.ceil((args.real(1) - args.real(0)) / step);
       return numbers(count).mapToObj(i -> args.real(0) + i * step).toArray();
     }
     // A step counts only in whole units, such as the days of a Date.
     long step = args.has(2) ? args.integer(2) / kind.unit() * kind.unit() : 1;
     double count =
-        step == 0
-            ? 0
-            : BigDecimal.valueOf(args.integer(1))
-                .subtract(BigDecimal.valueOf(args.integer(0)))
-                .divide(BigDecimal.valueOf(step), RoundingMode.CEILING)
-                .doubleValue();
+        steps(
+            BigDecimal.valueOf(args.integer(0)),
+            BigDecimal.valueOf(args.integer(1)),
+            BigDecimal.valueOf(step));
     return numbers(count).mapToObj(i -> args.integer(0) + i * step).toArray();
+  }
+
+  private static double steps(BigDecimal from, BigDecimal to, BigDecimal step) {
+    return step.signum() == 0
+        ? 0
+        : to.subtract(from).divide(step, 0, RoundingMode.CEILING).doubleValue();
   }
 
   private static LongStream numbers(double count) {

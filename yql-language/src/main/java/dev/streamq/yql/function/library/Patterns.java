@@ -12,6 +12,7 @@ import dev.streamq.yql.function.Evaluators;
 import dev.streamq.yql.function.Library;
 import dev.streamq.yql.function.Operands;
 import dev.streamq.yql.function.Values;
+import dev.streamq.yql.function.operator.Containers;
 import dev.streamq.yql.plan.Expression;
 import dev.streamq.yql.value.BadValueException;
 import dev.streamq.yql.value.Kind;
@@ -72,6 +73,10 @@ public final class Patterns {
         Type.list(Type.STRING),
         new Object[0],
         (search, args) -> all(search, Math.min(1, search.matcher().groupCount())));
+    for (String engine : List.of("Pire::Multi", "Hyperscan::Multi")) {
+      library.function(engine + "Grep").curried().expands(site -> eachLine(site, "Re2::Grep"));
+      library.function(engine + "Match").curried().expands(site -> eachLine(site, "Re2::Match"));
+    }
     library
         .function("Re2::Replace")
         .curried()
@@ -101,6 +106,26 @@ public final class Patterns {
         .takes(Type.STRING)
         .returns(Type.BOOL, false, args -> isValid(args.bytes(0)));
     RegexOptions.define(library);
+  }
+
+  /** A Tuple with the function's result for each line of the pattern. */
+  private static Expression eachLine(CallSite site, String function) {
+    return Containers.tuple(
+        site.expect(2, 2)
+            .constantText(0)
+            .lines()
+            .filter(line -> !line.isEmpty())
+            .map(Texts::bytes)
+            .<Expression>map(
+                pattern -> {
+                  site.checked(0, () -> RegexOptions.NONE.regexes().of(pattern));
+                  return new Expression.Call(
+                      function,
+                      List.of(
+                          Expression.Constant.of(Type.STRING, pattern), site.as(1, Type.STRING)),
+                      Type.BOOL);
+                })
+            .toList());
   }
 
   private static void operator(Definition function, Use use) {

@@ -5,6 +5,7 @@ import dev.streamq.yql.function.Definition;
 import dev.streamq.yql.function.Evaluator;
 import dev.streamq.yql.function.Library;
 import dev.streamq.yql.function.Operands;
+import dev.streamq.yql.function.operator.Conversions;
 import dev.streamq.yql.plan.Expression;
 import dev.streamq.yql.value.Kind;
 import dev.streamq.yql.value.Times;
@@ -30,6 +31,9 @@ public final class TimeFunctions {
           .impure()
           .checks(site -> site.call(Type.of(kind), perRow(site)))
           .binds(operands -> clock(operands, kind));
+      library
+          .function("CurrentTz" + kind.title())
+          .expands(site -> currentInZone(site.expect(1, Definition.MANY), kind));
     }
 
     defineUnits(library);
@@ -38,6 +42,20 @@ public final class TimeFunctions {
   /** Any argument makes it the time of each row. The arguments themselves are never computed. */
   private static Expression perRow(CallSite site) {
     return Expression.Constant.of(Type.BOOL, !site.expect(0, Definition.MANY).values().isEmpty());
+  }
+
+  private static Expression currentInZone(CallSite site, Kind kind) {
+    Expression now =
+        new Expression.Call(
+            "CurrentUtcTimestamp",
+            List.of(Expression.Constant.of(Type.BOOL, site.values().size() > 1)),
+            TIME);
+    Expression zoned =
+        new Expression.Call(
+            "AddTimezone",
+            List.of(now, CalendarFunctions.zone(site, 0)),
+            Type.of(Kind.TZTIMESTAMP));
+    return Conversions.cast(zoned, Type.of(Kind.valueOf("TZ" + kind.name())));
   }
 
   private static Evaluator clock(Operands operands, Kind kind) {
@@ -64,6 +82,12 @@ public final class TimeFunctions {
               .function("DateTime::IntervalFrom" + name)
               .takes(Type.INT64)
               .returns(Type.INTERVAL, args -> Times.scaled(args.integer(0), unit, Kind.INTERVAL));
+          library
+              .function("DateTime::Interval64From" + name)
+              .takes(Type.INT64)
+              .returns(
+                  Type.of(Kind.INTERVAL64),
+                  args -> Times.scaled(args.integer(0), unit, Kind.INTERVAL64));
           library
               .function("DateTime::To" + name)
               .checks(site -> checkCount(site.expect(1, 1), unit, ofInstants))

@@ -2,6 +2,7 @@ package dev.streamq.yql.function.library;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.streamq.yql.function.Builtin;
 import dev.streamq.yql.function.CallSite;
 import dev.streamq.yql.function.Evaluator;
@@ -13,14 +14,18 @@ import dev.streamq.yql.function.operator.Conversions;
 import dev.streamq.yql.plan.Expression;
 import dev.streamq.yql.value.BadValueException;
 import dev.streamq.yql.value.Kind;
+import dev.streamq.yql.value.Scalars;
 import dev.streamq.yql.value.Type;
 import dev.streamq.yql.value.json.JsonReader;
 import dev.streamq.yql.value.json.JsonText;
 import dev.streamq.yql.value.json.JsonWriter;
+import dev.streamq.yql.value.json.YsonText;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -30,6 +35,7 @@ import org.jspecify.annotations.Nullable;
 public final class YsonFunctions {
   private static final Type OPTIONS =
       Type.struct(List.of("AutoConvert", "Strict"), List.of(Type.BOOL, Type.BOOL));
+  private static final String WITHOUT_NULLS = "JsonWithoutNulls";
   private static final Expression NO_OPTIONS = new Expression.Constant(OPTIONS, null);
 
   private static final Map<String, Type> SCALARS =
@@ -53,19 +59,74 @@ public final class YsonFunctions {
         .checks(site -> site.expect(1, 1).call(Type.YSON, site.values()))
         .binds(operands -> writer(operands, true));
     library.function("ToJson").binds(operands -> writer(operands, false));
+    defineConversions(library);
+    defineTexts(library);
+    defineLookups(library);
+    defineTests(library);
+  }
+
+  private static void defineTexts(Library library) {
     library
         .function("Yson::SerializeJson", "Json::SerializeJson", "Json::Serialize")
-        .expands(site -> Conversions.cast(canonical(document(site.expect(1, 1))), Type.JSON));
+        .expands(YsonFunctions::checkSerialize);
+    library
+        .function(WITHOUT_NULLS)
+        .binds(
+            operands ->
+                operands.strict(
+                    args ->
+                        args.flag(1, false)
+                            ? JsonText.canonical(withoutNulls(JsonText.parse(args.bytes(0))))
+                            : args.get(0)));
+    library
+        .function("Yson::SerializeText")
+        .checks(site -> site.call(Type.STRING, canonical(document(site.expect(1, 1)))))
+        .binds(
+            operands ->
+                operands.strict(args -> YsonText.of(operands.compiler().tree(args.bytes(0)))));
+    library
+        .function("Yson::Equals")
+        .checks(
+            site ->
+                site.call(
+                    Type.BOOL,
+                    document(site.expect(2, 2)),
+                    site.such(1, type -> type.kind().isDocument(), "Json or Yson")))
+        .binds(
+            operands ->
+                operands.strict(
+                    args ->
+                        Arrays.equals(
+                            JsonText.asKey(args.bytes(0)), JsonText.asKey(args.bytes(1)))));
+    library
+        .function("Yson::Parse")
+        .takes(Type.STRING)
+        .option("Options", OPTIONS)
+        .returns(
+            Type.YSON,
+            args ->
+                unlessLax(
+                    args,
+                    1,
+                    () ->
+                        Optional.ofNullable(Scalars.parse(args.bytes(0), Kind.YSON))
+                            .orElseThrow(
+                                () ->
+                                    new BadValueException(
+                                        "This is neither JSON nor Yson's text without attributes"))));
     library
         .function("Json::From")
         .expands(site -> new Expression.Call("Yson::From", site.expect(1, 1).values(), Type.YSON));
     library
-        .function("Yson::ParseJson", "Yson::Parse", "Json::Parse")
+        .function("Yson::ParseJson", "Json::Parse")
         .takes(Type.STRING)
         .option("Options", OPTIONS)
         .returns(
             Type.YSON,
             args -> unlessLax(args, 1, () -> JsonText.canonical(JsonText.parse(args.bytes(0)))));
+  }
+
+  private static void defineConversions(Library library) {
     library
         .function("Yson::Options")
         .option("AutoConvert", Type.BOOL)
@@ -75,8 +136,6 @@ public final class YsonFunctions {
         .function("Yson::ConvertTo")
         .checks(site -> convert(document(site.expect(2, 3)), readable(site), options(site, 2)))
         .binds(YsonFunctions::bindConvert);
-    defineLookups(library);
-    defineTests(library);
   }
 
   /** A value as JSON, with keys in the order of its type. */
@@ -97,11 +156,31 @@ public final class YsonFunctions {
     String name = function.name();
     return name.matches("Yson::(ConvertTo|Lookup.*|YPath.*)")
         ? arguments == 2
-        : (name.matches("Yson::(ConvertTo.+|ParseJson)") && arguments == 1);
+        : (name.matches("Yson::(ConvertTo.+|ParseJson|Parse)") && arguments == 1);
   }
 
   public static Expression lookup(Expression document, Expression key) {
     return new Expression.Call("Yson::Lookup", List.of(document, key, NO_OPTIONS), Type.YSON);
+  }
+
+  private static Expression checkSerialize(CallSite site) {
+    site.requireCount(site.count(), 1, 2);
+    Expression json = Conversions.cast(canonical(document(site)), Type.JSON);
+    if (site.count() == 2 && !"SkipMapEntity".equals(site.argument(1).name())) {
+      throw site.refuse(
+          1, "The only other argument of " + site.function() + " is TRUE AS SkipMapEntity.");
+    }
+    return site.count() == 1
+        ? json
+        : new Expression.Call(WITHOUT_NULLS, List.of(json, site.as(1, Type.BOOL)), Type.JSON);
+  }
+
+  private static JsonNode withoutNulls(JsonNode node) {
+    if (node instanceof ObjectNode members) {
+      members.removeNulls();
+    }
+    node.forEach(YsonFunctions::withoutNulls);
+    return node;
   }
 
   private static Evaluator writer(Operands operands, boolean sorted) {
@@ -244,13 +323,22 @@ public final class YsonFunctions {
   private static void defineTests(Library library) {
     Map<String, Predicate<JsonNode>> tests =
         Map.of(
-            "Entity", JsonNode::isNull,
-            "Bool", JsonNode::isBoolean,
-            "Int64", node -> node.isIntegralNumber() && node.canConvertToLong(),
-            "Double", JsonNode::isFloatingPointNumber,
-            "String", JsonNode::isTextual,
-            "List", JsonNode::isArray,
-            "Dict", JsonNode::isObject);
+            "Entity",
+            JsonNode::isNull,
+            "Bool",
+            JsonNode::isBoolean,
+            "Int64",
+            node -> node.isIntegralNumber() && node.canConvertToLong(),
+            "Uint64",
+            node -> node.isIntegralNumber() && Scalars.parse(node.asText(), Kind.UINT64) != null,
+            "Double",
+            JsonNode::isFloatingPointNumber,
+            "String",
+            JsonNode::isTextual,
+            "List",
+            JsonNode::isArray,
+            "Dict",
+            JsonNode::isObject);
     tests.forEach(
         (name, test) ->
             library

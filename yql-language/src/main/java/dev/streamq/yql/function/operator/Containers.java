@@ -68,10 +68,10 @@ public final class Containers {
               return operands.strict(args -> withUniqueKeys(args.list(0), order));
             });
     library
-        .function("AsDict")
+        .function("AsDict", "AsDictStrict")
         .expands(site -> dict(site, list(site, site.expect(0, Definition.MANY).values())));
     library
-        .function("AsSet")
+        .function("AsSet", "AsSetStrict")
         .expands(
             site -> {
               Expression none = new Expression.Constant(Type.NULL, null);
@@ -151,6 +151,11 @@ public final class Containers {
   }
 
   private static Expression checkStruct(CallSite site) {
+    return struct(memberNames(site), site.values());
+  }
+
+  /** The names of the arguments, each of which must have its own. */
+  public static List<String> memberNames(CallSite site) {
     Set<String> names = new LinkedHashSet<>();
     for (int i = 0; i < site.count(); i++) {
       String name = site.argument(i).name();
@@ -158,7 +163,7 @@ public final class Containers {
         throw site.refuse(i, "Each member of a struct needs a name of its own: value AS name.");
       }
     }
-    return struct(List.copyOf(names), site.values());
+    return List.copyOf(names);
   }
 
   private static Expression checkIndex(CallSite site) {

@@ -47,15 +47,9 @@ public final class Conversions {
         library.function(kind.title()).expands(site -> literal(site.expect(1, 1), kind));
       }
     }
+
     library
-        .function("ToBytes")
-        .expands(
-            site ->
-                cast(
-                    site.expect(1, 1).such(0, type -> type.kind().isText(), "a string or Json"),
-                    Type.STRING));
-    library
-        .function("Nothing")
+        .function("Nothing", "InstanceOf")
         .expands(
             site -> new Expression.Constant(site.expect(1, 1).argument(0).type().erased(), null));
   }

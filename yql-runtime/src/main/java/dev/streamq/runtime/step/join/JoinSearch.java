@@ -6,6 +6,7 @@ import dev.streamq.yql.plan.Expression;
 import dev.streamq.yql.plan.Operation;
 import dev.streamq.yql.plan.StoredTable;
 import dev.streamq.yql.value.Kind;
+import dev.streamq.yql.value.Type;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  */
 record JoinSearch(List<Integer> columns, List<Expression> values) {
   /** Null if the table must be read whole, because no search is sure to find every match. */
-  static @Nullable JoinSearch of(Operation.Join join) {
+  static @Nullable JoinSearch of(Operation.Join join, StoredTable table) {
     Operation.Lookup hint = join.lookup();
     if (hint != null) {
       return new JoinSearch(
@@ -38,7 +39,7 @@ record JoinSearch(List<Integer> columns, List<Expression> values) {
         sought.putIfAbsent(column.index(), Conversions.cast(key(join, i), column.type()));
       }
     }
-    StoredTable table = join.table();
+
     boolean byPrimaryKey =
         !table.primaryKey().isEmpty()
             && table.primaryKey().stream()
@@ -55,7 +56,8 @@ record JoinSearch(List<Integer> columns, List<Expression> values) {
   }
 
   private static Expression key(Operation.Join join, int index) {
-    return new Expression.Column(index, join.keys().get(index).type());
+    Type type = join.keys().get(index).type();
+    return new Expression.Column(index, join.seeksItems() ? type.item(0) : type);
   }
 
   /**

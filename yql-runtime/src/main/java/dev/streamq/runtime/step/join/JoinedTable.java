@@ -2,6 +2,7 @@ package dev.streamq.runtime.step.join;
 
 import dev.streamq.runtime.step.NodeContext;
 import dev.streamq.yql.plan.Operation;
+import dev.streamq.yql.plan.StoredTable;
 import java.time.Duration;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -14,7 +15,7 @@ interface JoinedTable {
    */
   long MAX_AGE = Duration.ofSeconds(30).toMillis();
 
-  /** Null unless the key has rows that are fresh enough. */
+  /** Null unless the answer for the key is known, and fresh enough. */
   @Nullable Matches remembered(String key, long now);
 
   /** Asks the database. The keys come with their values; one that has no rows may be left out. */
@@ -29,9 +30,13 @@ interface JoinedTable {
   }
 
   static JoinedTable of(Operation.Join join, NodeContext nodeContext) {
-    JoinSearch search = JoinSearch.of(join);
+    StoredTable table = join.table();
+    if (table == null) {
+      return new GivenRows(join, nodeContext);
+    }
+    JoinSearch search = JoinSearch.of(join, table);
     return search == null
-        ? new WholeTable(join, nodeContext)
-        : new TableByKey(join, search, nodeContext);
+        ? new WholeTable(join, table, nodeContext)
+        : new TableByKey(join, table, search, nodeContext);
   }
 }

@@ -21,6 +21,8 @@ import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,6 +35,13 @@ public final class Joiner {
 
   /** About what a held row takes besides its values and its message. */
   private static final long BYTES_PER_ROW = 256;
+
+  /** {@code known} is null until the database has been asked. */
+  private record Answer(String key, @Nullable Matches known) {
+    Matches in(Map<String, Matches> answers) {
+      return known == null ? answers.getOrDefault(key, Matches.NONE) : known;
+    }
+  }
 
   private final Operation.Join join;
   private final Task task;
@@ -74,18 +83,53 @@ public final class Joiner {
     }
     if (Arrays.asList(values).contains(null)) {
       hold(row, answers -> emit(row, Matches.NONE));
-      return;
+    } else if (join.seeksItems()) {
+      List<Answer> ofItems = itemsOf(values).map(this::seek).toList();
+      hold(
+          row,
+          answers -> emit(row, listed(ofItems.stream().map(item -> item.in(answers)).toList())));
+    } else {
+      Answer answer = seek(values);
+      if (isHolding() || !unknown.isEmpty()) {
+        hold(row, answers -> emit(row, answer.in(answers)));
+      } else {
+        emit(row, answer.in(Map.of()));
+      }
     }
+  }
+
+  private Answer seek(@Nullable Object[] values) {
     String key = Texts.raw(encoder.encode(values));
-    Matches known = table.remembered(key, millis.getAsLong());
+    Matches known =
+        Arrays.asList(values).contains(null)
+            ? Matches.NONE
+            : table.remembered(key, millis.getAsLong());
     if (known == null) {
       unknown.putIfAbsent(key, values);
-      hold(row, answers -> emit(row, answers.getOrDefault(key, Matches.NONE)));
-    } else if (isHolding()) {
-      hold(row, answers -> emit(row, known));
-    } else {
-      emit(row, known);
     }
+    return new Answer(key, known);
+  }
+
+  /** The keys that lists hold side by side, up to the end of the shortest. */
+  private static Stream<@Nullable Object[]> itemsOf(@Nullable Object[] values) {
+    List<Object[]> lists = Arrays.stream(values).map(Object[].class::cast).toList();
+    return IntStream.range(0, lists.stream().mapToInt(list -> list.length).min().orElseThrow())
+        .mapToObj(i -> lists.stream().map(list -> list[i]).toArray());
+  }
+
+  /** One row, each of whose columns is a List with a value or NULL for each item. */
+  private Matches listed(List<Matches> ofItems) {
+    @Nullable Object[] columns = new Object[join.tableWidth()];
+    Arrays.setAll(
+        columns,
+        column ->
+            ofItems.stream()
+                .map(item -> item.rows().isEmpty() ? null : item.rows().get(0)[column])
+                .toArray());
+    return ofItems.stream()
+        .filter(item -> item.failure() != null)
+        .findFirst()
+        .orElse(new Matches(List.<@Nullable Object[]>of(columns), null));
   }
 
   private void hold(Row row, Consumer<Map<String, Matches>> action) {
@@ -144,9 +188,7 @@ public final class Joiner {
       failed.accept(
           row,
           task.failure(
-              "read the table " + join.table().name(),
-              row,
-              new BadValueException(matches.failure())));
+              "read the table " + join.tableName(), row, new BadValueException(matches.failure())));
     } else if (kind == Operation.JoinKind.SEMI || kind == Operation.JoinKind.ONLY) {
       if (rows.isEmpty() == (kind == Operation.JoinKind.ONLY)) {
         out.accept(row);

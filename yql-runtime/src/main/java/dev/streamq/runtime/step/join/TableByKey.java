@@ -6,6 +6,7 @@ import dev.streamq.yql.function.Evaluator;
 import dev.streamq.yql.function.Evaluators;
 import dev.streamq.yql.plan.Expression;
 import dev.streamq.yql.plan.Operation;
+import dev.streamq.yql.plan.StoredTable;
 import dev.streamq.yql.value.row.Row;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -35,16 +36,14 @@ final class TableByKey implements JoinedTable {
   /** The oldest comes first. */
   private final Map<String, Hit> hits = new LinkedHashMap<>();
 
-  TableByKey(Operation.Join join, JoinSearch search, NodeContext nodeContext) {
+  TableByKey(Operation.Join join, StoredTable stored, JoinSearch search, NodeContext nodeContext) {
     Operation.Lookup hint = join.lookup();
     table =
         nodeContext.open(
-            join.table(),
-            search.columns(),
-            search.values().stream().map(Expression::type).toList());
+            stored, search.columns(), search.values().stream().map(Expression::type).toList());
     side = new TableSide(join, table, nodeContext);
     sought = search.values().stream().map(nodeContext.evaluators()::of).toArray(Evaluator[]::new);
-    asksInBatches = TableLookup.findsManyAtOnce(join.table());
+    asksInBatches = TableLookup.findsManyAtOnce(stored);
     maxAge = hint == null ? MAX_AGE : TimeUnit.SECONDS.toMillis(hint.ttlSeconds());
     maxKeys = hint == null ? MAX_KEYS : hint.maxCachedRows();
     checksKeys = hint == null;

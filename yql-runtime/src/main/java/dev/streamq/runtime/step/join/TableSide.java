@@ -56,7 +56,7 @@ final class TableSide {
   private final Keys encoder = new Keys();
 
   TableSide(Operation.Join join, TableLookup table, NodeContext nodeContext) {
-    name = join.table().name();
+    name = join.tableName();
     whole = Reading.of(join, nodeContext.task().used(), table, nodeContext);
     keysOnly = Reading.of(join, new BitSet(), table, nodeContext);
     keys = Steps.guarded(join.tableKeys().stream(), "compute a key of the JOIN", nodeContext);

@@ -3,6 +3,7 @@ package dev.streamq.runtime.step.join;
 import dev.streamq.runtime.step.NodeContext;
 import dev.streamq.runtime.table.TableLookup;
 import dev.streamq.yql.plan.Operation;
+import dev.streamq.yql.plan.StoredTable;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -14,8 +15,8 @@ final class WholeTable implements JoinedTable {
   private Map<String, Matches> rows = Map.of();
   private long readAt;
 
-  WholeTable(Operation.Join join, NodeContext nodeContext) {
-    table = nodeContext.open(join.table(), List.of(), List.of());
+  WholeTable(Operation.Join join, StoredTable stored, NodeContext nodeContext) {
+    table = nodeContext.open(stored, List.of(), List.of());
     side = new TableSide(join, table, nodeContext);
   }
 
