@@ -143,7 +143,7 @@ class ArchitectureTest {
         "SnapshotReader|PortableMetadata|WindowSnapshot|Guard|RetainedCheckpoints|ApplicationCluster");
     onlyIn(
         "org.apache.flink.runtime.state..",
-        "SnapshotReader|PortableMetadata|WindowSnapshot|RedriveOperator|KeyedStore|WindowOperator|LedgerOperator|StockJdbcSink|Guard|OperatorInternals|OpenSessions|CollectResult|ReleaseResult");
+        "SnapshotReader|PortableMetadata|WindowSnapshot|LimitFunction|RedriveOperator|KeyedStore|WindowOperator|LedgerOperator|StockJdbcSink|Guard|OperatorInternals|OpenSessions|CollectResult|ReleaseResult");
     onlyIn("org.apache.flink.runtime.metrics.groups..", "CommitterGauge|OperatorInternals");
     onlyIn(
         "org.apache.flink.table.runtime..",
