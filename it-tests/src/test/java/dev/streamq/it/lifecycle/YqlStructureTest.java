@@ -63,12 +63,44 @@ class YqlStructureTest extends EngineTest {
   }
 
   @Test
-  void aLimitAfterAWindowWritesNoUnfinishedOne() {
-    sql.run(create(OFTEN, count("TRUE", "PT1S").replace(" END DO", " LIMIT 2 END DO")));
-    kafka.send(in, "100", "1100", "1200", "2100");
+  void aLimitsCountStaysWithItsOutputThroughChanges() {
+    topic("$copies", 1);
+    String limited = "INSERT INTO $out SELECT * FROM $in LIMIT 3;";
+    String windows =
+        "INSERT INTO $copies SELECT "
+            + RESULT.formatted("COUNT(*)")
+            + " FROM $in"
+            + ROWS
+            + " GROUP BY HOP(DateTime::FromMilliseconds(ms), 'PT1S', 'PT1S', 'PT0S') LIMIT 1;";
+    sql.run(create(OFTEN, body(limited)));
+    kafka.send(in, "1");
+    awaitOutput("1");
+    sql.run(
+        "ALTER STREAMING QUERY $q AS "
+            + body("INSERT INTO $copies SELECT * FROM $in WHERE FALSE LIMIT 9;" + limited));
+    kafka.send(in, "2");
+    awaitOutput("1", "2");
+    sql.run("ALTER STREAMING QUERY $q AS " + body(limited + windows));
+    kafka.send(in, "3", "2100");
+    eventually(() -> assertThat(kafka.values(sql.expand("$copies"))).hasSize(1));
 
     sql.awaitStatus("$q", "COMPLETED");
-    assertThat(kafka.values(out)).containsExactly("1000:1", "2000:2");
+    assertThat(kafka.values(out)).containsExactly("1", "2", "3");
+  }
+
+  @Test
+  void aLimitAfterAWindowKeepsItsCountThroughAReplay() {
+    sql.run(create(OFTEN, count("TRUE", "PT1S").replace(" END DO", " LIMIT 2 END DO")));
+    kafka.send(in, "100", "1100");
+    awaitOutput("1000:1");
+    sql.awaitCheckpointed("$q");
+    sql.run(
+        "ALTER STREAMING QUERY $q AS "
+            + count("TRUE", "PT2S").replace(" END DO", " LIMIT 2 END DO"));
+    kafka.send(in, "1200", "2100", "3100");
+
+    sql.awaitStatus("$q", "COMPLETED");
+    assertThat(kafka.values(out)).containsExactly("1000:1", "2000:3");
   }
 
   @Test

@@ -152,12 +152,19 @@ final class YqlOperators {
 
     @Override
     public Optional<Line> limit(Operation.Limit limit) {
+      String uid = requireNonNull(nodes.get(node).uid());
       return Optional.of(
           lineOn(
               run(input(node))
-                  .filter(new LimitFunction(spec.jobId(), node, limit.count()))
+                  .filter(
+                      new LimitFunction(
+                          spec.jobId(),
+                          node,
+                          limit.count(),
+                          bindings.handover().passedBy(uid),
+                          bindings.purpose().warmsUp()))
                   .name("Limit")
-                  .uid(requireNonNull(nodes.get(node).uid()))));
+                  .uid(uid)));
     }
 
     @Override

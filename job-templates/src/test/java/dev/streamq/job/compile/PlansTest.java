@@ -96,7 +96,8 @@ class PlansTest {
           $f = ($x) -> (^SUM($x)); INSERT INTO o SELECT k, $f(COUNT(*)) FROM $e GROUP BY k, HOP1 => cannot hold another aggregate
           INSERT INTO o SELECT k, ListMap([1], ($x) -> (^SUM(n * $x))) FROM $e GROUP BY k, HOP1  => a parameter of a lambda
           INSERT INTO o SELECT k FROM $e GROUP BY k, HOP(^CurrentUtcTimestamp(), 'PT1S', 'PT1S', 'PT0S') => CurrentUtcTimestamp(TableRow())
-          INSERT INTO o SELECT ^Digest::CityHash(k) FROM $e                       => unknown or not supported
+          INSERT INTO o SELECT ^Digest::CityHash(k) FROM $e                       => Use Digest::XXH3
+          INSERT INTO o SELECT ^Xyz::Whatever(k) FROM $e => unknown or not supported
           INSERT INTO o SELECT k, SUM(^k) FROM $e GROUP BY k, HOP1                => SUM needs a number here, not String
           INSERT INTO o SELECT k FROM $e GROUP BY k, HOP(^k, 'PT1S', 'PT1S', 'PT0S')    => must be a Timestamp
           INSERT INTO o SELECT k FROM $e GROUP BY k, HOP(ts, ^'1s', 'PT1S', 'PT0S')     => ISO 8601

@@ -90,7 +90,9 @@ public final class TransitionEvents {
                   ? "."
                   : ", from checkpoint " + job.restoredSnapshot() + "."));
     } else if (job == null && after.haltReason() == Halt.Reason.COMPLETED) {
-      add.accept(Event.Kind.COMPLETED, "The job " + was.id() + " has read all of its input.");
+      add.accept(
+          Event.Kind.COMPLETED,
+          "The job " + was.id() + " has read all of its input, or reached its LIMIT.");
     } else if (job == null && was.isEnding() && after.haltReason() == null) {
       add.accept(
           Event.Kind.STOPPED,

@@ -193,6 +193,7 @@ abstract class RegistryTest {
         Set.of(),
         false,
         Map.of(),
+        Map.of(),
         Map.of());
   }
 

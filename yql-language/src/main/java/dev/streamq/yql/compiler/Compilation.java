@@ -49,7 +49,11 @@ final class Compilation {
 
   /** For a setting that only tunes YDB. */
   void noteNoEffect(String setting) {
-    notes.add(setting + " has no effect.");
+    note(setting + " has no effect.");
+  }
+
+  void note(String sentence) {
+    notes.add(sentence);
   }
 
   void noteWaiting(Option streaming) {

@@ -167,6 +167,11 @@ final class EventTimes {
           position,
           "A window cannot follow a LIMIT, since a replay would pick other rows. Put the LIMIT after the GROUP BY.");
     }
+    if (node.operation instanceof Operation.Total) {
+      throw StreamQException.invalid(
+          position,
+          "A window cannot follow a total of all rows. Give the inner SELECT a window too.");
+    }
     if (node.operation instanceof Operation.Project project) {
       return time.over(project.values());
     }

@@ -111,7 +111,10 @@ final class Expressions {
     }
     throw StreamQException.invalid(
         variable.position(),
-        variable.name() + " is an action or a subquery, and no value. Call it after DO or FROM.");
+        variable.name()
+            + " is an action or a subquery, and no value. Call it with brackets after DO or FROM, as in FROM "
+            + variable.name()
+            + "().");
   }
 
   /** Empty unless it is a SELECT, or the name of one. */

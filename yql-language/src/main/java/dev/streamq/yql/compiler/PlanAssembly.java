@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.TreeSet;
 
 /**
  * Turns the drafts that lead to some outputs into the nodes of a plan, and gives them their uids.
@@ -33,7 +34,7 @@ final class PlanAssembly {
 
   private final Map<Draft, String> readUids = new HashMap<>();
 
-  private int limits;
+  private final Map<Draft, String> limitUids = new HashMap<>();
 
   private PlanAssembly() {}
 
@@ -48,6 +49,10 @@ final class PlanAssembly {
     }
     drafts.retainAll(needed);
     PlanAssembly plan = new PlanAssembly();
+    plan.nameLimits(drafts, writes);
+    if (!plan.limitUids.isEmpty()) {
+      compilation.note("A query with a LIMIT has a parallelism of 1.");
+    }
     Map<Draft, Draft> shared = plan.shareScans(drafts);
     // Reads that feed windows are numbered first, so that adding another read of the same topic
     // does not change a window's uid.
@@ -74,9 +79,36 @@ final class PlanAssembly {
         plan.reads,
         writes,
         pragmas.checkpointsDisabled(),
-        plan.limits > 0 ? Integer.valueOf(1) : pragmas.maxParallelism(),
+        plan.limitUids.isEmpty() ? pragmas.maxParallelism() : Integer.valueOf(1),
         plan.stateHolders.stream().distinct().toList(),
         compilation.notes());
+  }
+
+  /**
+   * A LIMIT is named after where its rows go, so that its count stays with it when the body
+   * changes.
+   */
+  private void nameLimits(List<Draft> drafts, List<TopicWrite> writes) {
+    Map<Draft, Set<String>> targets = new HashMap<>();
+    for (int i = drafts.size() - 1; i >= 0; i--) {
+      Draft draft = drafts.get(i);
+      Set<String> own = targets.computeIfAbsent(draft, any -> new TreeSet<>());
+      if (draft.operation instanceof Operation.WriteTopic write) {
+        own.addAll(writes.get(write.write()).topics());
+      } else if (draft.operation instanceof Operation.WriteTable write) {
+        own.add(write.table().name());
+      }
+      draft.inputs.forEach(
+          input -> targets.computeIfAbsent(input, any -> new TreeSet<>()).addAll(own));
+    }
+    Map<String, Integer> counts = new HashMap<>();
+    for (Draft draft : drafts) {
+      if (draft.operation instanceof Operation.Limit) {
+        String stem =
+            YqlPlan.LIMIT_UID_PREFIX + String.join(",", requireNonNull(targets.get(draft))) + ":";
+        limitUids.put(draft, stem + counts.merge(stem, 1, Integer::sum));
+      }
+    }
   }
 
   /** Scans that agree become one read, whose messages are fetched and decoded once. */
@@ -127,7 +159,7 @@ final class PlanAssembly {
               + Collections.frequency(fingerprints, fingerprint);
       stateHolders.add("its windows of " + Duration.ofMillis(window.length()));
     } else if (operation instanceof Operation.Limit) {
-      uid = "limit:" + limits++;
+      uid = limitUids.get(draft);
     } else if (operation instanceof Operation.WriteTable write && write.write() == null) {
       uid = "upsert:" + String.join(".", write.table().path());
     }

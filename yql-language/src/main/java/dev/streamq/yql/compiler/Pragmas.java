@@ -89,7 +89,7 @@ record Pragmas(
       throw pragma.refused(
           "Unknown pragma "
               + pragma.name()
-              + ". Those with an effect are ydb.DisableCheckpoints, ydb.MaxTasksPerStage, pq.Consumer, kafka.Consumer, yson.AutoConvert, yson.DisableStrict and AnsiInForEmptyOrNullableItemsCollections.");
+              + ". Those with an effect are ydb.DisableCheckpoints, ydb.MaxTasksPerStage, pq.Consumer, kafka.Consumer, yson.AutoConvert, yson.Strict, yson.DisableStrict and AnsiInForEmptyOrNullableItemsCollections.");
     }
     return "PRAGMA " + pragma.name() + " has no effect.";
   }

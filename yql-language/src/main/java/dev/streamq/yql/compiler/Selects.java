@@ -106,7 +106,10 @@ final class Selects {
     }
     Draft rows = filtered(input.node(), select, new Scope(definitions, input.fields(), null));
     // Rows that have an end can be aggregated without a window.
-    Grouping all = rows.isStream() ? null : new Grouping(List.of(), false, compilation.budget());
+    Grouping all =
+        rows.isStream() && !compilation.isPreview()
+            ? null
+            : new Grouping(List.of(), false, compilation.budget());
     Scope scope = new Scope(definitions, input.fields(), all);
     List<Relation.Field> columns = columns(select, scope, input.visible());
     List<Aggregate> aggregates = all == null ? List.of() : all.finish();

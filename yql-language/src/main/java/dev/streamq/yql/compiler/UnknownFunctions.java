@@ -7,6 +7,7 @@ import dev.streamq.yql.ast.Expr;
 import dev.streamq.yql.function.Library;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /** What to say about a function that YQL does not have here. */
@@ -25,7 +26,7 @@ final class UnknownFunctions {
           Map.entry("FLOOR", "Math::Floor"),
           Map.entry("CEIL", "Math::Ceil"),
           Map.entry("IFNULL", "??"),
-          Map.entry("NULLIF", "IF(a != b, a)"),
+          Map.entry("NULLIF", "IF(a IS DISTINCT FROM b, a)"),
           Map.entry("NOW", "CurrentUtcTimestamp(TableRow())"),
           Map.entry("PROCTIME", "CurrentUtcTimestamp(TableRow())"),
           Map.entry("DATE_FORMAT", "DateTime::Format"),
@@ -38,6 +39,18 @@ final class UnknownFunctions {
           Map.entry("ARRAY_AGG", "AGGREGATE_LIST"),
           Map.entry("TUMBLE", "HOP with a hop as long as the window"));
 
+  /** Patterns for the names of YDB's functions that are left out, and what to do without them. */
+  private static final Map<String, String> LEFT_OUT =
+      Map.of(
+          "\\w*HISTOGRAM\\w*", "Give PERCENTILE a List of fractions.",
+          "(?:MULTI_?)?AGGREGATE_?BY", "Call each aggregate by its name.",
+          "PCRE2?::.*|(?:PIRE|HYPERSCAN)::(?:CAPTURE|REPLACE|BACKTRACKING.*)",
+              "Use the same function of Re2::.",
+          "DIGEST::(?:CITY|FNV|CRC64|FARM|SIP|HIGHWAY|SUPER|ARGON|BLAKE|INT|MD5HALF|MURMURHASH2A).*",
+              "Use Digest::XXH3 or Digest::Sha256, if the values need not be YDB's.",
+          "MATH::(?:ERF.*|[LT]GAMMA)|UNICODE::TRANSLIT|URL::(?:GETOWNER|IS\\w*TLD)",
+              "Write it in Java, as " + Alternative.PYTHON.example() + " shows.");
+
   private static final String FLINK_SQL = "a Flink SQL body, without DO BEGIN";
 
   private UnknownFunctions() {}
@@ -45,8 +58,12 @@ final class UnknownFunctions {
   static StreamQException refuse(Expr.Name function) {
     String name = function.name();
     String upper = name.toUpperCase(Locale.ROOT);
+    Optional<String> leftOut =
+        LEFT_OUT.keySet().stream().filter(upper::matches).map(LEFT_OUT::get).findFirst();
     String message;
-    if (COUNTERPARTS.containsKey(upper)) {
+    if (leftOut.isPresent()) {
+      message = name + " is not supported here. " + leftOut.get();
+    } else if (COUNTERPARTS.containsKey(upper)) {
       message =
           name
               + " is Flink SQL. In YQL use "

@@ -120,7 +120,7 @@ public final class YqlLowering {
           .waiting()
           .orElseThrow()
           .refused(
-              "With STREAMING = TRUE, a SELECT waits for new messages. It needs a LIMIT, and reads one topic with no JOIN, GROUP BY or ORDER BY.");
+              "With STREAMING = TRUE, a SELECT waits for new messages. It needs a LIMIT, and reads one topic with no JOIN, aggregate or ORDER BY.");
     }
     return new Preview(
         PlanAssembly.assemble(compilation, List.of(rows.node()), List.of()),
@@ -135,7 +135,8 @@ public final class YqlLowering {
     return node.read != null
         || (node.inputs.size() == 1
             && !(node.operation instanceof Operation.Window
-                || node.operation instanceof Operation.Join)
+                || node.operation instanceof Operation.Join
+                || node.operation instanceof Operation.Total)
             && passesRowsOn(node.inputs.get(0)));
   }
 

@@ -188,7 +188,9 @@ public sealed interface Operation {
     }
   }
 
-  /** One row with the aggregates of all rows, none of which is from a topic. */
+  /**
+   * One row with the aggregates of all rows, which have an end: a table's, or those of a preview.
+   */
   record Total(List<Aggregate> aggregates) implements Operation {
     @Override
     public <R> R accept(PlanVisitor<R> visitor) {

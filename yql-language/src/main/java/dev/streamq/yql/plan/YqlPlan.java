@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record YqlPlan(List<Node> nodes, List<String> jars) implements PlanBody {
   public static final String WINDOW_UID_PREFIX = "window:";
+  public static final String LIMIT_UID_PREFIX = "limit:";
 
   /**
    * One operation.

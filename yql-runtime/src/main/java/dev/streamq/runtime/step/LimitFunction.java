@@ -18,15 +18,23 @@ public final class LimitFunction extends RichFilterFunction<Row> implements Chec
   private static final long serialVersionUID = 1L;
 
   /** The name has the version of the state's form. */
-  private static final String STATE = "passed-rows-1";
+  public static final String STATE = "passed-rows-1";
 
   private final String jobId;
   private final int node;
   private final int limit;
+  private final long carried;
+  private final boolean warmsUp;
   private transient @Nullable ListState<Long> stored;
   private transient long passed;
 
-  public LimitFunction(String jobId, int node, int limit) {
+  /**
+   * {@code carried} is the count of the job before. It is used if there is no checkpoint to
+   * restore, and in a warm-up.
+   */
+  public LimitFunction(String jobId, int node, int limit, long carried, boolean warmsUp) {
+    this.carried = carried;
+    this.warmsUp = warmsUp;
     this.jobId = jobId;
     this.node = node;
     this.limit = limit;
@@ -38,7 +46,10 @@ public final class LimitFunction extends RichFilterFunction<Row> implements Chec
         context
             .getOperatorStateStore()
             .getListState(new ListStateDescriptor<>(STATE, LongSerializer.INSTANCE));
-    stored.get().forEach(count -> passed += count);
+    passed = carried;
+    if (!warmsUp) {
+      stored.get().forEach(count -> passed = count);
+    }
     LimitWatch.publish(jobId, node, passed >= limit);
   }
 

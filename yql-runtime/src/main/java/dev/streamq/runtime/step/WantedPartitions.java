@@ -69,8 +69,10 @@ public record WantedPartitions(SerializableJson<Expression> condition) implement
           .forEach(selected::set);
       return after(nodes, node, selected);
     }
-    // Which rows these two give depends on all rows that reach them.
-    return operation instanceof Operation.Window || operation instanceof Operation.Limit
+    // Which rows these give depends on all rows that reach them.
+    return operation instanceof Operation.Window
+            || operation instanceof Operation.Limit
+            || operation instanceof Operation.Total
         ? TRUE
         : after(nodes, node, copies);
   }

@@ -52,6 +52,7 @@ class StructureTest {
           FROM $e SELECT n AS v WHERE n > 2                                                          => 3
           SELECT (COUNT(*), MAX(rate) + 1, SUM(id)) AS v FROM $rates                                 => [4,22,5]
           SELECT (COUNT(*), MAX(rate), AGG_LIST(id)) AS v FROM $rates WHERE FALSE                    => [0,null,[]]
+          SELECT (COUNT(*), SUM(n), CORR(n * 0.1, n * 0.2 + 1) <= 1) AS v FROM $e                      => [4,6,true]
           SELECT n AS v FROM $e WHERE n = (SELECT MAX(id) FROM $rates)                               => 2
           """)
   void givesTheseRows(String steps, String expected) {
@@ -76,13 +77,20 @@ class StructureTest {
           SELECT * FROM t WITH (STREAMING = TRUE)                            => It needs a LIMIT
           SELECT *, COUNT(*) AS n FROM $rates                                => `id` has many values
           SELECT HOP_END() AS v FROM $rates                                  => needs a window
-          SELECT COUNT(*) AS v FROM $e                                       => running-totals.sql
+          SELECT HISTOGRAM(n) AS v FROM $e                                   => PERCENTILE
+          SELECT Pire::Capture('(a)')('a') AS v                              => Re2::
           SELECT AsVariant(1, 'a') AS v                                      => one-of.sql
           """)
   void refusesWithTheCause(String steps, String words) {
     assertThatThrownBy(() -> Yql.rows(ROWS + steps, "1"))
         .isInstanceOf(StreamQException.class)
         .hasMessageContaining(words);
+  }
+
+  @Test
+  void aBodyHasNoTotalOfItsStream() {
+    assertThatThrownBy(() -> Yql.plan("INSERT INTO o SELECT COUNT(*), 1 FROM t"))
+        .hasMessageContaining("running-totals.sql");
   }
 
   @Test

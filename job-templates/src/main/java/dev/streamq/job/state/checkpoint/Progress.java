@@ -31,6 +31,7 @@ import org.jspecify.annotations.Nullable;
  * @param parked whether it is a warm-up's, and all of its reads had arrived
  * @param writes the state of each subtask, by the uid of each sink
  * @param redrives by the uid of each operator that takes part in a redrive
+ * @param limits how many rows each LIMIT has passed, by its uid
  * @param skips null if the job had no operator that records skipped rows
  */
 public record Progress(
@@ -43,7 +44,8 @@ public record Progress(
     Set<String> unreleased,
     boolean parked,
     Map<String, List<WriterState>> writes,
-    Map<String, RedriveMark> redrives) {
+    Map<String, RedriveMark> redrives,
+    Map<String, Long> limits) {
   public List<TransactionLog> transactions() {
     return writes.values().stream()
         .flatMap(List::stream)

@@ -15,6 +15,7 @@ import dev.streamq.runtime.replay.ReleaseResult;
 import dev.streamq.runtime.skip.RedriveMark;
 import dev.streamq.runtime.skip.ReplayRecord;
 import dev.streamq.runtime.skip.SkipRecord;
+import dev.streamq.runtime.step.LimitFunction;
 import dev.streamq.runtime.window.WindowMark;
 import dev.streamq.yql.plan.TopicRead;
 import dev.streamq.yql.plan.YqlPlan;
@@ -192,7 +193,20 @@ final class SnapshotReader {
         unreleased,
         parked,
         writes,
-        redrives);
+        redrives,
+        limits());
+  }
+
+  private Map<String, Long> limits() throws IOException {
+    Map<String, Long> counts = new TreeMap<>();
+    for (OperatorState operator : operators) {
+      String uid = operator.getOperatorUid().orElse("");
+      if (uid.startsWith(YqlPlan.LIMIT_UID_PREFIX)) {
+        list(operator, LimitFunction.STATE, LongSerializer.INSTANCE)
+            .forEach(count -> counts.put(uid, count));
+      }
+    }
+    return counts;
   }
 
   /** Empty for another connector's sink. */

@@ -87,6 +87,11 @@ public final class Handover {
     return replay;
   }
 
+  /** How many rows the LIMIT with that uid has passed so far. */
+  public long passedBy(String limit) {
+    return earlier == null ? 0 : earlier.progress().limits().getOrDefault(limit, 0L);
+  }
+
   public SkipRecord skips() {
     SkipRecord skips = earlier == null ? null : earlier.progress().skips();
     return skips == null ? SkipRecord.EMPTY : skips.handedOver();

@@ -272,7 +272,7 @@ public final class Proposals {
     }
     if (current.haltReason() == Halt.Reason.COMPLETED && !given.movesStart()) {
       throw StreamQException.invalid(
-          "The query has read all of its input and completed. To run it again, give READ_FROM or another body.");
+          "The query has completed: it has read all of its input, or reached its LIMIT. To run it again, give READ_FROM or another body.");
     }
   }
 
@@ -404,7 +404,7 @@ public final class Proposals {
         services.cluster().freeSlots()
                 < services.jobs().parallelism(wanted.plan(), wanted.options())
             ? "The cluster has too few free slots for a second job, so the old one stops first, and nothing is written until the replay has caught up."
-            : "The old job keeps writing meanwhile.");
+            : "The old job keeps writing during the replay.");
   }
 
   private Lineage pinned(

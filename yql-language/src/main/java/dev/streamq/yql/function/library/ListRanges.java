@@ -10,6 +10,7 @@ import dev.streamq.yql.value.Kind;
 import dev.streamq.yql.value.Type;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
+import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
@@ -21,10 +22,21 @@ public final class ListRanges {
     Definition function =
         library.function("ListFromRange").takes(Type.INT64, Type.INT64).option("Step", Type.INT64);
     function
-        .checks(site -> check(site, function))
+        .checks(site -> unlessStepIsNull(site, check(site, function)))
         .binds(
             operands ->
                 operands.strictIn(2, args -> range(args, operands.result().item(0).kind())));
+  }
+
+  /** In a plan, a step that is NULL is one that was left out. */
+  private static Expression unlessStepIsNull(CallSite site, Expression range) {
+    if (site.count() < 3
+        || (site.value(2) instanceof Expression.Constant step && step.text() != null)) {
+      return range;
+    }
+    Expression isNull = new Expression.Call("IS NULL", List.of(site.value(2)), Type.BOOL);
+    return new Expression.Call(
+        "IF", List.of(isNull, new Expression.Constant(range.type(), null), range), range.type());
   }
 
   private static Expression check(CallSite site, Definition ofIntegers) {

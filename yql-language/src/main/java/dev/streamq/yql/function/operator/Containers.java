@@ -273,8 +273,12 @@ public final class Containers {
         .binds(
             operands -> {
               ValueOrder order = new ValueOrder(operands.type(0).item(0));
-              return operands.strict(
+              return operands.strictIn(
+                  0,
                   args -> {
+                    if (!args.has(0) || !args.has(1)) {
+                      return found.result(null);
+                    }
                     for (Object pair : args.list(0)) {
                       if (order.compare(((Object[]) pair)[0], args.get(1)) == 0) {
                         return found.result((Object[]) pair);

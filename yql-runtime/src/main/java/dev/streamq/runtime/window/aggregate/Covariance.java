@@ -82,6 +82,8 @@ record Covariance(Aggregate aggregate) implements Sum {
           case COVARIANCE -> all.count - 1.0;
           default -> (double) all.count;
         };
-    return divisor <= 0 ? null : all.xy / divisor;
+    // Rounding can take a correlation just beyond its range.
+    double most = aggregate.method() == Aggregate.Method.CORRELATION ? 1 : Double.POSITIVE_INFINITY;
+    return divisor <= 0 ? null : Math.max(-most, Math.min(most, all.xy / divisor));
   }
 }
