@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
+import java.util.Set;
 import java.util.TreeMap;
 import org.apache.kafka.clients.admin.ListTransactionsOptions;
 import org.apache.kafka.clients.admin.TransactionDescription;
@@ -121,8 +122,34 @@ public final class TransactionAdmin implements AutoCloseable {
 
   /** Aborts what is open under these ids, and keeps their present producers from writing more. */
   public void fence(Collection<String> ids) {
-    if (!ids.isEmpty()) {
+    if (ids.isEmpty()) {
+      return;
+    }
+    try {
       admin.call("", client -> client.fenceProducers(ids).all());
+    } catch (BrokerException e) {
+      if (e.getCause() instanceof org.apache.kafka.common.errors.TimeoutException) {
+        ids.forEach(id -> requireNotEnding(id, e));
+      }
+      throw e;
+    }
+  }
+
+  /** Kafka's client waits for such a transaction, and then reports only that its time is up. */
+  private void requireNotEnding(String id, BrokerException timeout) {
+    TransactionDescription now = describe(id).orElse(null);
+    if (now != null
+        && Set.of(TransactionState.PREPARE_COMMIT, TransactionState.PREPARE_ABORT)
+            .contains(now.state())) {
+      throw new BrokerException(
+          "Kafka has yet to finish the transaction "
+              + id
+              + ", which is in the state "
+              + now.state()
+              + ". The query waits for that, and loses nothing. Check that all partitions of its output are online. If they are and this lasts, restart broker "
+              + now.coordinatorId()
+              + ", which coordinates it.",
+          timeout.getCause());
     }
   }
 
