@@ -22,14 +22,7 @@ import org.apache.flink.api.common.ApplicationID;
 import org.apache.flink.api.common.ApplicationState;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.api.common.JobStatus;
-import org.apache.flink.client.deployment.ClusterClientFactory;
-import org.apache.flink.client.deployment.ClusterDescriptor;
-import org.apache.flink.client.deployment.ClusterRetrieveException;
-import org.apache.flink.client.deployment.DefaultClusterClientServiceLoader;
-import org.apache.flink.client.program.rest.RestClusterClient;
 import org.apache.flink.configuration.Configuration;
-import org.apache.flink.configuration.DeploymentOptions;
-import org.apache.flink.configuration.RestOptions;
 import org.apache.flink.core.execution.CheckpointType;
 import org.apache.flink.core.execution.SavepointFormatType;
 import org.apache.flink.runtime.client.JobExecutionException;
@@ -64,7 +57,7 @@ public final class RestCluster implements Cluster, JobSubmitter {
   private static final Duration REQUEST_TIMEOUT = Duration.ofSeconds(10);
   private static final Duration SUBMIT_TIMEOUT = Duration.ofSeconds(60);
 
-  private final RestClusterClient<?> client;
+  private final ClusterConnection connection;
   private final String address;
   private final Set<String> checkpointsRequested = ConcurrentHashMap.newKeySet();
   private final Map<String, FailureHistory> histories = new ConcurrentHashMap<>();
@@ -75,35 +68,14 @@ public final class RestCluster implements Cluster, JobSubmitter {
   private volatile TaskListing listing = new TaskListing(System.nanoTime(), Map.of());
 
   public RestCluster(Configuration flink) {
-    Configuration config = new Configuration(flink);
-    if (!config.contains(DeploymentOptions.TARGET)) {
-      config.set(DeploymentOptions.TARGET, "remote");
-    }
-    // Callers decide whether to try again; a hidden retry would only delay the news.
-    config.set(RestOptions.RETRY_MAX_ATTEMPTS, 0);
-    client =
-        connect(new DefaultClusterClientServiceLoader().getClusterClientFactory(config), config);
-    address = client.getWebInterfaceURL();
-  }
-
-  private static <T> RestClusterClient<T> connect(
-      ClusterClientFactory<T> factory, Configuration config) {
-    try (ClusterDescriptor<T> descriptor = factory.createClusterDescriptor(config)) {
-      return (RestClusterClient<T>)
-          descriptor.retrieve(factory.getClusterId(config)).getClusterClient();
-    } catch (ClusterRetrieveException | RuntimeException e) {
-      throw new StreamQException(
-          StreamQException.Code.INVALID,
-          "Cannot find the Flink session cluster. Set rest.address and rest.port. "
-              + Failures.describe(e),
-          e);
-    }
+    connection = new ClusterConnection(flink);
+    address = connection.client().getWebInterfaceURL();
   }
 
   @Override
   public boolean submit(StreamGraph job) {
     try {
-      await(client.submitJob(job), SUBMIT_TIMEOUT);
+      await(connection.client().submitJob(job), SUBMIT_TIMEOUT);
       return true;
     } catch (Refused e) {
       if (e.mentions("DuplicateJobSubmissionException")
@@ -157,7 +129,9 @@ public final class RestCluster implements Cluster, JobSubmitter {
     try {
       // Only this route tells a job that is gone from one whose JobMaster is slow to answer.
       JobView.State state =
-          state(jobId, await(client.getJobStatus(JobID.fromHexString(jobId)), REQUEST_TIMEOUT));
+          state(
+              jobId,
+              await(connection.client().getJobStatus(JobID.fromHexString(jobId)), REQUEST_TIMEOUT));
       return new JobView(state, failures(jobId, state));
     } catch (Refused e) {
       // Flink sends this with status 500, and a bare 404 may come from any proxy on the way.
@@ -226,7 +200,8 @@ public final class RestCluster implements Cluster, JobSubmitter {
   public void requestCheckpoint(String jobId) {
     if (checkpointsRequested.add(jobId)) {
       var unused =
-          client
+          connection
+              .client()
               .triggerCheckpoint(JobID.fromHexString(jobId), CheckpointType.CONFIGURED)
               .whenComplete((id, failure) -> checkpointsRequested.remove(jobId));
     }
@@ -235,7 +210,9 @@ public final class RestCluster implements Cluster, JobSubmitter {
   @Override
   public boolean checkpoint(String jobId, Duration timeout) {
     return succeeds(
-        client.triggerCheckpoint(JobID.fromHexString(jobId), CheckpointType.CONFIGURED),
+        connection
+            .client()
+            .triggerCheckpoint(JobID.fromHexString(jobId), CheckpointType.CONFIGURED),
         timeout,
         "checkpoint " + jobId);
   }
@@ -243,8 +220,10 @@ public final class RestCluster implements Cluster, JobSubmitter {
   @Override
   public boolean stop(String jobId, String directory, Duration timeout) {
     return succeeds(
-        client.stopWithSavepoint(
-            JobID.fromHexString(jobId), false, directory, SavepointFormatType.NATIVE),
+        connection
+            .client()
+            .stopWithSavepoint(
+                JobID.fromHexString(jobId), false, directory, SavepointFormatType.NATIVE),
         timeout,
         "stop " + jobId);
   }
@@ -256,7 +235,7 @@ public final class RestCluster implements Cluster, JobSubmitter {
   public List<byte[]> accumulated(String jobId, String name) {
     try {
       List<byte[]> elements =
-          await(client.requestJobResult(JobID.fromHexString(jobId)), REQUEST_TIMEOUT)
+          await(connection.client().requestJobResult(JobID.fromHexString(jobId)), REQUEST_TIMEOUT)
               .toJobExecutionResult(RestCluster.class.getClassLoader())
               .getAccumulatorResult(name);
       return requireNonNullElse(elements, List.of());
@@ -269,7 +248,7 @@ public final class RestCluster implements Cluster, JobSubmitter {
   @Override
   public void cancel(String jobId) {
     try {
-      await(client.cancel(JobID.fromHexString(jobId)), REQUEST_TIMEOUT);
+      await(connection.client().cancel(JobID.fromHexString(jobId)), REQUEST_TIMEOUT);
     } catch (Refused e) {
       LOG.debug("Job {} has ended or is gone already", jobId, e);
     }
@@ -286,7 +265,7 @@ public final class RestCluster implements Cluster, JobSubmitter {
     try {
       return Optional.of(
           await(
-              client.sendRequest(route, parameters, EmptyRequestBody.getInstance()),
+              connection.client().sendRequest(route, parameters, EmptyRequestBody.getInstance()),
               REQUEST_TIMEOUT));
     } catch (Refused e) {
       LOG.debug("The cluster refused {}", route.getTargetRestEndpointURL(), e);
@@ -318,10 +297,12 @@ public final class RestCluster implements Cluster, JobSubmitter {
     long askedAt = System.nanoTime();
     MultipleJobsDetails jobs =
         await(
-            client.sendRequest(
-                JobsOverviewHeaders.getInstance(),
-                EmptyMessageParameters.getInstance(),
-                EmptyRequestBody.getInstance()),
+            connection
+                .client()
+                .sendRequest(
+                    JobsOverviewHeaders.getInstance(),
+                    EmptyMessageParameters.getInstance(),
+                    EmptyRequestBody.getInstance()),
             REQUEST_TIMEOUT);
     TaskListing fresh =
         new TaskListing(
@@ -348,7 +329,10 @@ public final class RestCluster implements Cluster, JobSubmitter {
       return state != JobView.State.FAILED
           ? List.of()
           : FailureTraces.ofResult(
-              await(client.requestJobResult(JobID.fromHexString(jobId)), REQUEST_TIMEOUT), jobId);
+              await(
+                  connection.client().requestJobResult(JobID.fromHexString(jobId)),
+                  REQUEST_TIMEOUT),
+              jobId);
     }
     FailureHistory history = histories.get(jobId);
     if (history == null || !history.isCurrentFor(state)) {
@@ -359,10 +343,12 @@ public final class RestCluster implements Cluster, JobSubmitter {
               jobId,
               state,
               await(
-                  client.sendRequest(
-                      JobExceptionsHeaders.getInstance(),
-                      parameters,
-                      EmptyRequestBody.getInstance()),
+                  connection
+                      .client()
+                      .sendRequest(
+                          JobExceptionsHeaders.getInstance(),
+                          parameters,
+                          EmptyRequestBody.getInstance()),
                   REQUEST_TIMEOUT));
       histories.put(jobId, history);
     }
@@ -389,6 +375,9 @@ public final class RestCluster implements Cluster, JobSubmitter {
       if (refusal != null && refusal.getHttpResponseStatus().code() != 503) {
         throw new Refused(refusal);
       }
+      if (ExceptionUtils.findThrowable(e, TimeoutException.class).isPresent()) {
+        connection.foundNoLeader();
+      }
       throw new ClusterUnreachableException(address, e);
     } catch (TimeoutException e) {
       answer.cancel(true);
@@ -401,7 +390,7 @@ public final class RestCluster implements Cluster, JobSubmitter {
 
   @Override
   public void close() {
-    client.close();
+    connection.close();
   }
 
   /** The cluster answered, with an error. */
