@@ -359,6 +359,15 @@ final class Expressions {
     }
 
     @Override
+    public Optional<CallSite> asCall(String function) {
+      Definitions.Deferred resolved = scope.definitions().resolve(expr, budget);
+      return resolved.value() instanceof Expr.Call call && call.calls(function)
+          ? Optional.of(
+              site(function, call.arguments(), scope.with(resolved.visible()), call.position()))
+          : Optional.empty();
+    }
+
+    @Override
     public Expression.Lambda lambda(List<Type> parameters) {
       List<Integer> ids = new ArrayList<>();
       List<Expression> values = new ArrayList<>();

@@ -11,14 +11,19 @@ import dev.streamq.yql.value.Kind;
 import dev.streamq.yql.value.Scalars;
 import dev.streamq.yql.value.Texts;
 import dev.streamq.yql.value.Type;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
-/** The functions that make a type, which can stand wherever a function takes one. */
+/**
+ * The functions that make a type, which can stand wherever a function takes one. Every type is
+ * known at compile time, so the handle of a type is that type.
+ */
 final class TypeCalls {
   private static final Map<String, Function<CallSite, Type>> MAKERS =
       new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
@@ -44,6 +49,19 @@ final class TypeCalls {
                 site.expect(2, 2),
                 Kind.STRUCT,
                 type(site, 0).names().indexOf(site.constantText(1))));
+    MAKERS.put("TypeHandle", site -> type(site.expect(1, 1), 0));
+    MAKERS.put("EvaluateType", site -> type(site.expect(1, 1), 0));
+    Stream.of("ParseType", "OptionalType", "ListType", "DictType")
+        .forEach(name -> MAKERS.put(name + "Handle", MAKERS.get(name)));
+    MAKERS.put(
+        "NullTypeHandle",
+        site -> {
+          site.expect(0, 0);
+          return Type.NULL;
+        });
+    MAKERS.put("DataTypeHandle", site -> data(items(site)));
+    MAKERS.put("TupleTypeHandle", site -> Type.tuple(types(items(site))));
+    MAKERS.put("StructTypeHandle", site -> struct(items(site)));
   }
 
   private TypeCalls() {}
@@ -62,6 +80,34 @@ final class TypeCalls {
 
   private static List<Type> types(CallSite site) {
     return IntStream.range(0, site.count()).mapToObj(i -> type(site, i)).toList();
+  }
+
+  private static CallSite items(CallSite site) {
+    return site.expect(1, 1)
+        .argument(0)
+        .asCall("AsList")
+        .orElseThrow(
+            () -> site.refuse(0, site.function() + " needs a list that is written out, as [a, b]."))
+        .expect(0, Definition.MANY);
+  }
+
+  private static Type struct(CallSite members) {
+    List<String> names = new ArrayList<>();
+    List<Type> types = new ArrayList<>();
+    for (int i = 0; i < members.count(); i++) {
+      CallSite member = members.argument(i).asCall("AsStruct").orElse(null);
+      List<String> parts = member == null ? List.of() : Containers.memberNames(member);
+      if (member == null || !Set.copyOf(parts).equals(Set.of("Name", "Type"))) {
+        throw members.refuse(i, "Write each member as <|Name: \"a\", Type: handle|>.");
+      }
+      String name = member.constantText(parts.indexOf("Name"));
+      if (names.contains(name)) {
+        throw members.refuse(i, "Two members are named " + Texts.quote(name) + ".");
+      }
+      names.add(name);
+      types.add(type(member, parts.indexOf("Type")));
+    }
+    return Type.struct(names, types);
   }
 
   private static Type parsed(CallSite site, String text) {

@@ -29,6 +29,9 @@ public final class CallSite {
 
     Type type();
 
+    /** The call that it is written as, if that is a call of {@code function}. */
+    Optional<CallSite> asCall(String function);
+
     Expression.Lambda lambda(List<Type> parameters);
 
     /** The result of calling it, as a function, with these values. */

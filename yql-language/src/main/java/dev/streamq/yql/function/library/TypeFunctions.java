@@ -22,12 +22,9 @@ public final class TypeFunctions {
   private TypeFunctions() {}
 
   public static void define(Library library) {
-    library
-        .function("FormatType")
-        .expands(
-            site ->
-                Expression.Constant.of(
-                    Type.STRING, Texts.bytes(text(site.expect(1, 1).argument(0).type()))));
+    library.function("FormatType").expands(site -> constant(text(onlyType(site))));
+    library.function("TypeKind").expands(site -> constant(kindOf(onlyType(site))));
+    library.function("DataTypeComponents").expands(TypeFunctions::components);
     library
         .function("EnsureType")
         .expands(
@@ -67,6 +64,33 @@ public final class TypeFunctions {
                       site.argument(1).call(members.subList(0, 1)),
                       members.subList(1, members.size()));
             });
+  }
+
+  private static Type onlyType(CallSite site) {
+    return site.expect(1, 1).argument(0).type();
+  }
+
+  private static Expression constant(String text) {
+    return Expression.Constant.of(Type.STRING, Texts.bytes(text));
+  }
+
+  private static String kindOf(Type type) {
+    if (type.optional()) {
+      return "Optional";
+    }
+    return type.kind().isContainer() || type.kind() == Kind.NULL ? type.kind().title() : "Data";
+  }
+
+  private static Expression components(CallSite site) {
+    Type type = onlyType(site);
+    if (!kindOf(type).equals("Data")) {
+      throw site.refuse(0, "DataTypeComponents needs a type such as Int32, not " + type + ".");
+    }
+    Stream<String> parts =
+        type.kind() == Kind.DECIMAL
+            ? Stream.of("Decimal", String.valueOf(type.precision()), String.valueOf(type.scale()))
+            : Stream.of(type.toString());
+    return Containers.list(site, parts.map(TypeFunctions::constant).toList());
   }
 
   /** As YDB writes it, with the members of a Struct sorted. */
