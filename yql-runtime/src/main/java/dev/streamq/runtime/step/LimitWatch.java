@@ -32,13 +32,18 @@ public record LimitWatch(String jobId, Set<Set<Integer>> own, Set<Set<Integer>> 
 
   /** Whether each row that the plan writes has passed a LIMIT. */
   public static boolean ends(YqlPlan plan) {
-    return !allWays(plan, ways(plan)).contains(Set.<Integer>of());
+    return allHaveLimits(allWays(plan, ways(plan)));
   }
 
   /** Null unless the plan {@link #ends}. */
   public static @Nullable LimitWatch of(String jobId, YqlPlan plan, int scan) {
     List<Set<Set<Integer>>> ways = ways(plan);
-    return ends(plan) ? new LimitWatch(jobId, ways.get(scan), allWays(plan, ways)) : null;
+    Set<Set<Integer>> all = allWays(plan, ways);
+    return allHaveLimits(all) ? new LimitWatch(jobId, ways.get(scan), all) : null;
+  }
+
+  private static boolean allHaveLimits(Set<Set<Integer>> ways) {
+    return !ways.contains(Set.<Integer>of());
   }
 
   private static Set<Set<Integer>> allWays(YqlPlan plan, List<Set<Set<Integer>>> ways) {

@@ -10,6 +10,7 @@ import dev.streamq.yql.plan.Expression;
 import dev.streamq.yql.value.Kind;
 import dev.streamq.yql.value.Type;
 import java.util.function.LongBinaryOperator;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The functions on single bits and bytes of an integer. Bit 0 is the lowest. */
@@ -62,12 +63,7 @@ public final class BitFunctions {
 
   private static void change(Definition function, LongBinaryOperator change) {
     function
-        .checks(
-            site ->
-                site.call(
-                    site.expect(2, 2).typeOf(0),
-                    site.such(0, type -> type.kind().isInteger(), "an integer"),
-                    site.as(1, Type.INT64)))
+        .checks(site -> checkWithBitNumber(site, Kind::isInteger, "an integer"))
         .binds(
             operands ->
                 operands.strict(
@@ -76,6 +72,13 @@ public final class BitFunctions {
                             .kind(0)
                             .wrap(
                                 change.applyAsLong(args.integer(0), bit(args, operands.kind(0))))));
+  }
+
+  private static Expression checkWithBitNumber(CallSite site, Predicate<Kind> test, String wanted) {
+    return site.call(
+        site.expect(2, 2).typeOf(0),
+        site.such(0, type -> test.test(type.kind()), wanted),
+        site.as(1, Type.INT64));
   }
 
   private static @Nullable Boolean testBit(byte[] bytes, long bit) {
@@ -99,12 +102,7 @@ public final class BitFunctions {
 
   private static void rotation(Definition operator, int direction) {
     operator
-        .checks(
-            site ->
-                site.call(
-                    site.expect(2, 2).typeOf(0),
-                    site.such(0, type -> type.kind().isUnsigned(), "an unsigned integer"),
-                    site.as(1, Type.INT64)))
+        .checks(site -> checkWithBitNumber(site, Kind::isUnsigned, "an unsigned integer"))
         .binds(
             operands ->
                 operands.strict(

@@ -11,6 +11,7 @@ import dev.streamq.yql.plan.Expression;
 import dev.streamq.yql.value.Kind;
 import dev.streamq.yql.value.Texts;
 import dev.streamq.yql.value.Type;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -150,24 +151,19 @@ public final class TypeFunctions {
             i, "StaticZip needs Structs with the same names, or Tuples of one length.");
       }
     }
-    return like(
-        shape,
-        IntStream.range(0, shape.items().size())
-            .mapToObj(
-                member ->
-                    Containers.tuple(
-                        IntStream.range(0, site.count())
-                            .mapToObj(
-                                i ->
-                                    all.get(i)
-                                        .get(
-                                            shape.names().isEmpty()
-                                                ? member
-                                                : site.typeOf(i)
-                                                    .names()
-                                                    .indexOf(shape.names().get(member))))
-                            .toList()))
-            .toList());
+    List<Expression> tuples = new ArrayList<>();
+    for (int member = 0; member < shape.items().size(); member++) {
+      List<Expression> items = new ArrayList<>();
+      for (int i = 0; i < site.count(); i++) {
+        int place =
+            shape.names().isEmpty()
+                ? member
+                : site.typeOf(i).names().indexOf(shape.names().get(member));
+        items.add(all.get(i).get(place));
+      }
+      tuples.add(Containers.tuple(items));
+    }
+    return like(shape, tuples);
   }
 
   private static Expression fold(CallSite site, Expression start, List<Expression> members) {
