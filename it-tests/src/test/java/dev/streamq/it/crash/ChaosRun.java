@@ -14,7 +14,6 @@ import dev.streamq.error.StreamQException;
 import dev.streamq.it.harness.Kafka;
 import dev.streamq.it.harness.TestBed;
 import dev.streamq.it.harness.Workspace;
-import java.time.Duration;
 import java.time.LocalTime;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -64,7 +63,6 @@ abstract class ChaosRun {
    */
   private static final String NEVER_IDLE = "'table.exec.source.idle-timeout' = '1 d', ";
 
-  private static final Duration RECOVERY = Duration.ofMinutes(4);
   private static final Executor OWN_THREAD = task -> new Thread(task).start();
 
   private final Random random = new Random(SEED);
@@ -201,7 +199,6 @@ abstract class ChaosRun {
     log("statements over");
 
     eventually(
-        RECOVERY,
         () ->
             assertThat(show())
                 .hasSize(QUERIES.size())
@@ -409,7 +406,6 @@ abstract class ChaosRun {
     List<String> input = kafka.values("in");
 
     eventually(
-        RECOVERY,
         () ->
             assertThat(system.run("SHOW STREAMING QUERIES"))
                 .allSatisfy(

@@ -19,7 +19,6 @@ import dev.streamq.standalone.embedded.Ports;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -84,15 +83,12 @@ class S3Test {
       try (Child gateway = cluster.startGateway(gatewayPort, endpoint)) {
         Sql sql = FlinkProcesses.connect(gateway, gatewayPort);
         eventually(
-            Duration.ofMinutes(2),
             () ->
                 assertThat(sql.show("$q").get("last_error"))
                     .containsIgnoringCase("authentication failed"));
         Files.writeString(directory.resolve("scram"), "another");
         kafka.send("in", "a,2000");
-        eventually(
-            Duration.ofMinutes(2),
-            () -> assertThat(kafka.values("hops")).containsExactly("a,2000,3"));
+        eventually(() -> assertThat(kafka.values("hops")).containsExactly("a,2000,3"));
         eventually(
             () ->
                 assertThat(store.files())

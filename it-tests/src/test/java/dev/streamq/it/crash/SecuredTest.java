@@ -30,7 +30,6 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
@@ -168,9 +167,7 @@ class SecuredTest {
         .containsIgnoringCase("authentication failed")
         .doesNotContain(MARKER);
     Files.writeString(SECRETS.resolve("scram"), MARKER + "-rotated");
-    eventually(
-        Duration.ofMinutes(2),
-        () -> assertThat(broker.kafka.values("b")).containsExactly("before", "meanwhile"));
+    eventually(() -> assertThat(broker.kafka.values("b")).containsExactly("before", "meanwhile"));
 
     for (String statement :
         List.of(

@@ -8,7 +8,6 @@ import dev.streamq.connector.transaction.TransactionAdmin;
 import dev.streamq.it.harness.BrokerCluster;
 import dev.streamq.it.harness.Kafka;
 import dev.streamq.it.harness.Workspace;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.admin.NewTopic;
@@ -37,14 +36,12 @@ class UnfinishedTransactionTest {
       brokers.broker(ONLY_REPLICA).close();
 
       eventually(
-          Duration.ofMinutes(2),
           () ->
               assertThatThrownBy(() -> transactions.fence(List.of(ID)))
                   .hasMessageContainingAll("yet to finish the transaction " + ID, "PrepareAbort"));
 
       brokers.start(ONLY_REPLICA);
       eventually(
-          Duration.ofMinutes(2),
           () -> assertThatCode(() -> transactions.fence(List.of(ID))).doesNotThrowAnyException());
     }
   }

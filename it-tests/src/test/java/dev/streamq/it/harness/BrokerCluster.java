@@ -11,7 +11,6 @@ import java.io.OutputStream;
 import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -119,7 +118,6 @@ public final class BrokerCluster implements AutoCloseable {
   public BrokerCluster awaitReady() {
     try (Kafka kafka = new Kafka(address())) {
       eventually(
-          Duration.ofMinutes(3),
           () ->
               assertThatCode(
                       () -> {

@@ -5,7 +5,10 @@ import org.awaitility.Awaitility;
 
 /** Waits on a condition. The timeout only bounds a test that has failed. */
 public final class Eventually {
-  private static final Duration TIMEOUT = Duration.ofSeconds(60);
+  /**
+   * Beside a chaos test, which fills two cores by itself, a JVM can take over a minute to start.
+   */
+  private static final Duration TIMEOUT = Duration.ofMinutes(4);
 
   private Eventually() {}
 

@@ -11,7 +11,6 @@ import java.io.File;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -87,7 +86,6 @@ public final class FlinkProcesses implements AutoCloseable {
         rest.bind-address: 127.0.0.1
         rest.port: %d
         cluster.registration.error-delay: 1s
-        cluster.registration.max-timeout: 2s
         """
                         .formatted(Ports.free(), slots, restPort)
                     + settings));
@@ -127,7 +125,16 @@ public final class FlinkProcesses implements AutoCloseable {
 
   public FlinkProcesses awaitReady() {
     eventually(
-        () -> assertThat(flink().taskManagers()).isGreaterThanOrEqualTo(taskManagers.size()));
+        () ->
+            assertThat(flink().taskManagers())
+                .as(
+                    () ->
+                        "TaskManagers, of which these have ended: "
+                            + taskManagers.stream()
+                                .filter(child -> !child.isAlive())
+                                .map(Child::output)
+                                .toList())
+                .isGreaterThanOrEqualTo(taskManagers.size()));
     return this;
   }
 
@@ -204,7 +211,6 @@ public final class FlinkProcesses implements AutoCloseable {
   public static Sql connect(Child gateway, int port) {
     URI address = URI.create("http://" + Ports.HOST + ":" + port);
     eventually(
-        Duration.ofMinutes(2),
         () -> {
           gateway.requireAlive();
           assertThatCode(() -> new Sql(address, "").close())

@@ -3,7 +3,6 @@ package dev.streamq.it.harness;
 import static dev.streamq.it.harness.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.time.Duration;
 import java.util.Random;
 import java.util.function.Supplier;
 
@@ -41,7 +40,7 @@ final class Supervised {
   synchronized void restart() {
     Child old = current.get();
     old.signal("TERM");
-    eventually(Duration.ofMinutes(2), () -> assertThat(old.isAlive()).isFalse());
+    eventually(() -> assertThat(old.isAlive()).isFalse());
     start.run();
   }
 
