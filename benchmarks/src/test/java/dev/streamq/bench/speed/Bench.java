@@ -27,7 +27,8 @@ public final class Bench implements Callable<Integer> {
 
   @Option(
       names = "--quick",
-      description = "Only copy, filter, reshape and hop, on StreamQ, stock Flink and tuned Flink.")
+      description =
+          "Only copy, filter, reshape and hop, on StreamQ, stock Flink, tuned Flink and the bare loop.")
   boolean quick;
 
   @Option(names = "--json", paramLabel = "FILE", description = "Write the figures there.")
@@ -110,7 +111,7 @@ public final class Bench implements Callable<Integer> {
 
   private void measure(Workload workload, BenchSetup setup) throws Exception {
     List<Contender> wanted =
-        requireNonNullElse(contenders, quick ? Workloads.THREE : workload.contenders());
+        requireNonNullElse(contenders, quick ? Workloads.QUICK_CONTENDERS : workload.contenders());
     for (int run = 0; run < runs; run++) {
       setup
           .measure(workload, workload.contenders().stream().filter(wanted::contains).toList())

@@ -63,7 +63,11 @@ record Dataset(int messages, int auctions, int partitions, boolean keyed, Style 
     SHUFFLED_KEYS,
     LZ4,
     HOT_KEY,
-    AVRO
+    AVRO,
+    /** See {@link NestedBids}. */
+    NESTED,
+    /** See {@link WideBids}. */
+    WIDE
   }
 
   String topic() {
@@ -92,6 +96,9 @@ record Dataset(int messages, int auctions, int partitions, boolean keyed, Style 
   }
 
   byte[] json(Bid bid) {
+    if (style == Style.NESTED) {
+      return NestedBids.json(bid).getBytes(UTF_8);
+    }
     String[] members = {
       "\"id\":" + bid.id(),
       "\"auction\":" + bid.auction(),
@@ -105,7 +112,11 @@ record Dataset(int messages, int auctions, int partitions, boolean keyed, Style 
     if (style == Style.SHUFFLED_KEYS) {
       Collections.shuffle(Arrays.asList(members), new Random(bid.price()));
     }
-    return ("{" + String.join(",", members) + "}").getBytes(UTF_8);
+    return ("{"
+            + String.join(",", members)
+            + (style == Style.WIDE ? WideBids.members(bid) : "")
+            + "}")
+        .getBytes(UTF_8);
   }
 
   private static byte[] avro(Bid bid, int schemaId) {

@@ -3,6 +3,10 @@ package dev.streamq.bench.speed;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.Map;
 
 /** Computes a workload's output from the bids themselves, with no parser, broker or engine. */
 final class Expected {
@@ -13,6 +17,10 @@ final class Expected {
     Dataset data = workload.data();
     if (workload.shape() == Shape.HOP) {
       windows(workload, tally);
+      return tally;
+    }
+    if (workload.shape() == Shape.INTERVAL_JOIN) {
+      pairs(data, tally);
       return tally;
     }
     for (int id = 0; id < data.messages(); id++) {
@@ -37,7 +45,11 @@ final class Expected {
                     + bid.time()
                     + "}")
                 .getBytes(UTF_8));
-      } else if (bid.auction() % 100 == 0) {
+      } else if (workload.shape() == Shape.EXTRACT) {
+        if (bid.auction() % 10 == 0) {
+          tally.add(NestedBids.extracted(bid).getBytes(UTF_8));
+        }
+      } else if (workload.shape() == Shape.DEDUPLICATE ? id % 8 < 4 : bid.auction() % 100 == 0) {
         tally.add(
             ("{\"id\":" + id + ",\"auction\":" + bid.auction() + ",\"price\":" + bid.price() + "}")
                 .getBytes(UTF_8));
@@ -73,6 +85,26 @@ final class Expected {
                   .getBytes(UTF_8));
         }
       }
+    }
+  }
+
+  private static void pairs(Dataset data, Tally tally) {
+    Map<Long, Deque<Bid>> recent = new HashMap<>();
+    for (int id = 0; id < data.messages(); id++) {
+      Bid bid = data.bid(id);
+      Deque<Bid> earlier = recent.computeIfAbsent(bid.auction(), any -> new ArrayDeque<>());
+      earlier.removeIf(other -> other.id() < bid.id() - Dataset.STEP);
+      for (Bid other : earlier) {
+        pair(bid, other, tally);
+        pair(other, bid, tally);
+      }
+      earlier.add(bid);
+    }
+  }
+
+  private static void pair(Bid bid, Bid other, Tally tally) {
+    if (other.time() <= bid.time() && other.time() >= bid.time() - 500) {
+      tally.add(("{\"id\":" + bid.id() + ",\"rival\":" + other.id() + "}").getBytes(UTF_8));
     }
   }
 

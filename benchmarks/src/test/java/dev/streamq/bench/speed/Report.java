@@ -64,7 +64,9 @@ final class Report {
     workloads.forEach(
         (workload, contenders) -> {
           Map<Contender, Double> cpu = cpu(workload);
-          Double own = cpu.remove(Contender.STREAMQ);
+          Double own =
+              cpu.remove(
+                  cpu.containsKey(Contender.STREAMQ) ? Contender.STREAMQ : Contender.STREAMQ_SQL);
           if (own != null && !cpu.isEmpty()) {
             lines.add(
                 String.format(Locale.ROOT, "%-22s", workload)

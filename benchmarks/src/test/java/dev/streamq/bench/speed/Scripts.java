@@ -43,14 +43,8 @@ final class Scripts {
 
   private static String yql(Assignment job) {
     String bids =
-        """
-        `%s` WITH (FORMAT = %s, SCHEMA (
-          id Int64, auction Int64, bidder Int64, price Int64, channel String, url String, dateTime %s))
-        """
-            .formatted(
-                job.input(),
-                job.readsAvro() ? "avro" : "json_each_row",
-                hasIsoTimes(job) ? "Timestamp" : "Int64");
+        "`%s` WITH (FORMAT = %s, SCHEMA (%s))"
+            .formatted(job.input(), job.readsAvro() ? "avro" : "json_each_row", schema(job));
     return switch (job.workload().shape()) {
       case COPY -> "SELECT * FROM `" + job.input() + "`";
       case FILTER -> "SELECT id, auction, price FROM " + bids + " WHERE auction % 100 = 0";
@@ -63,7 +57,22 @@ final class Scripts {
           GROUP BY auction, HOP(DateTime::FromMilliseconds(CAST(dateTime AS Uint64)), "PT5S", "PT%dS", "PT5S")
           """
               .formatted(bids, job.workload().windowSeconds());
+      case EXTRACT ->
+          "SELECT id, bidder.address.city AS city, note FROM " + bids + " WHERE auction % 10 = 0";
+      case DEDUPLICATE, INTERVAL_JOIN ->
+          throw new IllegalArgumentException("Only Flink SQL has that.");
     };
+  }
+
+  private static String schema(Assignment job) {
+    Dataset.Style style = job.workload().data().style();
+    return style == Dataset.Style.NESTED
+        ? NestedBids.YQL
+        : "id Int64, auction Int64, bidder Int64, price Int64, channel String, url String, dateTime "
+            + (hasIsoTimes(job) ? "Timestamp" : "Int64")
+            + (style == Dataset.Style.WIDE
+                ? WideBids.columns("Int64", "String", "Double", "Bool")
+                : "");
   }
 
   static String insert(Workload workload) {
@@ -80,6 +89,20 @@ final class Scripts {
           GROUP BY window_start, window_end, auction
           """
                   .formatted(workload.windowSeconds() / 60);
+          case EXTRACT ->
+              "SELECT id, bidder.address.city, note FROM bids WHERE MOD(auction, 10) = 0";
+          case DEDUPLICATE ->
+              """
+          SELECT id, auction, price FROM (
+            SELECT *, ROW_NUMBER() OVER (PARTITION BY pair ORDER BY read_at) AS place
+            FROM (SELECT id, auction, price, read_at, id / 8 * 4 + MOD(id, 4) AS pair FROM bids))
+          WHERE place = 1
+          """;
+          case INTERVAL_JOIN ->
+              """
+          SELECT a.id, b.id FROM bids a JOIN bids b ON a.auction = b.auction AND a.id <> b.id
+            AND b.at_time BETWEEN a.at_time - INTERVAL '0.5' SECOND AND a.at_time
+          """;
         };
   }
 
@@ -88,15 +111,20 @@ final class Scripts {
     String results =
         switch (shape) {
           case COPY -> "message BYTES";
-          case FILTER -> "id BIGINT, auction BIGINT, price BIGINT";
+          case FILTER, DEDUPLICATE -> "id BIGINT, auction BIGINT, price BIGINT";
+          case EXTRACT -> "id BIGINT, city STRING, note STRING";
+          case INTERVAL_JOIN -> "id BIGINT, rival BIGINT";
           case RESHAPE ->
               "id BIGINT, auction BIGINT, bidder BIGINT, euros BIGINT, channel STRING, url STRING, `dateTime` BIGINT";
           case HOP -> "`until` TIMESTAMP(3), auction BIGINT, bids BIGINT, total BIGINT";
         };
     String time =
-        shape == Shape.HOP
-            ? ", at_time AS TO_TIMESTAMP_LTZ(`dateTime`, 3), WATERMARK FOR at_time AS at_time - INTERVAL '5' SECOND"
-            : "";
+        switch (shape) {
+          case HOP, INTERVAL_JOIN ->
+              ", at_time AS TO_TIMESTAMP_LTZ(`dateTime`, 3), WATERMARK FOR at_time AS at_time - INTERVAL '5' SECOND";
+          case DEDUPLICATE -> ", read_at AS PROCTIME()";
+          default -> "";
+        };
     return List.of(
         table(
             job,
@@ -120,13 +148,22 @@ final class Scripts {
     if (shape == Shape.COPY) {
       return "message BYTES";
     }
+    if (shape == Shape.EXTRACT) {
+      return isTuned(job) ? NestedBids.NEEDED_SQL : NestedBids.SQL;
+    }
+    if (isTuned(job) && shape == Shape.INTERVAL_JOIN) {
+      return "id BIGINT, auction BIGINT, `dateTime` BIGINT";
+    }
     if (isTuned(job) && shape != Shape.RESHAPE) {
       return "auction BIGINT, price BIGINT, "
           + (shape == Shape.HOP ? "`dateTime`" : "id")
           + " BIGINT";
     }
     return "id BIGINT, auction BIGINT, bidder BIGINT, price BIGINT, channel STRING, url STRING, `dateTime` "
-        + (hasIsoTimes(job) ? "TIMESTAMP_LTZ(3)" : "BIGINT");
+        + (hasIsoTimes(job) ? "TIMESTAMP_LTZ(3)" : "BIGINT")
+        + (job.workload().data().style() == Dataset.Style.WIDE
+            ? WideBids.columns("BIGINT", "STRING", "DOUBLE", "BOOLEAN")
+            : "");
   }
 
   private static String table(

@@ -9,5 +9,11 @@ enum Shape {
   /** Every bid, with a converted price. */
   RESHAPE,
   /** The number and the sum of each auction's bids, in windows that hop by 5 s. */
-  HOP
+  HOP,
+  /** A nested field and a long text of the bids on one auction in ten. */
+  EXTRACT,
+  /** The first of every two bids of a partition, found by a key that they share. */
+  DEDUPLICATE,
+  /** Each bid with the others on its auction in the half second up to it. */
+  INTERVAL_JOIN
 }

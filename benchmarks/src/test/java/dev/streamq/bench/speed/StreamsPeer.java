@@ -65,6 +65,8 @@ public final class StreamsPeer {
   private static KStream<byte[], byte[]> results(StreamsBuilder builder, Assignment job) {
     Consumed<byte[], byte[]> bytes = Consumed.with(BYTES, BYTES);
     return switch (job.workload().shape()) {
+      case EXTRACT, DEDUPLICATE, INTERVAL_JOIN ->
+          throw new IllegalArgumentException("This peer has no such query.");
       case COPY -> builder.stream(job.input(), bytes);
       case FILTER ->
           builder.stream(job.input(), bytes)

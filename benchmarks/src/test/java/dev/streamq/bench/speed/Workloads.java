@@ -16,7 +16,10 @@ import java.util.stream.Stream;
 /** Everything that is measured. */
 final class Workloads {
   static final List<String> QUICK = List.of("copy", "filter", "reshape", "hop");
-  static final List<Contender> THREE = List.of(STREAMQ, FLINK, FLINK_TUNED);
+  static final List<Contender> QUICK_CONTENDERS = List.of(STREAMQ, FLINK, FLINK_TUNED, BARE);
+
+  private static final List<Contender> THREE = List.of(STREAMQ, FLINK, FLINK_TUNED);
+  private static final List<Contender> IN_SQL = List.of(STREAMQ_SQL, FLINK, FLINK_TUNED);
 
   private static final int KEYS = 10_000;
   private static final int PARTITIONS = 4;
@@ -41,6 +44,7 @@ final class Workloads {
         Workload.of("copy", Shape.COPY, plain, Setting.USUAL, withSql),
         Workload.of("filter", Shape.FILTER, plain, Setting.USUAL, withSql),
         reshape,
+        Workload.of("deduplicate", Shape.DEDUPLICATE, plain, Setting.USUAL, IN_SQL),
         reshape
             .with(Setting.DEFAULT_INTERVAL)
             .varied("reshape_exactly_once", plain, Setting.EXACTLY_ONCE),
@@ -64,6 +68,19 @@ final class Workloads {
         Workload.of("latency", Shape.RESHAPE, plain, Setting.LATENCY, List.of(STREAMQ, FLINK)),
         filter("filter_iso_times", messages, Style.ISO_TIMES),
         filter("filter_shuffled_keys", messages, Style.SHUFFLED_KEYS),
+        filter("filter_wide", messages / 2, Style.WIDE),
+        Workload.of(
+            "extract_nested",
+            Shape.EXTRACT,
+            styled(messages / 2, Style.NESTED),
+            Setting.USUAL,
+            THREE),
+        Workload.of(
+            "interval_join",
+            Shape.INTERVAL_JOIN,
+            styled(messages / 4, Style.PLAIN),
+            Setting.USUAL,
+            IN_SQL),
         filter("filter_avro", messages, Style.AVRO),
         Workload.of(
             "hop_avro",

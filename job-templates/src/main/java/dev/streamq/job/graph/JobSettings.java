@@ -6,7 +6,6 @@ import dev.streamq.job.options.QueryOptions;
 import dev.streamq.job.state.checkpoint.Progress;
 import dev.streamq.yql.plan.FlinkSqlPlan;
 import dev.streamq.yql.plan.QueryPlan;
-import dev.streamq.yql.plan.YqlPlan;
 import java.time.Duration;
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.configuration.CheckpointingOptions;
@@ -49,18 +48,19 @@ final class JobSettings {
     config.set(
         RestartStrategyOptions.RESTART_STRATEGY_EXPONENTIAL_DELAY_RESET_BACKOFF_THRESHOLD,
         Duration.ofMinutes(2));
-    if (spec.plan().body() instanceof YqlPlan) {
+    // A user's function in Flink SQL might change an argument that another operator still reads.
+    if (!(spec.plan().body() instanceof FlinkSqlPlan sql && sql.mayCallUsersCode())) {
       config.set(PipelineOptions.OBJECT_REUSE, true);
-      // Bloom filters pay off, since each checkpoint adds a RocksDB file and windows only look up
-      // single keys.
-      config.setString("state.backend.rocksdb.use-bloom-filter", "true");
     }
+    // Bloom filters pay off, since each checkpoint adds a RocksDB file and most reads are of one
+    // key.
+    config.setString("state.backend.rocksdb.use-bloom-filter", "true");
     spec.options().flinkKeys().forEach(config::setString);
 
-    if (spec.plan().body() instanceof FlinkSqlPlan) {
-      // A table's rows can leave their reader's task only once they are unpacked.
-      config.set(PipelineOptions.OPERATOR_CHAINING, true);
-    }
+    // Rows can leave their reader's task only once they are unpacked.
+    config.set(PipelineOptions.OPERATOR_CHAINING, true);
+    config.set(
+        PipelineOptions.OPERATOR_CHAINING_CHAIN_OPERATORS_WITH_DIFFERENT_MAX_PARALLELISM, true);
     config.set(CoreOptions.DEFAULT_PARALLELISM, parallelism(cluster, spec.plan(), spec.options()));
     config.set(PipelineOptions.NAME, spec.name());
     config.set(ExecutionOptions.RUNTIME_MODE, RuntimeExecutionMode.STREAMING);

@@ -201,7 +201,7 @@ final class YqlOperators {
               replay == null ? Cut.NONE : replay.cutOfWindow(node));
       return rowsOf(
           run(input(node).then(stage))
-              .transform("Batches", RowBatcher.BATCHES, new RowBatcher())
+              .transform("Batches", RowBatcher.BATCHES, new RowBatcher(window))
               .keyBy(batch -> batch.f0, BasicTypeInfo.STRING_TYPE_INFO)
               .transform(
                   "Window",
@@ -292,13 +292,14 @@ final class YqlOperators {
     TableMessages table = stored == null ? null : TableMessages.of(stored, properties, classLoader);
     MessageRows decoder =
         new MessageRows(
-            tasks.get(node),
-            spec.plan().firstInputOf(index),
-            new MessageRows.Bounds(
-                WantedPartitions.of(body, node),
-                bindings.purpose().warmsUp() ? null : LimitWatch.of(spec.jobId(), body, node)),
-            table,
-            bindings.registry(read.cluster(), scan.decoding().needsRegistry()));
+                tasks.get(node),
+                spec.plan().firstInputOf(index),
+                new MessageRows.Bounds(
+                    WantedPartitions.of(body, node),
+                    bindings.purpose().warmsUp() ? null : LimitWatch.of(spec.jobId(), body, node)),
+                table,
+                bindings.registry(read.cluster(), scan.decoding().needsRegistry()))
+            .leavingInPlace();
     TopicSource<Row> source =
         new TopicSource<>(
             bindings.bindRead(

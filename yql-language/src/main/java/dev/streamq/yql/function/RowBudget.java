@@ -45,7 +45,7 @@ public final class RowBudget {
     require(ValueCodec.weight(value, MAX_BYTES));
   }
 
-  static boolean mayBeLarge(Type type) {
+  public static boolean mayBeLarge(Type type) {
     return type.kind().isString() || type.kind().isDocument() || type.kind().isContainer();
   }
 

@@ -122,6 +122,11 @@ public enum Kind {
     return this != NULL && this != DECIMAL && !isContainer();
   }
 
+  /** Whether its values are Longs. */
+  public boolean isHeldAsLong() {
+    return isInteger() || isInstant() || isInterval();
+  }
+
   public boolean isContainer() {
     return compareTo(LIST) >= 0;
   }

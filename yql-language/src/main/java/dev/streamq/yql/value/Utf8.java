@@ -9,7 +9,9 @@ import java.util.Arrays;
 public final class Utf8 {
   private static final VarHandle WORDS =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
-  private static final long ONES = 0x0101010101010101L;
+
+  /** A 1 in each byte. */
+  public static final long ONES = 0x0101010101010101L;
 
   private Utf8() {}
 

@@ -14,6 +14,7 @@ import dev.streamq.yql.value.Kind;
 import dev.streamq.yql.value.Scalars;
 import dev.streamq.yql.value.TimeSpelling;
 import dev.streamq.yql.value.Type;
+import dev.streamq.yql.value.json.JsonSlots;
 import dev.streamq.yql.value.json.JsonText;
 import java.util.BitSet;
 import java.util.Map;
@@ -27,6 +28,16 @@ import org.jspecify.annotations.Nullable;
 public interface RowFormat {
   /** Throws {@link BadValueException}, perhaps after some rows, if anything would be misread. */
   void decode(byte[] message, Consumer<@Nullable Object[]> rows);
+
+  /** Where {@link #decodeInPlace} leaves a row; null if it never does. */
+  default @Nullable JsonSlots slots() {
+    return null;
+  }
+
+  /** Reads a usual message of one row. If it returns false, {@link #decode} must be called. */
+  default boolean decodeInPlace(byte[] message) {
+    return false;
+  }
 
   /**
    * Whether the messages so far, of which {@code row} is the latest, have had any of the declared

@@ -41,8 +41,7 @@ public final class TableRows implements MessageDecoder<Row> {
   private final MessageDecoder<RowData> table;
   private final WatermarkStrategy<RowData> watermarks;
   private final @Nullable TableClock clock;
-  private final int firstInput;
-  private final List<String> topics;
+  private final Origins origins;
   private transient @Nullable FunctionWithException<RowData, @Nullable Long, Exception> expression;
   private transient @Nullable TimeCheck check;
 
@@ -55,8 +54,7 @@ public final class TableRows implements MessageDecoder<Row> {
     this.table = read.decoder();
     this.watermarks = read.watermarks();
     this.clock = clock;
-    this.firstInput = firstInput;
-    this.topics = topics;
+    this.origins = new Origins(firstInput, topics);
   }
 
   @Override
@@ -78,7 +76,7 @@ public final class TableRows implements MessageDecoder<Row> {
       throws IOException {
     List<RowData> rows = new ArrayList<>(1);
     table.decode(message, new ListCollector<>(rows));
-    Origin origin = Origins.of(message, firstInput, topics);
+    Origin origin = origins.of(message);
     for (RowData row : rows) {
       out.collect(new Row(new Object[] {row}, timeOf(row, message.timestamp()), origin));
     }
@@ -104,7 +102,7 @@ public final class TableRows implements MessageDecoder<Row> {
 
   @Override
   public Row standIn(ConsumerRecord<byte[], byte[]> message, String reason) {
-    return Row.undecodable(Origins.of(message, firstInput, topics), reason);
+    return Row.undecodable(origins.of(message), reason);
   }
 
   @Override

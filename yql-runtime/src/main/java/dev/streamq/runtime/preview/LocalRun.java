@@ -15,6 +15,7 @@ import dev.streamq.runtime.step.join.Joiner;
 import dev.streamq.runtime.table.TableLookup;
 import dev.streamq.runtime.table.TableMessages;
 import dev.streamq.runtime.window.HopWindows;
+import dev.streamq.runtime.window.KeyWindows;
 import dev.streamq.runtime.window.WindowMemory;
 import dev.streamq.yql.plan.Operation;
 import dev.streamq.yql.plan.PlanVisitor;
@@ -223,7 +224,7 @@ public final class LocalRun implements AutoCloseable {
       HopWindows window =
           FunctionUtils.uncheckedSupplier(
                   () ->
-                      new HopWindows(
+                      new KeyWindows(
                           shape, new MemoryOnlyStore(), new WindowMemory(WINDOW_BYTES, null), next))
               .get();
       return new Running(

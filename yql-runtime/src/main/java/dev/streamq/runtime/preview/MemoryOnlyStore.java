@@ -3,6 +3,7 @@ package dev.streamq.runtime.preview;
 import dev.streamq.error.StreamQException;
 import dev.streamq.runtime.window.WindowStore;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A store that refuses all writes, so that a preview fails when its windows outgrow the heap. */
@@ -20,6 +21,11 @@ final class MemoryOnlyStore implements WindowStore {
   @Override
   public byte @Nullable [] get(String key) {
     return null;
+  }
+
+  @Override
+  public Stream<String> keys() {
+    return Stream.empty();
   }
 
   @Override

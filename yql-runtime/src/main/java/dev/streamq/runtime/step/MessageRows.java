@@ -7,20 +7,24 @@ import dev.streamq.runtime.format.RowFormat;
 import dev.streamq.runtime.format.UnmatchedRows;
 import dev.streamq.runtime.format.ValueReader;
 import dev.streamq.runtime.format.registry.RegistryAccess;
+import dev.streamq.runtime.row.InPlaceRows;
 import dev.streamq.runtime.row.Origins;
 import dev.streamq.runtime.row.RowInformation;
 import dev.streamq.runtime.row.TimeCheck;
+import dev.streamq.runtime.step.code.StepCode;
 import dev.streamq.runtime.table.TableMessages;
 import dev.streamq.yql.function.Evaluator;
 import dev.streamq.yql.function.library.TimeValues;
 import dev.streamq.yql.plan.MessageFormat;
 import dev.streamq.yql.plan.Operation;
 import dev.streamq.yql.value.BadValueException;
+import dev.streamq.yql.value.Type;
 import dev.streamq.yql.value.row.Origin;
 import dev.streamq.yql.value.row.Row;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.Arrays;
+import java.util.List;
 import java.util.function.Consumer;
 import org.apache.flink.api.common.serialization.DeserializationSchema;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
@@ -41,9 +45,10 @@ public final class MessageRows implements MessageDecoder<Row> {
   private static final long serialVersionUID = 1L;
 
   private final Task task;
-  private final int firstInput;
+  private final Origins origins;
   private final Bounds bounds;
   private final boolean raw;
+  private boolean generates;
   private final boolean skips;
   private final @Nullable TableMessages table;
   private final @Nullable RegistryAccess registry;
@@ -53,6 +58,11 @@ public final class MessageRows implements MessageDecoder<Row> {
   private transient @Nullable Evaluator time;
 
   private transient @Nullable TimeCheck check;
+
+  /** The values of each row that is left in place; null if none is. */
+  private transient Object @Nullable [] slots;
+
+  private transient @Nullable Evaluator timeInPlace;
 
   /** {@code table} is null unless the scan reads a catalog table. */
   public MessageRows(
@@ -65,10 +75,16 @@ public final class MessageRows implements MessageDecoder<Row> {
     this.bounds = bounds;
     Operation.Decoding decoding = ((Operation.Scan) task.operation()).decoding();
     this.task = task;
-    this.firstInput = firstInput;
+    this.origins = new Origins(firstInput, task.topics());
     this.raw = decoding.format() == MessageFormat.RAW;
     this.skips = decoding.skipsUndecodable();
     this.table = table;
+  }
+
+  /** Lets it make {@link InPlaceRows}, for a job in which a {@link StepFunction} follows. */
+  public MessageRows leavingInPlace() {
+    generates = true;
+    return this;
   }
 
   @Override
@@ -82,12 +98,19 @@ public final class MessageRows implements MessageDecoder<Row> {
     } else {
       table.open(context, task.used());
     }
+
+    Type inPlace = generates ? InPlaceRows.typeOf(scan) : null;
     if (scan.time() != null) {
       check = new TimeCheck(scan.time().readsClock());
-      time =
-          new NodeContext(task, context.getUserCodeClassLoader().asClassLoader(), null)
-              .evaluators()
-              .of(scan.time());
+      NodeContext own =
+          new NodeContext(task, context.getUserCodeClassLoader().asClassLoader(), null);
+      time = own.evaluators().of(scan.time());
+      if (inPlace != null && StepCode.canCompute(scan.expressions())) {
+        timeInPlace = StepCode.of(inPlace, List.of(), scan.time(), own);
+      }
+    }
+    if (inPlace != null) {
+      slots = new Object[] {requireNonNull(requireNonNull(format).slots())};
     }
   }
 
@@ -105,7 +128,7 @@ public final class MessageRows implements MessageDecoder<Row> {
   public @Nullable Row standIn(ConsumerRecord<byte[], byte[]> message, String reason) {
     return table != null && table.skipsUndecodable()
         ? null
-        : Row.undecodable(Origins.of(message, firstInput, task.topics()), reason);
+        : Row.undecodable(origins.of(message), reason);
   }
 
   @Override
@@ -116,7 +139,17 @@ public final class MessageRows implements MessageDecoder<Row> {
   @Override
   public void decode(ConsumerRecord<byte[], byte[]> message, Collector<Row> out)
       throws IOException {
-    Origin origin = Origins.of(message, firstInput, task.topics());
+    Origin origin = origins.of(message);
+    if (slots != null && requireNonNull(format).decodeInPlace(message.value())) {
+      requireNonNull(unmatched).add(true);
+      out.collect(timed(new Row(slots, Row.NO_TIME, origin), message.timestamp()));
+    } else {
+      decode(message, origin, out);
+    }
+  }
+
+  private void decode(ConsumerRecord<byte[], byte[]> message, Origin origin, Collector<Row> out)
+      throws IOException {
     Consumer<@Nullable Object[]> rows =
         values -> out.collect(timed(new Row(values, Row.NO_TIME, origin), message.timestamp()));
     if (table != null) {
@@ -150,8 +183,19 @@ public final class MessageRows implements MessageDecoder<Row> {
     return all;
   }
 
+  private @Nullable Object timeOf(Row row, Evaluator interpreted) {
+    if (timeInPlace == null || !InPlaceRows.isInPlace(row)) {
+      return TimeValues.orNull(interpreted, InPlaceRows.ordinary(row));
+    }
+    try {
+      return timeInPlace.eval(row);
+    } catch (BadValueException e) {
+      return TimeValues.orNull(interpreted, InPlaceRows.ordinary(row));
+    }
+  }
+
   private Row timed(Row row, long writeTime) {
-    Object value = time == null ? null : TimeValues.orNull(time, row);
+    Object value = time == null ? null : timeOf(row, time);
     if (value == null) {
       return row;
     }

@@ -8,15 +8,11 @@ import dev.streamq.yql.ast.Quoting;
 import dev.streamq.yql.function.Evaluator;
 import dev.streamq.yql.function.Evaluators;
 import dev.streamq.yql.function.RowBudget;
-import dev.streamq.yql.function.library.TimeValues;
-import dev.streamq.yql.plan.Aggregate;
 import dev.streamq.yql.plan.Expression;
 import dev.streamq.yql.plan.Operation;
 import dev.streamq.yql.plan.PlanVisitor;
 import dev.streamq.yql.plan.StoredJson;
 import dev.streamq.yql.value.BadValueException;
-import dev.streamq.yql.value.Keys;
-import dev.streamq.yql.value.row.Origin;
 import dev.streamq.yql.value.row.Row;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -200,36 +196,6 @@ public final class Steps implements PlanVisitor<Step> {
 
   @Override
   public Step window(Operation.Window window) {
-    Evaluator[] keys = guarded(window.keys().stream(), "compute a key of GROUP BY", nodeContext);
-    Evaluator[] inputs =
-        guarded(
-            window.aggregates().stream().map(Aggregate::input),
-            "compute an aggregate's argument",
-            nodeContext);
-    Keys encoder = new Keys();
-    Evaluator ownTime =
-        window.time() == null ? null : nodeContext.evaluators().of(window.time().value());
-    return (given, out) -> {
-      Row row = ownTime == null ? given : retimed(given, ownTime);
-      if (!row.hasTime()) {
-        withoutTime.accept(row);
-        return;
-      }
-      @Nullable Object[] values = new Object[1 + inputs.length];
-      values[0] = encoder.encode(Evaluators.evalAll(keys, row));
-      for (int i = 0; i < inputs.length; i++) {
-        values[1 + i] = inputs[i].eval(row);
-      }
-      Origin origin =
-          row.origin() instanceof Origin.Message source ? source.withoutBytes() : row.origin();
-      out.accept(new Row(values, row.time(), origin, row.replayed()));
-    };
-  }
-
-  private static Row retimed(Row row, Evaluator time) {
-    long millis = TimeValues.millisOf(time, row);
-    // A message carries the latest of its items' times that is not in the future.
-    boolean future = row.origin() instanceof Origin.Message && millis > row.time();
-    return new Row(row.values(), future ? Row.FUTURE_TIME : millis, row.origin(), row.replayed());
+    return new WindowStep(window, nodeContext, withoutTime);
   }
 }

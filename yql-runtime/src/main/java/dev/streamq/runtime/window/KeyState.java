@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /** All that is kept for one key. In RocksDB it is one value, apart from its {@link Chunks}. */
 final class KeyState {
-  /** Version 2 may hold Decimals, and version 3 adds the chunks. */
-  static final int FORMAT_VERSION = 3;
+  /** Version 2 may hold Decimals, 3 adds the chunks, and 4 the pages of {@link HopSums}. */
+  static final int FORMAT_VERSION = 4;
 
   private static final int OVERHEAD = 240;
 

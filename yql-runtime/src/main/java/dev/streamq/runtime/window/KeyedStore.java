@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.ObjIntConsumer;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.state.KeyedStateStore;
 import org.apache.flink.api.common.state.MapState;
@@ -37,6 +38,7 @@ public final class KeyedStore implements WindowStore {
   private final MapState<Integer, byte[]> chunks;
   private final ValueState<Long> closed;
   private final MapState<String, byte[]> schedule;
+  private final MapState<String, byte[]> sums;
 
   KeyedStore(AbstractStreamOperator<?> operator) {
     this(
@@ -66,6 +68,17 @@ public final class KeyedStore implements WindowStore {
     schedule =
         store.getMapState(
             new MapStateDescriptor<>("agenda", BasicTypeInfo.STRING_TYPE_INFO, bytes));
+    sums =
+        store.getMapState(new MapStateDescriptor<>("sums", BasicTypeInfo.STRING_TYPE_INFO, bytes));
+  }
+
+  /** As {@link #groupOf(String, int)}, for the key with a character for each of these bytes. */
+  static int groupOf(byte[] key, int groupCount) {
+    int hashCode = 0;
+    for (byte next : key) {
+      hashCode = 31 * hashCode + (next & 0xFF);
+    }
+    return KeyGroupRangeAssignment.computeKeyGroupForKeyHash(hashCode, groupCount);
   }
 
   /**
@@ -84,7 +97,7 @@ public final class KeyedStore implements WindowStore {
     return KeyGroupRangeAssignment.assignToKeyGroup(key, groupCount);
   }
 
-  /** The keys that have state. Close the stream. */
+  @Override
   public Stream<String> keys() {
     return backend.getKeys(KEYS, VoidNamespace.INSTANCE);
   }
@@ -142,8 +155,7 @@ public final class KeyedStore implements WindowStore {
     selectGroup(group);
     List<Page> pages = new ArrayList<>();
     for (String name : schedule.keys()) {
-      String[] parts = name.split("/", -1);
-      pages.add(new Page(Long.parseLong(parts[0]), Integer.parseInt(parts[1])));
+      pages.add(page(name));
     }
     return pages;
   }
@@ -162,8 +174,34 @@ public final class KeyedStore implements WindowStore {
     return keys;
   }
 
+  /** Gives each page of the group's sums, and its size. */
+  void listSums(int group, ObjIntConsumer<Page> out) throws Exception {
+    selectGroup(group);
+    sums.entries().forEach(entry -> out.accept(page(entry.getKey()), entry.getValue().length));
+  }
+
+  byte[] sums(int group, Page page) throws Exception {
+    selectGroup(group);
+    return sums.get(name(page));
+  }
+
+  void putSums(int group, Page page, byte[] lines) throws Exception {
+    selectGroup(group);
+    sums.put(name(page), lines);
+  }
+
+  void removeSums(int group, Page page) throws Exception {
+    selectGroup(group);
+    sums.remove(name(page));
+  }
+
+  private static Page page(String name) {
+    String[] parts = name.split("/", -1);
+    return new Page(Long.parseLong(parts[0]), Integer.parseInt(parts[1]));
+  }
+
   private static String name(Page page) {
-    return page.window() + "/" + page.number();
+    return page.hop() + "/" + page.number();
   }
 
   private void selectGroup(int group) {

@@ -2,7 +2,12 @@ package dev.streamq.runtime.window;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.streamq.runtime.row.RowSerializer;
+import dev.streamq.runtime.row.SerializableJson;
+import dev.streamq.runtime.window.aggregate.Aggregates;
+import dev.streamq.yql.plan.Hops;
+import dev.streamq.yql.plan.Operation;
+import dev.streamq.yql.value.Texts;
+import dev.streamq.yql.value.row.Origin;
 import dev.streamq.yql.value.row.Row;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -12,7 +17,6 @@ import java.util.concurrent.Future;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.java.tuple.Tuple2;
-import org.apache.flink.core.memory.DataOutputSerializer;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.api.watermark.Watermark;
@@ -23,22 +27,20 @@ import org.jspecify.annotations.Nullable;
 /**
  * Packs the rows for a window into batches of one key group each. That saves Flink's overhead for
  * each record, and lets the window work on a few keys at a time, whose state stays in the
- * processor's cache.
+ * processor's cache. Where the window's aggregates are all sums, a batch has one partial sum for
+ * each key and hop.
  *
  * <p>All batches are sent before each watermark and checkpoint, so batching neither changes nor
  * delays the window's results.
  */
 public final class RowBatcher extends AbstractStreamOperator<Tuple2<String, byte[]>>
     implements OneInputStreamOperator<Row, Tuple2<String, byte[]>> {
-  /**
-   * A batch is a pair: the key of any of its rows, by which Flink routes it, and the serialized
-   * rows.
-   */
+  /** The key and the bytes of a {@link RowBatch}. */
   public static final TypeInformation<Tuple2<String, byte[]>> BATCHES =
       Types.TUPLE(Types.STRING, Types.PRIMITIVE_ARRAY(Types.BYTE));
 
   private static final long serialVersionUID = 1L;
-  private static final int MAX_HELD_BYTES = 2 << 20;
+  private static final int MAX_HELD_BYTES = 4 << 20;
 
   /**
    * Batches are also sent after this time, so that late rows are reported even if no watermark or
@@ -46,18 +48,27 @@ public final class RowBatcher extends AbstractStreamOperator<Tuple2<String, byte
    */
   private static final long MAX_HELD_MILLIS = 200;
 
-  private record Batch(int group, String key, DataOutputSerializer rows) {}
+  private final SerializableJson<Operation.Window> shape;
 
-  private transient @Nullable Batch @Nullable [] byGroup;
-  private transient @Nullable List<Batch> held;
-  private transient int heldBytes;
-  private transient int usualBytes;
+  private transient @Nullable RowBatch @Nullable [] byGroup;
+  private transient @Nullable List<RowBatch> held;
+  private transient long heldBytes;
   private transient @Nullable Future<?> timer;
+  private transient @Nullable Hops hops;
+
+  /** Null if rows are sent one by one. */
+  private transient @Nullable Aggregates sums;
+
+  public RowBatcher(Operation.Window shape) {
+    this.shape = SerializableJson.of(shape, Operation.Window.class);
+  }
 
   @Override
   public void open() throws Exception {
     super.open();
-    byGroup = new Batch[KeyedStore.groupsDownstreamOf(this)];
+    hops = new Hops(shape.get());
+    sums = SumWindows.canHold(shape.get()) ? new Aggregates(shape.get().aggregates()) : null;
+    byGroup = new RowBatch[KeyedStore.groupsDownstreamOf(this)];
     held = new ArrayList<>();
   }
 
@@ -67,7 +78,7 @@ public final class RowBatcher extends AbstractStreamOperator<Tuple2<String, byte
     if (row.isGap()) {
       packForEveryGroup(row);
     } else {
-      pack(HopWindows.keyOf(row), row);
+      pack(HopWindows.keyBytesOf(row), row);
     }
   }
 
@@ -79,24 +90,25 @@ public final class RowBatcher extends AbstractStreamOperator<Tuple2<String, byte
       int group = KeyedStore.groupOf(Integer.toString(key), groups);
       if (!reached.get(group)) {
         reached.set(group);
-        pack(Integer.toString(key), row);
+        pack(Texts.bytes(Integer.toString(key)), row);
       }
     }
   }
 
-  private void pack(String key, Row row) throws IOException {
-    @Nullable Batch[] batches = requireNonNull(byGroup);
+  private void pack(byte[] key, Row row) throws IOException {
+    @Nullable RowBatch[] batches = requireNonNull(byGroup);
     int group = KeyedStore.groupOf(key, batches.length);
-    Batch batch = batches[group];
+    RowBatch batch = batches[group];
     if (batch == null) {
-      batch = new Batch(group, key, new DataOutputSerializer(usualBytes + usualBytes / 4 + 64));
+      batch = new RowBatch(group, Texts.raw(key));
       batches[group] = batch;
       requireNonNull(held).add(batch);
       setTimer();
     }
-    int before = batch.rows().length();
-    RowSerializer.INSTANCE.serialize(row, batch.rows());
-    heldBytes += batch.rows().length() - before;
+    heldBytes +=
+        sums != null && !row.replayed() && row.origin() instanceof Origin.Message origin
+            ? batch.sum(row, origin, requireNonNull(hops), sums)
+            : batch.add(row);
     if (heldBytes > MAX_HELD_BYTES) {
       send();
     }
@@ -115,14 +127,11 @@ public final class RowBatcher extends AbstractStreamOperator<Tuple2<String, byte
     }
   }
 
-  private void send() {
-    List<Batch> batches = requireNonNull(held);
-    for (Batch batch : batches) {
-      requireNonNull(byGroup)[batch.group()] = null;
-      output.collect(new StreamRecord<>(Tuple2.of(batch.key(), batch.rows().getCopyOfBuffer())));
-    }
-    if (!batches.isEmpty()) {
-      usualBytes = heldBytes / requireNonNull(byGroup).length;
+  private void send() throws IOException {
+    List<RowBatch> batches = requireNonNull(held);
+    for (RowBatch batch : batches) {
+      requireNonNull(byGroup)[batch.group] = null;
+      output.collect(new StreamRecord<>(Tuple2.of(batch.key, batch.toBytes())));
     }
     batches.clear();
     heldBytes = 0;
@@ -141,12 +150,12 @@ public final class RowBatcher extends AbstractStreamOperator<Tuple2<String, byte
   }
 
   @Override
-  public void prepareSnapshotPreBarrier(long checkpointId) {
+  public void prepareSnapshotPreBarrier(long checkpointId) throws IOException {
     send();
   }
 
   @Override
-  public void finish() {
+  public void finish() throws IOException {
     send();
   }
 }

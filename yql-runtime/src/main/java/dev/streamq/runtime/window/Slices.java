@@ -16,14 +16,12 @@ import org.jspecify.annotations.Nullable;
  * One key's rows, aggregated by hop. Hop {@code s} starts at {@code s} times the hop's length, and
  * only hops with rows take room.
  *
- * <p>A long window is not summed hop by hop. Aligned blocks of 8, 64, 512 ... hops keep their sums
- * until a late row changes them, so each result merges a number of parts that grows only with the
- * logarithm of the window's length.
+ * <p>A long window is not summed hop by hop: {@link Blocks} keep their sums until a late row
+ * changes them.
  */
 final class Slices {
   static final long NONE = Long.MAX_VALUE;
 
-  private static final int BLOCK_BITS = 3;
   private static final int LEVEL_WEIGHT = 64;
 
   /** Several times the weight of an aggregate without values. */
@@ -41,8 +39,7 @@ final class Slices {
   Slices(Aggregates aggregates, long hopsPerWindow) {
     this.aggregates = aggregates;
     this.hops = new Partials(aggregates);
-    // Blocks pay only where at least two fit in a window.
-    this.levels = Math.max(0, (62 - Long.numberOfLeadingZeros(hopsPerWindow)) / BLOCK_BITS);
+    this.levels = Blocks.levels(hopsPerWindow);
   }
 
   long weight() {
@@ -96,6 +93,11 @@ final class Slices {
     blocks = NO_BLOCKS;
   }
 
+  /** The rows of each hop, of which no aggregate has been moved out. */
+  Partials hops() {
+    return hops;
+  }
+
   /** The first hop from {@code from} on that has rows, or {@link #NONE}. */
   long first(long from) {
     int line = hops.placeOf(from);
@@ -109,7 +111,7 @@ final class Slices {
    */
   void add(long hop, @Nullable Object[] inputs, int offset, boolean summed) {
     for (int level = 1; summed && level <= blocks.length; level++) {
-      int stale = blocks[level - 1].find(blockStart(hop, level));
+      int stale = blocks[level - 1].find(Blocks.start(hop, level));
       if (stale >= 0) {
         blocks[level - 1].remove(stale);
       }
@@ -131,18 +133,18 @@ final class Slices {
   private void sum(Partials total, int line, long from, long to, int level) {
     int start = hops.placeOf(from);
     int end = hops.placeOf(to);
-    if (level == 0 || end - start < (1 << BLOCK_BITS)) {
+    if (level == 0 || end - start < Blocks.length(1)) {
       total.merge(line, hops, start, end);
       return;
     }
-    long length = 1L << (BLOCK_BITS * level);
-    long blocksFrom = Math.min(to, blockStart(from + length - 1, level));
-    long blocksTo = Math.max(blocksFrom, blockStart(to, level));
+    long length = Blocks.length(level);
+    long blocksFrom = Math.min(to, Blocks.start(from + length - 1, level));
+    long blocksTo = Math.max(blocksFrom, Blocks.start(to, level));
     sum(total, line, from, blocksFrom, level - 1);
     for (long hop = first(blocksFrom);
         hop < blocksTo;
-        hop = first(blockStart(hop, level) + length)) {
-      int block = block(blockStart(hop, level), length, level);
+        hop = first(Blocks.start(hop, level) + length)) {
+      int block = block(Blocks.start(hop, level), length, level);
       total.merge(line, blocks[level - 1], block, block + 1);
     }
     sum(total, line, blocksTo, to, level - 1);
@@ -160,10 +162,6 @@ final class Slices {
       sum(sums, line, start, start + length, level - 1);
     }
     return line;
-  }
-
-  private static long blockStart(long hop, int level) {
-    return hop & (-1L << (BLOCK_BITS * level));
   }
 
   void dropBefore(long hop) {

@@ -3,7 +3,6 @@ package dev.streamq.runtime.window;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.streamq.runtime.row.RowSerializer;
 import dev.streamq.runtime.row.SerializableJson;
 import dev.streamq.runtime.skip.Rejection;
 import dev.streamq.runtime.skip.Rejector;
@@ -20,7 +19,6 @@ import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
 import org.apache.flink.api.common.typeinfo.PrimitiveArrayTypeInfo;
 import org.apache.flink.api.java.tuple.Tuple2;
-import org.apache.flink.core.memory.DataInputDeserializer;
 import org.apache.flink.metrics.Counter;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
@@ -99,7 +97,7 @@ public final class WindowOperator extends AbstractStreamOperator<Row>
     StreamRecord<Row> carrier = new StreamRecord<>(Row.EMPTY);
     store = new KeyedStore(this);
     partialEndReported = Cut.NEVER;
-    HopWindows opened = new HopWindows(shape.get(), store, memory, row -> emit(row, carrier));
+    HopWindows opened = HopWindows.of(shape.get(), store, memory, row -> emit(row, carrier));
     windows = opened;
     late = getMetricGroup().counter("numLateRecordsDropped");
     adjusted = getMetricGroup().counter("numLateRecordsAdjusted");
@@ -115,15 +113,16 @@ public final class WindowOperator extends AbstractStreamOperator<Row>
 
   @Override
   public void processElement(StreamRecord<Tuple2<String, byte[]>> batch) throws Exception {
-    DataInputDeserializer rows = new DataInputDeserializer(batch.getValue().f1);
-    while (rows.available() > 0) {
-      Row row = RowSerializer.INSTANCE.deserialize(rows);
-      if (row.isGap()) {
-        noteGap(row.gapEnd() + (ownTime == null ? 0 : ownTime.shift()));
-      } else {
-        add(row);
-      }
-    }
+    RowBatch.read(
+        batch.getValue().f1,
+        row -> {
+          if (row.isGap()) {
+            noteGap(row.gapEnd() + (ownTime == null ? 0 : ownTime.shift()));
+          } else {
+            add(row);
+          }
+        },
+        rows -> add(rows, requireNonNull(store).groupOf(batch.getValue().f0)));
   }
 
   /**
@@ -137,12 +136,15 @@ public final class WindowOperator extends AbstractStreamOperator<Row>
   }
 
   private void add(Row row) throws Exception {
-    Cut earlier = requireNonNull(cut);
-    long lastEnd = requireNonNull(windows).lastEnd(row.time());
-    boolean missed = !row.replayed() && (lastEnd <= earlier.closed() || windows.hasClosed(lastEnd));
+    HopWindows open = requireNonNull(windows);
     try {
-      if (missed || (lastEnd > earlier.floor() && !windows.add(row))) {
-        addLate(row);
+      if ((!row.replayed() && isMissed(row.time())) || (isNeeded(row.time()) && !open.add(row))) {
+        if (lateRows == LateRows.DROP || row.replayed()) {
+          rejectAsLate(row);
+        } else {
+          long time = adjustedTime(requireNonNull(store).groupOf(HopWindows.keyOf(row)), 1);
+          open.add(new Row(row.values(), time, row.origin()));
+        }
       }
     } catch (BadValueException e) {
       output.collect(
@@ -151,22 +153,44 @@ public final class WindowOperator extends AbstractStreamOperator<Row>
     }
   }
 
-  private void addLate(Row row) throws Exception {
-    if (lateRows == LateRows.DROP || row.replayed()) {
-      requireNonNull(late).inc();
-      output.collect(Rejection.OUTPUT, new StreamRecord<>(rejector.late(row)));
-      return;
+  private void add(SummedRows rows, int group) throws Exception {
+    SumWindows open = (SumWindows) requireNonNull(windows);
+    long time = rows.hopStart();
+    if (isMissed(time) || (isNeeded(time) && !open.add(rows, group, time))) {
+      if (lateRows == LateRows.DROP) {
+        rows.origins().forEach(this::rejectAsLate);
+      } else {
+        open.add(rows, group, adjustedTime(group, rows.origins().size()));
+      }
     }
+  }
+
+  /** Whether a new row of that time is late for all key groups. */
+  private boolean isMissed(long time) {
+    long lastEnd = requireNonNull(windows).lastEnd(time);
+    return lastEnd <= requireNonNull(cut).closed() || windows.hasClosed(lastEnd);
+  }
+
+  private boolean isNeeded(long time) {
+    return requireNonNull(windows).lastEnd(time) > requireNonNull(cut).floor();
+  }
+
+  private void rejectAsLate(Row row) {
+    requireNonNull(late).inc();
+    output.collect(Rejection.OUTPUT, new StreamRecord<>(rejector.late(row)));
+  }
+
+  /** The time at which that many late rows count only in the group's earliest open window. */
+  private long adjustedTime(int group, int rows) {
     Cut earlier = requireNonNull(cut);
-    int group = requireNonNull(store).groupOf(HopWindows.keyOf(row));
     long done =
         Math.max(
             requireNonNull(windows).closedUpTo(group),
             Math.max(earlier.closed(), earlier.writtenIn(group)));
     long time = windows.startAfter(done);
-    windows.add(new Row(row.values(), time, row.origin()));
     adjustedUntil = Math.max(adjustedUntil, windows.lastEnd(time));
-    requireNonNull(adjusted).inc();
+    requireNonNull(adjusted).inc(rows);
+    return time;
   }
 
   private void emit(Row result, StreamRecord<Row> carrier) {

@@ -42,7 +42,7 @@ final class WindowSchedule {
     this.capacity = capacity;
     for (int group : store.groups()) {
       for (WindowStore.Page page : store.pages(group)) {
-        bucket(page.window(), group).pages++;
+        bucket(page.hop(), group).pages++;
       }
     }
   }

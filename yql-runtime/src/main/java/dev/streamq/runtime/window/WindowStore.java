@@ -1,6 +1,7 @@
 package dev.streamq.runtime.window;
 
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -8,8 +9,8 @@ import org.jspecify.annotations.Nullable;
  * so follows that group to another subtask.
  */
 public interface WindowStore {
-  /** One page of a group's schedule. */
-  record Page(long window, int number) {}
+  /** One page of the schedule of a group's window, or of the sums of its hop. */
+  record Page(long hop, int number) {}
 
   /** The groups that this subtask has, in order and without gaps. */
   List<Integer> groups();
@@ -17,6 +18,9 @@ public interface WindowStore {
   int groupOf(String key);
 
   byte @Nullable [] get(String key) throws Exception;
+
+  /** The keys that have state. Close the stream. */
+  Stream<String> keys();
 
   /** Null removes the key. */
   void put(String key, byte @Nullable [] state) throws Exception;

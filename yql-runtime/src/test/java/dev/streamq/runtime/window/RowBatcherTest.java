@@ -2,14 +2,12 @@ package dev.streamq.runtime.window;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.streamq.runtime.row.RowSerializer;
+import dev.streamq.yql.plan.Operation;
 import dev.streamq.yql.value.row.Origin;
 import dev.streamq.yql.value.row.Row;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.api.java.tuple.Tuple2;
-import org.apache.flink.core.memory.DataInputDeserializer;
 import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
@@ -24,7 +22,9 @@ class RowBatcherTest {
 
   @BeforeEach
   void holdTwoRows() throws Exception {
-    feed = new OneInputStreamOperatorTestHarness<>(new RowBatcher());
+    feed =
+        new OneInputStreamOperatorTestHarness<>(
+            new RowBatcher(new Operation.Window(List.of(), List.of(), 10, 10, 0, 1, null, null)));
     feed.open();
     send(1, 1);
     send(2, 1);
@@ -64,7 +64,7 @@ class RowBatcherTest {
 
   @Test
   void theyLeaveWhenMuchIsHeld() throws Exception {
-    send(3, 2 << 20);
+    send(3, 4 << 20);
     assertThat(sent()).containsExactly(1L, 2L, 3L);
   }
 
@@ -75,15 +75,12 @@ class RowBatcherTest {
   }
 
   /** A row stands as its time. */
-  private List<Object> sent() throws IOException {
+  private List<Object> sent() throws Exception {
     List<Object> sent = new ArrayList<>();
     for (Object element : feed.getOutput()) {
       if (element instanceof StreamRecord<?> batch) {
-        DataInputDeserializer rows =
-            new DataInputDeserializer((byte[]) ((Tuple2<?, ?>) batch.getValue()).f1);
-        while (rows.available() > 0) {
-          sent.add(RowSerializer.INSTANCE.deserialize(rows).time());
-        }
+        RowBatch.read(
+            (byte[]) ((Tuple2<?, ?>) batch.getValue()).f1, row -> sent.add(row.time()), sent::add);
       } else {
         sent.add(element);
       }

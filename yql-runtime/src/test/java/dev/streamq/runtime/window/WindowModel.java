@@ -15,6 +15,7 @@ import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.LongPredicate;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
@@ -48,10 +49,13 @@ final class WindowModel {
           new Aggregate(Aggregate.Method.BOOL_OR, FLAG, false, 0, Type.BOOL),
           new Aggregate(Aggregate.Method.BOOL_XOR, FLAG, false, 0, Type.BOOL));
 
+  /** Those whose state is a few longs. */
+  static final List<Aggregate> SUMS =
+      IntStream.of(0, 1, 2, 3, 6, 7, 8, 12, 13, 14).mapToObj(AGGREGATES::get).toList();
+
   static final int KEYS = 12;
 
   final List<String> results = new ArrayList<>();
-  int late;
 
   private final Operation.Window shape;
   private final long[] closedUpTo = new long[KEYS];
@@ -62,7 +66,8 @@ final class WindowModel {
     this.shape = shape;
   }
 
-  void add(long key, long time, Long value) {
+  /** Returns false if the row is late. */
+  boolean add(long key, long time, Long value) {
     boolean counted = false;
     for (long end = time - time % HOP + HOP; end - shape.length() <= time; end += HOP) {
       if (end > closedUpTo[(int) key]) {
@@ -70,7 +75,7 @@ final class WindowModel {
         counted = true;
       }
     }
-    late += counted ? 0 : 1;
+    return counted;
   }
 
   void advance(long watermark, LongPredicate keys) {
@@ -86,7 +91,7 @@ final class WindowModel {
             });
   }
 
-  private static String describe(long key, long end, List<Long> rows) {
+  private String describe(long key, long end, List<Long> rows) {
     List<Long> values = rows.stream().filter(Objects::nonNull).sorted().toList();
     LongSummaryStatistics all = values.stream().mapToLong(Long::longValue).summaryStatistics();
     double variance =
@@ -99,9 +104,8 @@ final class WindowModel {
     long small = values.stream().filter(value -> value < 3).count();
     boolean known = values.size() == rows.size();
     Function<Object, Object> ifAny = value -> values.isEmpty() ? null : value;
-    return Arrays.asList(
-            key,
-            end,
+    List<Object> results =
+        Arrays.asList(
             values.size(),
             ifAny.apply(all.getSum()),
             ifAny.apply(all.getMax()),
@@ -120,32 +124,28 @@ final class WindowModel {
                 .toList(),
             rounded(covariance),
             small > 0 || known ? small > 0 : null,
-            known ? small % 2 == 1 : null)
-        .toString();
+            known ? small % 2 == 1 : null);
+    return List.of(key, end)
+        + " "
+        + shape.aggregates().stream().map(AGGREGATES::indexOf).map(results::get).toList();
   }
 
-  static String describe(Object[] row) {
-    Object[] list = ((Object[]) row[8]).clone();
-    Arrays.sort(list);
-    return Arrays.asList(
-            row[0],
-            (Long) row[2] / 1000,
-            row[3],
-            row[4],
-            row[5],
-            row[6],
-            row[7],
-            List.of(list),
-            rounded((Double) row[9]),
-            row[10],
-            row[11],
-            List.of((Object[]) row[12]),
-            List.of((Object[]) row[13]),
-            List.of((Object[]) row[14]),
-            rounded((Double) row[15]),
-            row[16],
-            row[17])
-        .toString();
+  /** A row of the operator, in the form of {@link #results}. */
+  String describe(Object[] row) {
+    return List.of(row[0], (Long) row[2] / 1000)
+        + " "
+        + IntStream.range(0, shape.aggregates().size())
+            .mapToObj(i -> comparable(shape.aggregates().get(i).method(), row[3 + i]))
+            .toList();
+  }
+
+  private static Object comparable(Aggregate.Method method, Object result) {
+    if (result instanceof Object[] items) {
+      return method == Aggregate.Method.AGGREGATE_LIST
+          ? Stream.of(items).sorted().toList()
+          : List.of(items);
+    }
+    return result instanceof Double real && method != Aggregate.Method.AVG ? rounded(real) : result;
   }
 
   /** The offset keeps exact halves from rounding either way. */
@@ -153,9 +153,9 @@ final class WindowModel {
     return value == null ? null : Math.round(value * 1000 + Math.PI);
   }
 
-  /** What the aggregate with that index is given for a row's number. */
-  static Object input(int aggregate, Long value) {
-    Expression input = AGGREGATES.get(aggregate).input();
+  /** What the aggregate is given for a row's number. */
+  static Object input(Aggregate aggregate, Long value) {
+    Expression input = aggregate.input();
     if (input.equals(PAIR)) {
       return new Object[] {value == null ? null : value * value, value};
     }

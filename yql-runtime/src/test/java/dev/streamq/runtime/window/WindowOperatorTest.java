@@ -10,21 +10,25 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 
 import com.sun.management.ThreadMXBean;
 import dev.streamq.runtime.row.RowInformation;
-import dev.streamq.runtime.row.RowSerializer;
+import dev.streamq.runtime.skip.Rejection;
 import dev.streamq.runtime.skip.Rejector;
+import dev.streamq.runtime.window.aggregate.Aggregates;
 import dev.streamq.yql.plan.Aggregate;
 import dev.streamq.yql.plan.Expression;
+import dev.streamq.yql.plan.Hops;
 import dev.streamq.yql.plan.Operation;
 import dev.streamq.yql.value.Keys;
 import dev.streamq.yql.value.Texts;
 import dev.streamq.yql.value.Type;
 import dev.streamq.yql.value.row.Origin;
 import dev.streamq.yql.value.row.Row;
+import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -35,7 +39,6 @@ import org.apache.flink.api.common.serialization.SerializerConfigImpl;
 import org.apache.flink.api.common.state.ListStateDescriptor;
 import org.apache.flink.api.common.typeinfo.BasicTypeInfo;
 import org.apache.flink.api.java.tuple.Tuple2;
-import org.apache.flink.core.memory.DataOutputSerializer;
 import org.apache.flink.runtime.checkpoint.OperatorSubtaskState;
 import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
 import org.apache.flink.runtime.state.KeyedStateBackend;
@@ -61,6 +64,11 @@ class WindowOperatorTest {
   private final List<KeyedOneInputStreamOperatorTestHarness<String, Tuple2<String, byte[]>, Row>>
       subtasks = new ArrayList<>();
   private final List<Object[]> results = new ArrayList<>();
+  private final List<Long> lateOffsets = new ArrayList<>();
+  private final Map<Integer, RowBatch> held = new HashMap<>();
+  private Operation.Window running;
+  private Aggregates sums;
+  private long offset;
   private Cut cut = Cut.NONE;
   private Long keyLimit;
   private LateRows lateRows = LateRows.DROP;
@@ -73,7 +81,7 @@ class WindowOperatorTest {
 
   static LongStream seeds() {
     long first = Long.getLong("streamq.seed", 1);
-    return LongStream.range(first, first + Integer.getInteger("streamq.streams", 24));
+    return LongStream.range(first, first + Integer.getInteger("streamq.streams", 36));
   }
 
   @ParameterizedTest
@@ -83,10 +91,18 @@ class WindowOperatorTest {
     int hops = List.of(1, 2, 5, 17, 150).get(random.nextInt(5));
     Operation.Window shape =
         new Operation.Window(
-            List.of(NUMBER), AGGREGATES, HOP, HOP * hops, HOP * random.nextInt(3), 1, null, null);
+            List.of(NUMBER),
+            seed % 2 == 0 ? AGGREGATES : WindowModel.SUMS,
+            HOP,
+            HOP * hops,
+            HOP * random.nextInt(3),
+            1,
+            null,
+            null);
     long heap = List.of(1L, 5000L, 1L << 24).get(random.nextInt(3));
     WindowModel model = new WindowModel(shape);
     long now = 1_000_000;
+    List<Long> late = new ArrayList<>();
     start(shape, heap, 1, null);
     for (int step = 0; step < 1200; step++) {
       now += random.nextInt(200) == 0 ? 100_000 : random.nextInt(6);
@@ -99,6 +115,7 @@ class WindowOperatorTest {
         // Subtasks hear of the watermark at different moments, and may hear of an old one again.
         int subtask = random.nextInt(subtasks.size());
         long watermark = now - random.nextInt(30);
+        deliver();
         subtasks.get(subtask).processWatermark(watermark);
         model.advance(watermark, key -> owner(key) == subtask);
       } else {
@@ -106,14 +123,16 @@ class WindowOperatorTest {
         long time =
             now + (long) (random.nextGaussian() * HOP * (random.nextBoolean() ? 1 : hops + 3));
         Long value = random.nextInt(10) == 0 ? null : (long) random.nextInt(20);
-        send(key, time, value, AGGREGATES.size());
-        model.add(key, time, value);
+        hold(key, time, value);
+        if (!model.add(key, time, value)) {
+          late.add(offset);
+        }
       }
     }
     finish();
     model.advance(Long.MAX_VALUE, key -> true);
-    assertThat(model.late).as("late rows").isPositive();
-    assertThat(results.stream().map(WindowModel::describe).sorted().toList())
+    assertThat(lateOffsets).isNotEmpty().containsExactlyInAnyOrderElementsOf(late);
+    assertThat(results.stream().map(model::describe).sorted().toList())
         .isEqualTo(model.results.stream().sorted().toList());
   }
 
@@ -139,13 +158,13 @@ class WindowOperatorTest {
       long key = random.nextInt(3);
       long time = now - random.nextInt(25);
       long value = random.nextInt(1000);
-      send(key, time, value, AGGREGATES.size());
+      send(key, time, value);
       model.add(key, time, value);
     }
     finish();
     model.advance(Long.MAX_VALUE, key -> true);
 
-    assertThat(results.stream().map(WindowModel::describe).sorted().toList())
+    assertThat(results.stream().map(model::describe).sorted().toList())
         .isEqualTo(model.results.stream().sorted().toList());
     assertNoState();
   }
@@ -195,7 +214,7 @@ class WindowOperatorTest {
       long key = random.nextInt(2);
       long time = 1000 + step / 1000;
       long value = random.nextInt(random.nextBoolean() ? 3 : range);
-      send(key, time, value, 3);
+      send(key, time, value);
       model.add(key, time, value);
     }
     finish();
@@ -229,12 +248,12 @@ class WindowOperatorTest {
         null);
 
     for (long row = 0; row < 200_000; row++) {
-      send(row % 2, 5, row % 40_000, 1);
+      send(row % 2, 5, row % 40_000);
     }
     assertThatThrownBy(
             () -> {
               for (long row = 0; row < 80_000; row++) {
-                send(6 + row % 2, 5, row, 1);
+                send(6 + row % 2, 5, row);
               }
             })
         .hasMessageMatching("(?s).*the key \\([67]\\) hold more than the limit of 2 MiB.*");
@@ -270,7 +289,7 @@ class WindowOperatorTest {
     for (int rows : List.of(earlier, 40, 40, 40, 40, 40)) {
       long before = threads.getCurrentThreadAllocatedBytes();
       for (long end = value + rows; value < end; value++) {
-        send(value % 4, 5, value, 1);
+        send(value % 4, 5, value);
       }
       snapshot();
       least = Math.min(least, threads.getCurrentThreadAllocatedBytes() - before);
@@ -288,10 +307,10 @@ class WindowOperatorTest {
         null);
     long later = Duration.ofDays(100 * 365).toMillis();
     for (long time = 0; time < hops; time++) {
-      send(0, time, 1L, 1);
+      send(0, time, 1L);
       subtasks.get(0).processWatermark(time);
     }
-    send(1, later, 1L, 1);
+    send(1, later, 1L);
     finish();
     assertThat(results).hasSize(3 * hops - 1);
     assertThat(results.stream().mapToLong(row -> (Long) row[3]).sum())
@@ -304,7 +323,7 @@ class WindowOperatorTest {
         new Operation.Window(List.of(NUMBER), AGGREGATES.subList(0, 2), HOP, HOP, 0, 1, null, null);
     start(shape, 100_000, 1, null);
     for (long row = 0; row < 60_000; row++) {
-      send(row % 30_000, 5, row, 2);
+      send(row % 30_000, 5, row);
     }
     start(shape, 100_000, 2, snapshot());
     finish();
@@ -314,14 +333,108 @@ class WindowOperatorTest {
     assertNoState();
   }
 
+  /** The heap has room for a few hundred keys, so each key group closes in parts. */
+  @Test
+  void aKeyGroupBeyondTheHeapAgreesWithItsRows() throws Exception {
+    Operation.Window shape =
+        new Operation.Window(
+            List.of(NUMBER), AGGREGATES.subList(0, 2), HOP, 17 * HOP, 0, 1, null, null);
+    start(shape, 1, 1, null);
+    for (long row = 0; row < 48_000; row++) {
+      hold(row % 12_000, row % 2 == 0 ? 5 : 95, row);
+      if (row % 6000 == 5999) {
+        snapshot();
+      }
+    }
+    finish();
+
+    assertThat(results)
+        .hasSize(17 * 12_000)
+        .allMatch(row -> row[3].equals(4L) && row[4].equals(4 * (Long) row[0] + 72_000));
+    assertThat(results.stream().map(row -> List.of(row[0], row[2])).distinct())
+        .hasSameSizeAs(results);
+    assertNoState();
+  }
+
+  @Test
+  void aCheckpointWritesOnlyTheSumsThatHaveChanged() throws Exception {
+    start(
+        new Operation.Window(
+            List.of(NUMBER), AGGREGATES.subList(0, 2), HOP, 120 * HOP, 0, 1, null, null),
+        1 << 24,
+        1,
+        null);
+    for (long row = 0; row < 12_000; row++) {
+      hold(row % 100, row / 100 * HOP, 1L);
+    }
+    snapshot();
+    Map<String, String> before = pages();
+    send(7, 119 * HOP, 1L);
+    snapshot();
+
+    assertThat(pages()).containsAllEntriesOf(before).hasSize(before.size() + 1);
+    for (int round = 0; round < 50; round++) {
+      send(7, 119 * HOP, 1L);
+      snapshot();
+    }
+    assertThat(pages()).as("pages, once repeats are merged").hasSizeLessThan(before.size() + 20);
+  }
+
+  private Map<String, String> pages() throws Exception {
+    KeyedStore store = new KeyedStore((WindowOperator) subtasks.get(0).getOperator());
+    Map<String, String> pages = new HashMap<>();
+    for (int group : store.groups()) {
+      List<WindowStore.Page> found = new ArrayList<>();
+      store.listSums(group, (page, bytes) -> found.add(page));
+      for (WindowStore.Page page : found) {
+        pages.put(group + "/" + page, Texts.raw(store.sums(group, page)));
+      }
+    }
+    return pages;
+  }
+
+  /** An earlier release stored all windows by key. */
+  @Test
+  void sumsThatWereStoredByKeyAreTakenOver() throws Exception {
+    Operation.Window shape =
+        new Operation.Window(List.of(NUMBER), WindowModel.SUMS, HOP, 5 * HOP, 0, 1, null, null);
+    WindowModel model = new WindowModel(shape);
+    start(shape, 5000, 1, null);
+    HopWindows earlier =
+        new KeyWindows(
+            shape,
+            new KeyedStore((WindowOperator) subtasks.get(0).getOperator()),
+            new WindowMemory(1 << 20, null),
+            row -> results.add(row.values()));
+    for (long time = 1000; time < 1100; time++) {
+      earlier.add(rowOf(time % 7, time, time % 20));
+      model.add(time % 7, time, time % 20);
+    }
+    earlier.flush();
+    earlier.advance(1075);
+    earlier.flush();
+    start(shape, 5000, 2, snapshot());
+    send(3, 1070, 2L);
+    model.advance(1075, key -> true);
+    model.add(3, 1070, 2L);
+    start(shape, 5000, 1, snapshot());
+    finish();
+    model.advance(Long.MAX_VALUE, key -> true);
+
+    assertThat(results.stream().map(model::describe))
+        .containsExactlyInAnyOrderElementsOf(model.results);
+    assertNoState();
+  }
+
   private void assertNoState() throws Exception {
     for (var subtask : subtasks) {
       subtask.snapshot(1, 1);
       KeyedStateBackend<String> backend = subtask.getOperator().getKeyedStateBackend();
       try (Stream<String> keys = backend.getKeys("keys", VoidNamespace.INSTANCE);
           Stream<String> schedules = backend.getKeys("agenda", VoidNamespace.INSTANCE);
-          Stream<String> chunks = backend.getKeys("chunks", VoidNamespace.INSTANCE)) {
-        assertThat(Stream.of(keys, schedules, chunks).flatMap(all -> all))
+          Stream<String> chunks = backend.getKeys("chunks", VoidNamespace.INSTANCE);
+          Stream<String> sums = backend.getKeys("sums", VoidNamespace.INSTANCE)) {
+        assertThat(Stream.of(keys, schedules, chunks, sums).flatMap(all -> all))
             .as("state after the last window")
             .isEmpty();
       }
@@ -360,7 +473,7 @@ class WindowOperatorTest {
         3,
         null);
     for (long key = 0; key < WindowModel.KEYS; key++) {
-      send(key, 5, 1L, 1);
+      send(key, 5, 1L);
     }
     finish();
 
@@ -377,12 +490,12 @@ class WindowOperatorTest {
         new Operation.Window(
             List.of(NUMBER), AGGREGATES.subList(0, 1), HOP, 2 * HOP, 0, 1, null, null);
     start(shape, 5000, 1, null);
-    send(1, 45, 1L, 1);
+    send(1, 45, 1L);
     subtasks.get(0).processWatermark(55);
     start(shape, 5000, 2, snapshot());
-    send(1, 5, 1L, 1);
-    send(2, 39, 1L, 1);
-    send(2, 50, 1L, 1);
+    send(1, 5, 1L);
+    send(2, 39, 1L);
+    send(2, 50, 1L);
     finish();
 
     assertThat(results)
@@ -399,22 +512,51 @@ class WindowOperatorTest {
         keyOf(key), KEY_GROUPS, subtasks.size());
   }
 
-  private void send(long key, long time, Long value, int aggregates) throws Exception {
-    Object[] values = new Object[1 + aggregates];
-    for (int i = 0; i < aggregates; i++) {
-      values[1 + i] = WindowModel.input(i, value);
+  private void send(long key, long time, Long value) throws Exception {
+    hold(key, time, value);
+    deliver();
+  }
+
+  private Row rowOf(long key, long time, Long value) {
+    Object[] values =
+        Stream.concat(
+                Stream.of(Texts.fromRaw(keyOf(key))),
+                running.aggregates().stream().map(aggregate -> WindowModel.input(aggregate, value)))
+            .toArray();
+    return new Row(values, time, new Origin.Message(0, null, 0, ++offset, null));
+  }
+
+  /** One row in eight goes by itself, as a replayed one would. */
+  private void hold(long key, long time, Long value) throws IOException {
+    Row row = rowOf(key, time, value);
+    RowBatch batch =
+        held.computeIfAbsent(
+            KeyedStore.groupOf(HopWindows.keyBytesOf(row), KEY_GROUPS),
+            group -> new RowBatch(group, keyOf(key)));
+    if (sums != null && offset % 8 != 0) {
+      batch.sum(row, (Origin.Message) row.origin(), new Hops(running), sums);
+    } else {
+      batch.add(row);
     }
-    values[0] = Texts.fromRaw(keyOf(key));
-    DataOutputSerializer batch = new DataOutputSerializer(64);
-    RowSerializer.INSTANCE.serialize(new Row(values, time, Origin.NONE), batch);
-    subtasks
-        .get(owner(key))
-        .processElement(new StreamRecord<>(Tuple2.of(keyOf(key), batch.getCopyOfBuffer())));
+  }
+
+  private void deliver() throws Exception {
+    List<RowBatch> batches = List.copyOf(held.values());
+    held.clear();
+    for (RowBatch batch : batches) {
+      subtasks
+          .get(
+              KeyGroupRangeAssignment.assignKeyToParallelOperator(
+                  batch.key, KEY_GROUPS, subtasks.size()))
+          .processElement(new StreamRecord<>(Tuple2.of(batch.key, batch.toBytes())));
+    }
   }
 
   private void start(Operation.Window shape, long heap, int parallelism, OperatorSubtaskState state)
       throws Exception {
     int before = subtasks.size();
+    running = shape;
+    sums = SumWindows.canHold(shape) ? new Aggregates(shape.aggregates()) : null;
     collect();
     closeSubtasks();
     for (int index = 0; index < parallelism; index++) {
@@ -425,7 +567,7 @@ class WindowOperatorTest {
                   new WindowMark(
                       new WindowRole("w", 1, shape.length(), "", List.of(), List.of(), Map.of()),
                       cut),
-                  new Rejector("job", true, List.of(), List.of()),
+                  new Rejector("job", true, List.of(), List.of("in")),
                   new WindowMemory(heap, keyLimit),
                   lateRows,
                   false),
@@ -448,6 +590,7 @@ class WindowOperatorTest {
   }
 
   private OperatorSubtaskState snapshot() throws Exception {
+    deliver();
     OperatorSubtaskState[] states = new OperatorSubtaskState[subtasks.size()];
     for (int i = 0; i < states.length; i++) {
       states[i] = subtasks.get(i).snapshot(1, 1);
@@ -456,6 +599,7 @@ class WindowOperatorTest {
   }
 
   private void finish() throws Exception {
+    deliver();
     for (var subtask : subtasks) {
       subtask.processWatermark(Long.MAX_VALUE);
     }
@@ -468,6 +612,10 @@ class WindowOperatorTest {
           .filter(row -> !row.replayed())
           .forEach(row -> results.add(row.values()));
       subtask.getOutput().clear();
+      var rejections = subtask.getSideOutput(Rejection.OUTPUT);
+      while (rejections != null && !rejections.isEmpty()) {
+        lateOffsets.add(rejections.poll().getValue().offset());
+      }
     }
   }
 }

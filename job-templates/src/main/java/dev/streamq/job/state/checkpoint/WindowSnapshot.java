@@ -6,13 +6,11 @@ import dev.streamq.runtime.window.WindowMemory;
 import dev.streamq.yql.plan.Operation;
 import dev.streamq.yql.value.row.Row;
 import java.io.File;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.apache.flink.api.common.ExecutionConfig;
 import org.apache.flink.api.common.functions.SerializerFactory;
 import org.apache.flink.api.common.serialization.SerializerConfigImpl;
@@ -43,7 +41,7 @@ import org.rocksdb.RocksDB;
 
 /** Opens the state of a YQL window outside any job, in a RocksDB of its own. */
 public final class WindowSnapshot {
-  private static final WindowMemory MEMORY = new WindowMemory(1 << 20, null);
+  private static final WindowMemory MEMORY = new WindowMemory(8 << 20, null);
 
   private final OperatorState operator;
   private final File scratch;
@@ -88,14 +86,10 @@ public final class WindowSnapshot {
               backend,
               new DefaultKeyedStateStore(backend, new Serializers()),
               operator.getMaxParallelism());
-      HopWindows windows = new HopWindows(shape, store, MEMORY, out);
-      try (Stream<String> keys = store.keys()) {
-        for (Iterator<String> next = keys.iterator(); wanted.getAsBoolean() && next.hasNext(); ) {
-          if (Thread.interrupted()) {
-            throw new InterruptedException();
-          }
-          windows.emitOpen(next.next(), wanted);
-        }
+      HopWindows.of(shape, store, MEMORY, out)
+          .emitOpen(() -> wanted.getAsBoolean() && !Thread.currentThread().isInterrupted());
+      if (Thread.interrupted()) {
+        throw new InterruptedException();
       }
     } finally {
       backend.close();

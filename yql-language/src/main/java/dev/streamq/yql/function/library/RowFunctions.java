@@ -113,6 +113,12 @@ public final class RowFunctions {
     return new Expression.Call(CATALOG_FUNCTION, all, result);
   }
 
+  /** Whether it calls a user's function, which may do more than return a value. */
+  public static boolean callsCatalog(Expression expression) {
+    return (expression instanceof Expression.Call call && call.function().equals(CATALOG_FUNCTION))
+        || expression.children().stream().anyMatch(RowFunctions::callsCatalog);
+  }
+
   /**
    * The classes that {@link #catalogCall} has put into a plan, which is given in its stored form.
    */

@@ -13,6 +13,7 @@ public final class JsonBytes {
   private static final int KEPT_SIZE = 1 << 20;
   private static final int MAX_SIZE = 64 << 20;
   private static final int LONGEST_NUMBER = 20;
+  private static final byte[] NULL = Texts.bytes("null");
 
   private byte[] bytes = new byte[USUAL_SIZE];
   private int size;
@@ -31,6 +32,10 @@ public final class JsonBytes {
   public void put(char ascii) {
     reserve(1);
     bytes[size++] = (byte) ascii;
+  }
+
+  public void putNull() {
+    raw(NULL);
   }
 
   public void raw(byte[] text) {
@@ -83,7 +88,7 @@ public final class JsonBytes {
     }
   }
 
-  private void raw(byte[] text, int from, int to) {
+  void raw(byte[] text, int from, int to) {
     reserve(to - from);
     System.arraycopy(text, from, bytes, size, to - from);
     size += to - from;

@@ -67,7 +67,7 @@ public final class JsonMembers {
     return letters.toString();
   }
 
-  static boolean isSeparator(int character) {
+  private static boolean isSeparator(int character) {
     return character == '_' || character == '-' || character == ' ';
   }
 

@@ -4,6 +4,7 @@ import dev.streamq.yql.value.Texts;
 import dev.streamq.yql.value.Utf8;
 import java.util.Arrays;
 import java.util.HexFormat;
+import java.util.stream.LongStream;
 
 /**
  * Steps through the bytes of JSON. A step that returns false has met something invalid or unusual,
@@ -19,6 +20,9 @@ final class JsonScanner {
 
   private static final int MAX_NUMBER = 64;
   private static final int DIGITS_OF_ANY_LONG = 18;
+  private static final int DIGITS_OF_ANY_DOUBLE = 15;
+  private static final long[] POWERS_OF_TEN =
+      LongStream.iterate(1, power -> 10 * power).limit(DIGITS_OF_ANY_DOUBLE).toArray();
 
   private static final byte[] TRUE = Texts.bytes("true");
   private static final byte[] FALSE = Texts.bytes("false");
@@ -90,7 +94,7 @@ final class JsonScanner {
     plain = false;
     int letter = byteAt(backslash + 1);
     if (letter != 'u') {
-      return letter > 0 && "\"\\/bfnrt".indexOf(letter) >= 0 ? 2 : 0;
+      return letter > 0 && JsonEscapes.LETTERS.indexOf(letter) >= 0 ? 2 : 0;
     }
     for (int i = 2; i < 6; i++) {
       if (!HexFormat.isHexDigit(byteAt(backslash + i))) {
@@ -105,9 +109,17 @@ final class JsonScanner {
     int first = byteAt(at) == '-' ? at + 1 : at;
     int end = first;
     long value = 0;
-    for (byte[] bytes = text; end < bytes.length && isDigit(bytes[end]); end++) {
-      value = 10 * value + (bytes[end] - '0');
-    }
+    int digits;
+    do {
+      // Eight bytes at a time, in which a digit becomes its value and any other byte is above 9.
+      long word = Utf8.word(text, end) ^ (Utf8.ONES * '0');
+      digits =
+          Long.numberOfTrailingZeros((word | (word + Utf8.ONES * 0x76)) & (Utf8.ONES << 7)) >> 3;
+      value =
+          value * POWERS_OF_TEN[digits]
+              + (digits == 0 ? 0 : valueOf(word << (-digits * Byte.SIZE)));
+      end += digits;
+    } while (digits == Long.BYTES);
     at = end;
     if (end == first || (text[first] == '0' && end > first + 1)) {
       return false;
@@ -116,6 +128,35 @@ final class JsonScanner {
     int next = byteAt(end);
     plain = end - first <= DIGITS_OF_ANY_LONG && next != '.' && (next | ' ') != 'e';
     return plain || fractionAndExponent();
+  }
+
+  /** The number whose eight digits are the bytes, with the first digit in the lowest. */
+  private static long valueOf(long digits) {
+    long pairs = (digits * (1 + (10 << 8)) >>> 8) & 0x00FF00FF00FF00FFL;
+    long fours = (pairs * (1 + (100 << 16)) >>> 16) & 0x0000FFFF0000FFFFL;
+    return fours * (1 + (10_000L << 32)) >>> 32;
+  }
+
+  /**
+   * The last number, if it has so few digits that one division gives the nearest Double. Otherwise
+   * NaN.
+   */
+  double shortReal() {
+    boolean negative = text[start] == '-';
+    long digits = 0;
+    int scale = 0;
+    for (int i = negative ? start + 1 : start; i < at; i++) {
+      if (text[i] == '.') {
+        scale = at - i - 1;
+      } else if (isDigit(text[i]) && at - start <= DIGITS_OF_ANY_DOUBLE) {
+        digits = 10 * digits + (text[i] - '0');
+      } else {
+        return Double.NaN;
+      }
+    }
+    return negative && digits == 0
+        ? Double.NaN
+        : (double) (negative ? -digits : digits) / POWERS_OF_TEN[scale];
   }
 
   private boolean fractionAndExponent() {

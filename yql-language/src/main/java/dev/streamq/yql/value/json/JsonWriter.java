@@ -13,7 +13,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes values of one type as JSON. One thread at a time may use it. */
 public final class JsonWriter {
-  private static final byte[] NULL = Texts.bytes("null");
 
   @FunctionalInterface
   private interface Part {
@@ -22,23 +21,33 @@ public final class JsonWriter {
 
   private final boolean sorted;
   private final Part root;
-  private final JsonBytes out = new JsonBytes();
+  private final JsonBytes out;
 
   /** With {@code sorted}, keys are in the order of their bytes, else in that of the type. */
   public JsonWriter(Type type, boolean sorted) {
+    this(type, sorted, new JsonBytes());
+  }
+
+  /** For {@link #append}. Making the writer overwrites {@code out}. */
+  public JsonWriter(Type type, boolean sorted, JsonBytes out) {
+    this.out = out;
     this.sorted = sorted;
     this.root = part(type);
   }
 
   public byte[] write(@Nullable Object value) {
     out.clear();
-    write(root, value);
+    append(value);
     return out.copy();
+  }
+
+  public void append(@Nullable Object value) {
+    write(root, value);
   }
 
   private void write(Part part, @Nullable Object value) {
     if (value == null) {
-      out.raw(NULL);
+      out.putNull();
     } else {
       part.write(value);
     }
@@ -80,7 +89,7 @@ public final class JsonWriter {
   private final class Time implements Part {
     private final Kind kind;
     private long last = Long.MIN_VALUE;
-    private byte[] text = NULL;
+    private byte[] text = {};
 
     Time(Kind kind) {
       this.kind = kind;

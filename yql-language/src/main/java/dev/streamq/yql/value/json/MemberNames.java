@@ -1,124 +1,156 @@
 package dev.streamq.yql.value.json;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toSet;
+
 import dev.streamq.yql.value.Texts;
 import dev.streamq.yql.value.Utf8;
 import java.util.Arrays;
-import java.util.BitSet;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.IntStream;
 
-/** Tells which member of a Struct a JSON name stands for. Only one thread may use it. */
+/**
+ * Gives the names in JSON objects numbers. The members of a Struct have their indexes, and other
+ * names get higher numbers as they are met. Only one thread may use it.
+ */
 final class MemberNames {
-  static final int UNDECLARED = -1;
+  /** Stands before an object's first name. */
+  static final int START = -1;
+
   static final int UNREADABLE = -2;
 
-  /** An undeclared name that {@link JsonMembers} might take for a declared one. */
-  static final int INEXACT = -3;
+  private static final int NONE = -1;
 
-  private static final int LOOSE_BITS = 4096;
+  /** Further names share one number, since keys that are data would never end. */
+  private static final int MAX_LEARNED = 255;
 
-  /** The hashes of the names' loose forms. */
-  private final BitSet looseHashes = new BitSet(LOOSE_BITS);
+  private static final long MULTIPLIER = 0x9E3779B97F4A7C15L;
 
-  private final byte[][] names;
-  private final int[] table;
+  private final Set<String> looseNames;
 
-  /** Each name in quotes and with its colon, packed into longs for fast comparison. */
-  private final long[][] words;
+  /** Also the number of all names for which there is no room. */
+  private final int declared;
 
-  private final long[] lastMasks;
+  private int count;
+  private int[] table = {};
+
+  /** Each name in its quotes, packed into longs for fast comparison. */
+  private long[][] words = {};
+
+  private int[] lengths = {};
+  private boolean[] inexact = {};
 
   /**
-   * At index {@code previous + 1}, the member that last followed {@code previous}. It is tried
-   * first, because producers usually write members in the same order.
+   * At index {@code previous + 1}, the name that last followed {@code previous}. It is tried first,
+   * because producers usually write members in the same order.
    */
-  private final int[] guesses;
+  private int[] guesses = {};
 
-  MemberNames(List<String> declared) {
-    names = declared.stream().map(Texts::bytes).toArray(byte[][]::new);
-    table = new int[4 * Integer.highestOneBit(names.length + 1)];
-    words = new long[names.length][];
-    lastMasks = new long[names.length];
-    guesses = new int[names.length + 1];
+  MemberNames(List<String> members) {
+    declared = members.size();
+    looseNames = members.stream().map(JsonMembers::loose).collect(toSet());
 
-    Arrays.fill(table, UNDECLARED);
-    Arrays.fill(guesses, UNDECLARED);
-    looseHashes.set(0);
-    for (int member = 0; member < names.length; member++) {
-      table[slotOf(names[member], 0, names[member].length)] = member;
-      byte[] loose = Texts.bytes(JsonMembers.loose(declared.get(member)));
-      looseHashes.set(looseHash(loose, 0, loose.length));
-      byte[] written = Texts.bytes('"' + declared.get(member) + "\":");
-      int count = (written.length + Long.BYTES - 1) / Long.BYTES;
-      words[member] =
-          IntStream.range(0, count).mapToLong(i -> Utf8.word(written, i * Long.BYTES)).toArray();
-      lastMasks[member] = -1L >>> (Byte.SIZE * (count * Long.BYTES - written.length));
-    }
+    grow(declared + 1);
+    members.forEach(name -> add(Texts.bytes('"' + name + '"')));
+    // No name begins with a zero byte.
+    add(new byte[] {0});
   }
 
-  /**
-   * Reads a name and its colon. {@code previous} is the last member found, or {@link #UNDECLARED}.
-   */
+  /** Reads a name and its colon. {@code previous} is the name before it, or {@link #START}. */
   int next(JsonScanner in, int previous) {
-    int guess = guesses[previous + 1];
-    if (guess >= 0 && in.peek() == '"' && standsAt(guess, in.text, in.at)) {
-      in.at += names[guess].length + 3;
-      return guess;
-    }
-    if (!in.name()) {
+    int name = guesses[previous + 1];
+    if (name != NONE && in.peek() == '"' && standsAt(name, in.text, in.at)) {
+      in.at += lengths[name];
+    } else if (in.name()) {
+      name = find(in.text, in.start, in.at);
+      // Only a name that was read as valid JSON is ever guessed.
+      guesses[previous + 1] = name;
+    } else {
       return UNREADABLE;
     }
-    int member = table[slotOf(in.text, in.start + 1, in.at - 1)];
-    if (member >= 0) {
-      // Only a name that was read as valid JSON is ever guessed.
-      guesses[previous + 1] = member;
-    } else if (isInexact(in.text, in.start + 1, in.at - 1)) {
-      member = INEXACT;
-    }
-    return in.take(':') ? member : UNREADABLE;
+    return in.take(':') ? name : UNREADABLE;
   }
 
-  private boolean isInexact(byte[] text, int from, int to) {
-    return looseHashes.get(looseHash(text, from, to));
+  /** Whether {@link JsonMembers} takes the name that was just read for a declared one. */
+  boolean isInexact(int name) {
+    return inexact[name];
   }
 
-  /**
-   * A name outside ASCII hashes to 0, which is always set, since its case is not known without
-   * decoding it.
-   */
-  private static int looseHash(byte[] text, int from, int to) {
-    int hash = 0;
-    for (int at = from; at < to; at++) {
-      if (text[at] < 0) {
-        return 0;
+  private int find(byte[] text, int from, int to) {
+    int mask = table.length - 1;
+    int hash = hash(Utf8.word(text, from), Utf8.word(text, lastWordAt(from, to)), to - from);
+    for (int slot = hash & mask; table[slot] != NONE; slot = (slot + 1) & mask) {
+      if (lengths[table[slot]] == to - from && standsAt(table[slot], text, from)) {
+        return table[slot];
       }
-      hash = JsonMembers.isSeparator(text[at]) ? hash : 31 * hash + (text[at] | ' ');
     }
-    return hash & (LOOSE_BITS - 1);
+    return learn(Arrays.copyOfRange(text, from, to));
   }
 
-  private boolean standsAt(int member, byte[] text, int at) {
-    long[] expected = words[member];
-    int last = expected.length - 1;
+  private int learn(byte[] quoted) {
+    int name = count > declared + MAX_LEARNED ? declared : add(quoted);
+    inexact[name] =
+        looseNames.contains(JsonMembers.loose(new String(quoted, 1, quoted.length - 2, UTF_8)));
+    return name;
+  }
 
+  private int add(byte[] quoted) {
+    if (count == words.length) {
+      grow(2 * count);
+    }
+    words[count] =
+        IntStream.iterate(0, at -> at < quoted.length, at -> at + Long.BYTES)
+            .mapToLong(at -> Utf8.word(quoted, at))
+            .toArray();
+    lengths[count] = quoted.length;
+    enter(count);
+    return count++;
+  }
+
+  private void grow(int capacity) {
+    words = Arrays.copyOf(words, capacity);
+    lengths = Arrays.copyOf(lengths, capacity);
+    inexact = Arrays.copyOf(inexact, capacity);
+    guesses = Arrays.copyOf(guesses, capacity + 1);
+    Arrays.fill(guesses, NONE);
+    table = new int[8 * Integer.highestOneBit(capacity)];
+    Arrays.fill(table, NONE);
+    IntStream.range(0, count).forEach(this::enter);
+  }
+
+  private void enter(int name) {
+    long[] own = words[name];
+    int mask = table.length - 1;
+    int slot = hash(own[0], own[own.length - 1], lengths[name]) & mask;
+    while (table[slot] != NONE) {
+      slot = (slot + 1) & mask;
+    }
+    table[slot] = name;
+  }
+
+  private static int lastWordAt(int from, int to) {
+    return from + ((to - from - 1) & -Long.BYTES);
+  }
+
+  /** What follows the name in its last word does not count. */
+  private static int hash(long first, long last, int length) {
+    long tail = last & lastMask(length);
+    return (int) ((((length > Long.BYTES ? first * MULTIPLIER : 0) + tail) * MULTIPLIER) >>> 40);
+  }
+
+  private static long lastMask(int length) {
+    return -1L >>> (-length * Byte.SIZE);
+  }
+
+  private boolean standsAt(int name, byte[] text, int at) {
+    long[] expected = words[name];
+    int last = expected.length - 1;
     for (int i = 0; i < last; i++) {
       if (Utf8.word(text, at + i * Long.BYTES) != expected[i]) {
         return false;
       }
     }
-    return (Utf8.word(text, at + last * Long.BYTES) & lastMasks[member]) == expected[last];
-  }
-
-  private int slotOf(byte[] text, int from, int to) {
-    int hash = 0;
-    for (int at = from; at < to; at++) {
-      hash = 31 * hash + text[at];
-    }
-    int slot = (hash ^ (hash >>> 7)) & (table.length - 1);
-    while (table[slot] >= 0
-        && !Arrays.equals(names[table[slot]], 0, names[table[slot]].length, text, from, to)) {
-      slot = (slot + 1) & (table.length - 1);
-    }
-    return slot;
+    return (Utf8.word(text, at + last * Long.BYTES) & lastMask(lengths[name])) == expected[last];
   }
 }

@@ -1,10 +1,8 @@
 package dev.streamq.yql.value.json;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.io.NumberInput;
 import dev.streamq.yql.value.Fields;
 import dev.streamq.yql.value.IsoInstant;
@@ -12,12 +10,12 @@ import dev.streamq.yql.value.Kind;
 import dev.streamq.yql.value.Texts;
 import dev.streamq.yql.value.TimeSpelling;
 import dev.streamq.yql.value.Type;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.function.IntPredicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,22 +26,31 @@ import org.jspecify.annotations.Nullable;
 public final class QuickJsonReader {
   private static final Object GIVEN_UP = new Object();
 
+  private static final int INTEGER = 0;
+  private static final int STRING = 1;
+  private static final int ISO_TIME = 2;
+  private static final int DOUBLE = 3;
+  private static final int STRUCT = 4;
+  private static final int OTHER = 5;
+
   private final JsonScanner in;
-  private final TimeSpelling times;
+
+  /** Null if a value must be written in its type's own way, such as a number without quotes. */
+  private final @Nullable TimeSpelling times;
+
   private final Type type;
   private final Kind kind;
+
+  /** How a value of the type is usually written. */
+  private final int usual;
 
   private final boolean optional;
   private final boolean builds;
   private final int depth;
   private final QuickJsonReader[] items;
   private final MemberNames names;
+  private final JsonSlots slots;
   private final int required;
-
-  /** The number of the last object that had this member, to detect a member that occurs twice. */
-  private long lastSeenInObject;
-
-  private long objects;
 
   /** Of the row's columns only the {@code wanted} need be built, but all are checked. */
   public QuickJsonReader(Type row, IntPredicate wanted, TimeSpelling times) {
@@ -52,7 +59,7 @@ public final class QuickJsonReader {
 
   private QuickJsonReader(
       JsonScanner in,
-      TimeSpelling times,
+      @Nullable TimeSpelling times,
       Type type,
       boolean builds,
       IntPredicate wanted,
@@ -61,7 +68,7 @@ public final class QuickJsonReader {
     this.times = times;
     this.type = type;
     this.kind = type.kind();
-
+    this.usual = usual(kind, times);
     this.optional = type.optional();
     this.builds = builds;
     this.depth = depth;
@@ -72,7 +79,27 @@ public final class QuickJsonReader {
             new QuickJsonReader(
                 in, times, type.item(i), builds && wanted.test(i), all -> true, depth + 1));
     this.names = new MemberNames(kind == Kind.STRUCT ? type.names() : List.of());
+    this.slots =
+        new JsonSlots(in, type, Stream.of(items).map(item -> item.slots).toArray(JsonSlots[]::new));
     this.required = (int) type.items().stream().filter(item -> !item.optional()).count();
+  }
+
+  /** A reader that converts nothing, for a caller with rules of its own. It reads no times. */
+  public static QuickJsonReader literal(Type row) {
+    return new QuickJsonReader(new JsonScanner(), null, row, true, all -> true, 1);
+  }
+
+  private static int usual(Kind kind, @Nullable TimeSpelling times) {
+    if (kind.isInstant() && times != null && times.isIso(kind)) {
+      return ISO_TIME;
+    }
+    if (kind.isInteger() || kind.isString()) {
+      return kind.isInteger() ? INTEGER : STRING;
+    }
+    if (kind == Kind.DOUBLE) {
+      return DOUBLE;
+    }
+    return kind == Kind.STRUCT ? STRUCT : OTHER;
   }
 
   /** False for a type on which it would give up for every message. */
@@ -81,23 +108,98 @@ public final class QuickJsonReader {
         && type.items().stream().allMatch(QuickJsonReader::canRead);
   }
 
+  /** Where {@link #readOne} leaves the columns. */
+  public JsonSlots slots() {
+    return slots;
+  }
+
+  /** Reads a message that is a single object. False if it gave up. */
+  public boolean readOne(byte[] message) {
+    in.reset(message);
+    return in.peek() == '{' && members() && in.peek() == JsonScanner.END;
+  }
+
   /** Adds the rows of objects that follow one another or stand in an array. False if it gave up. */
   public boolean read(byte[] message, List<@Nullable Object[]> rows) {
     in.reset(message);
     boolean listed = in.take('[');
     do {
-      Object row = in.peek() == '{' ? struct() : GIVEN_UP;
-      if (!(row instanceof Object[] values)) {
+      if (in.peek() != '{' || !members()) {
         return false;
       }
-      rows.add(values);
+      rows.add(slots.values());
     } while (listed ? in.take(',') : in.peek() != JsonScanner.END);
     return !listed || (in.take(']') && in.peek() == JsonScanner.END);
   }
 
+  /** Reads an object into the slots. */
+  private boolean members() {
+    in.at++;
+    slots.clear();
+    int missing = required;
+    int absent = items.length;
+    boolean inexact = false;
+    int name = MemberNames.START;
+    for (boolean more = in.peek() != '}'; more; more = in.take(',')) {
+      name = names.next(in, name);
+      if (name >= 0 && name < items.length) {
+        QuickJsonReader item = items[name];
+        if (slots.has(name) || !item.readInto(slots, name)) {
+          return false;
+        }
+        missing -= item.optional ? 0 : 1;
+        absent--;
+      } else if (name != MemberNames.UNREADABLE && in.skip(depth)) {
+        inexact |= names.isInexact(name);
+      } else {
+        return false;
+      }
+    }
+    // A row without any member may be wrapped, and is worth a note otherwise.
+    boolean doubtful = (inexact && absent > 0) || (depth == 1 && absent == items.length);
+    return missing == 0 && !doubtful && in.take('}');
+  }
+
+  private boolean readInto(JsonSlots owner, int member) {
+    int first = in.peek();
+    int start = in.at;
+    if (usual == STRUCT && first == '{') {
+      owner.setStruct(member);
+      return members();
+    }
+    if (first == '"' ? readString(owner, member) : readNumber(owner, member)) {
+      return true;
+    }
+    in.at = start;
+    Object value = value();
+    owner.set(member, value);
+    return value != GIVEN_UP;
+  }
+
+  private boolean readString(JsonSlots owner, int member) {
+    if (usual == STRING && in.string()) {
+      owner.setString(member, builds);
+      return true;
+    }
+    Long time = usual == ISO_TIME && in.string() ? isoTime() : null;
+    if (time != null) {
+      owner.setNumber(member, time);
+    }
+    return time != null;
+  }
+
+  private boolean readNumber(JsonSlots owner, int member) {
+    if (usual == INTEGER && in.number() && in.plain && kind.holds(in.integer, Kind.INT64)) {
+      owner.setNumber(member, in.integer);
+      return true;
+    }
+    double real = usual == DOUBLE && in.number() ? in.shortReal() : Double.NaN;
+    owner.setNumber(member, Double.doubleToRawLongBits(real));
+    return !Double.isNaN(real);
+  }
+
   private @Nullable Object value() {
     int first = in.peek();
-
     if (first == 'n') {
       return optional && in.skip(depth) ? null : GIVEN_UP;
     }
@@ -107,7 +209,7 @@ public final class QuickJsonReader {
     }
     return switch (first) {
       case '"' -> in.string() ? string() : GIVEN_UP;
-      case '{' -> kind == Kind.STRUCT ? struct() : GIVEN_UP;
+      case '{' -> kind == Kind.STRUCT && members() ? struct() : GIVEN_UP;
       case '[' -> kind == Kind.LIST ? list() : GIVEN_UP;
       case 't', 'f' -> kind == Kind.BOOL && in.skip(depth) ? (Object) (first == 't') : GIVEN_UP;
       default -> in.number() ? number() : GIVEN_UP;
@@ -115,36 +217,7 @@ public final class QuickJsonReader {
   }
 
   private Object struct() {
-    in.at++;
-    objects++;
-    @Nullable Object[] values = new Object[items.length];
-    int missing = required;
-    int absent = items.length;
-    boolean inexact = false;
-    int previous = MemberNames.UNDECLARED;
-    for (boolean more = in.peek() != '}'; more; more = in.take(',')) {
-      int member = names.next(in, previous);
-      if (member < 0) {
-        inexact |= member == MemberNames.INEXACT;
-        if (member == MemberNames.UNREADABLE || !in.skip(depth)) {
-          return GIVEN_UP;
-        }
-        continue;
-      }
-      QuickJsonReader item = items[member];
-      Object value = item.lastSeenInObject == objects ? GIVEN_UP : item.value();
-      if (value == GIVEN_UP) {
-        return GIVEN_UP;
-      }
-      item.lastSeenInObject = objects;
-      values[member] = value;
-      missing -= item.optional ? 0 : 1;
-      absent--;
-      previous = member;
-    }
-    // A row without any member may be wrapped, and is worth a note otherwise.
-    boolean doubtful = (inexact && absent > 0) || (depth == 1 && absent == items.length);
-    return missing == 0 && !doubtful && in.take('}') ? values : GIVEN_UP;
+    return builds ? slots.values() : JsonReader.UNBUILT;
   }
 
   private Object list() {
@@ -155,52 +228,47 @@ public final class QuickJsonReader {
       if (value == GIVEN_UP) {
         return GIVEN_UP;
       }
-      values.add(value);
+      if (builds) {
+        values.add(value);
+      }
     }
     return in.take(']') ? values.toArray() : GIVEN_UP;
   }
 
   private Object string() {
-
     if (kind.isString()) {
-      return in.plain || !builds ? slice(in.start + 1, in.at - 1) : Texts.wellFormed(unescaped());
+      return in.plain || !builds ? slice(in.start + 1, in.at - 1) : unescaped();
     }
-    if (kind.isContainer()) {
+    if (kind.isContainer() || times == null) {
       return GIVEN_UP;
     }
-    Long instant =
-        kind.isInstant() && times.isIso(kind)
-            ? IsoInstant.parse(in.text, in.start + 1, in.at - 1, kind)
-            : null;
-    if (instant != null) {
-      return instant;
-    }
-    String text =
-        in.plain ? new String(in.text, in.start + 1, in.at - in.start - 2, UTF_8) : unescaped();
-    return requireNonNullElse(JsonReader.quoted(text, type, true, times), GIVEN_UP);
+    Long time = usual == ISO_TIME ? isoTime() : null;
+    return time != null
+        ? time
+        : requireNonNullElse(
+            JsonReader.quoted(Texts.string(unescaped()), type, true, times), GIVEN_UP);
   }
 
-  private String unescaped() {
-    try (JsonParser parser = JsonText.FACTORY.createParser(in.text, in.start, in.at - in.start)) {
-      return parser.nextTextValue();
-    } catch (IOException e) {
-      throw JsonText.invalid(e);
-    }
+  private @Nullable Long isoTime() {
+    return IsoInstant.parse(in.text, in.start + 1, in.at - 1, kind);
+  }
+
+  private byte[] unescaped() {
+    return JsonEscapes.resolve(in.text, in.start + 1, in.at - 1);
   }
 
   private Object number() {
     if (in.plain && kind.isInteger()) {
-      if (!kind.holds(in.integer, Kind.INT64)) {
-        return GIVEN_UP;
-      }
-      return builds ? (Object) in.integer : JsonReader.UNBUILT;
+      return kind.holds(in.integer, Kind.INT64) ? (Object) in.integer : GIVEN_UP;
     }
-    if (in.plain && kind.isInstant()) {
+    if (in.plain && kind.isInstant() && times != null) {
       return requireNonNullElse(times.count(in.integer, kind), GIVEN_UP);
     }
     String text = new String(in.text, in.start, in.at - in.start, ISO_8859_1);
     if (!kind.isFloating()) {
-      return kind.isNumber() ? requireNonNullElse(Fields.parse(text, type), GIVEN_UP) : GIVEN_UP;
+      return kind.isNumber() && times != null
+          ? requireNonNullElse(Fields.parse(text, type), GIVEN_UP)
+          : GIVEN_UP;
     }
     double value =
         kind == Kind.FLOAT

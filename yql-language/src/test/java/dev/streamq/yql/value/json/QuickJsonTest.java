@@ -72,6 +72,12 @@ class QuickJsonTest {
           "0.1",
           "1E+400",
           "16777217",
+          "12345678",
+          "1234567890123456",
+          "-123456.789012",
+          "0.000000000001",
+          "4.35",
+          "01",
           "999999999999999999",
           "9223372036854775807",
           "9223372036854775808",
@@ -174,6 +180,11 @@ class QuickJsonTest {
           }
         });
     members.add("\"nn\":" + value(Kind.JSON));
+    // More names than the reader learns, and now and then one that it may take for a declared one.
+    members.add("\"key" + random.nextInt(400) + "\":0");
+    if (random.nextInt(40) == 0) {
+      members.add("\"SMALL\":1");
+    }
     if (random.nextInt(4) == 0) {
       Collections.shuffle(members, random);
     }

@@ -42,7 +42,7 @@ public final class ConnectJson {
   private ConnectJson() {}
 
   /** Whether an object starts there whose first key is one of the wrapper's. */
-  static boolean mayStartAt(byte[] text, int start) {
+  public static boolean mayStartAt(byte[] text, int start) {
     int at = start;
     while (at < text.length && (text[at] == '{' || (text[at] >= 0 && text[at] <= ' '))) {
       at++;

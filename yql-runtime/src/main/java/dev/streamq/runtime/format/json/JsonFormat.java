@@ -11,6 +11,7 @@ import dev.streamq.yql.value.Kind;
 import dev.streamq.yql.value.TimeSpelling;
 import dev.streamq.yql.value.Type;
 import dev.streamq.yql.value.json.JsonReader;
+import dev.streamq.yql.value.json.JsonSlots;
 import dev.streamq.yql.value.json.JsonText;
 import dev.streamq.yql.value.json.QuickJsonReader;
 import java.io.IOException;
@@ -87,6 +88,18 @@ public final class JsonFormat implements RowFormat {
           schema,
           (in, source) -> rows.accept((Object[]) requireNonNull(reader.read(in, source))));
     }
+  }
+
+  @Override
+  public @Nullable JsonSlots slots() {
+    return quick == null ? null : quick.slots();
+  }
+
+  @Override
+  public boolean decodeInPlace(byte[] message) {
+    boolean read = quick != null && !ConnectJson.mayStartAt(message, 0) && quick.readOne(message);
+    readQuickly |= read;
+    return read;
   }
 
   @Override

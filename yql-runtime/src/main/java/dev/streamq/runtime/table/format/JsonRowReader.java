@@ -41,7 +41,7 @@ final class JsonRowReader implements DeserializationSchema<RowData> {
 
   /** Reads the value at whose first token the parser stands, and leaves it at the last. */
   @FunctionalInterface
-  private interface Reader {
+  interface Reader {
     @Nullable Object read(JsonParser in) throws IOException;
   }
 
@@ -57,6 +57,7 @@ final class JsonRowReader implements DeserializationSchema<RowData> {
   private transient @Nullable Reader root;
   private transient @Nullable JsonMembers columns;
   private transient @Nullable Type shape;
+  private transient @Nullable QuickJsonRows quick;
   private transient @Nullable UnmatchedRows unmatched;
 
   JsonRowReader(
@@ -81,6 +82,8 @@ final class JsonRowReader implements DeserializationSchema<RowData> {
     columns = new JsonMembers(type.getFieldNames(), declared.getFieldNames(), "");
     root = row(type, columns, "");
     shape = TableShapes.ofJson(declared, true);
+    // The quick reader does not tell a missing field from a null.
+    quick = needsEveryField ? null : new QuickJsonRows(type, column -> field(column, ""));
     unmatched = isKey ? null : new UnmatchedRows(context.getMetricGroup());
   }
 
@@ -97,6 +100,19 @@ final class JsonRowReader implements DeserializationSchema<RowData> {
 
   @Override
   public void deserialize(byte[] message, Collector<RowData> out) {
+    RowData usual = quick == null ? null : quick.read(message);
+    if (usual == null) {
+      parse(message, out);
+      return;
+    }
+    out.collect(usual);
+    if (unmatched != null) {
+      unmatched.add(true);
+    }
+  }
+
+  /** Only this decides what is an error. */
+  void parse(byte[] message, Collector<RowData> out) {
     JsonObjects.forEachRow(
         MessageText.asJson(message),
         requireNonNull(shape),

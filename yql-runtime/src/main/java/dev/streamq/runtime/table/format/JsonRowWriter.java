@@ -26,7 +26,6 @@ import org.jspecify.annotations.Nullable;
 /** Writes the rows of a table with {@code 'format' = 'json'}. */
 final class JsonRowWriter implements SerializationSchema<RowData> {
   private static final long serialVersionUID = 1L;
-  private static final byte[] NULL = Texts.bytes("null");
 
   /** The values of {@code 'json.map-null-key.mode'}. */
   enum NullKeys {
@@ -75,7 +74,7 @@ final class JsonRowWriter implements SerializationSchema<RowData> {
 
   private void write(Writer writer, @Nullable Object value) {
     if (value == null) {
-      out.raw(NULL);
+      out.putNull();
     } else {
       writer.write(value);
     }
@@ -196,7 +195,10 @@ final class JsonRowWriter implements SerializationSchema<RowData> {
     Writer[] fields = new Writer[count];
     for (int i = 0; i < count; i++) {
       String name = row.getFieldNames().get(i);
-      names[i] = Texts.wellFormed(name);
+      out.clear();
+      out.string(Texts.wellFormed(name));
+      out.put(':');
+      names[i] = out.copy();
       getters[i] = RowData.createFieldGetter(row.getTypeAt(i).copy(true), i);
       fields[i] = writer(row.getTypeAt(i), ColumnText.member(path, name));
     }
@@ -207,8 +209,7 @@ final class JsonRowWriter implements SerializationSchema<RowData> {
         Object field = getters[i].getFieldOrNull((RowData) value);
         if (field != null || !style.omitsNulls()) {
           separate(written++);
-          out.string(names[i]);
-          out.put(':');
+          out.raw(names[i]);
           write(fields[i], field);
         }
       }

@@ -17,7 +17,10 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** One window's aggregates, and where each keeps its state in a line of {@link Partials}. */
+/**
+ * One window's aggregates, and where each keeps its state in a line of {@link Partials} or a {@link
+ * SumTable}.
+ */
 public final class Aggregates {
   /** The aggregate with that index, at that offset among the line's longs. */
   record Summed(int index, int offset, Sum sum) {}
@@ -28,7 +31,7 @@ public final class Aggregates {
   final Summed[] sums;
   final Picked[] picks;
 
-  /** How many longs a line has. The first holds the line's hop. */
+  /** How many longs a line has. The first is the table's own. */
   final int width;
 
   private final boolean collects;
@@ -66,6 +69,37 @@ public final class Aggregates {
     return collects;
   }
 
+  /** Whether the state of each is a few longs, so that a {@link SumTable} can hold them. */
+  public boolean areSums() {
+    return picks.length == 0;
+  }
+
+  /**
+   * Adds a row to the sums of the line at {@code at}. Its arguments start at {@code
+   * inputs[offset]}.
+   */
+  void addSums(long[] lines, int at, @Nullable Object[] inputs, int offset) {
+    for (Summed column : sums) {
+      Object input = inputs[offset + column.index()];
+      if (input != null) {
+        column.sum().add(lines, at + column.offset(), input);
+      }
+    }
+  }
+
+  void mergeSums(long[] lines, int at, long[] other, int otherAt) {
+    for (Summed column : sums) {
+      column.sum().merge(lines, at + column.offset(), other, otherAt + column.offset());
+    }
+  }
+
+  /** Puts the result of each sum at its place after {@code offset}. */
+  void sumResults(long[] lines, int at, @Nullable Object[] into, int offset) {
+    for (Summed column : sums) {
+      into[offset + column.index()] = column.sum().result(lines, at + column.offset());
+    }
+  }
+
   public int count() {
     return sums.length + picks.length;
   }
@@ -89,9 +123,9 @@ public final class Aggregates {
       case BIT_AND -> new Bits((one, other) -> one & other, ofBools);
       case BIT_OR -> new Bits((one, other) -> one | other, ofBools);
       case BIT_XOR -> new Bits((one, other) -> one ^ other, ofBools);
-      case MIN,
-          MAX,
-          SOME,
+      case MIN -> extreme(aggregate, -1);
+      case MAX -> extreme(aggregate, 1);
+      case SOME,
           MIN_BY,
           MAX_BY,
           AGGREGATE_LIST,
@@ -104,6 +138,13 @@ public final class Aggregates {
           TOPFREQ ->
           null;
     };
+  }
+
+  private static @Nullable Sum extreme(Aggregate aggregate, int sign) {
+    Kind kind = aggregate.input().type().kind();
+    return aggregate.limit() == 0 && (kind.isHeldAsLong() || kind.isFloating())
+        ? new Extreme(kind, sign)
+        : null;
   }
 
   private static Supplier<Accumulator> distinct(Aggregate aggregate) {

@@ -79,13 +79,7 @@ public final class Partials {
 
   /** Adds a row, whose aggregates' arguments start at {@code inputs[offset]}. */
   public void add(int line, @Nullable Object[] inputs, int offset) {
-    int at = numbersOf(line);
-    for (Aggregates.Summed column : aggregates.sums) {
-      Object input = inputs[offset + column.index()];
-      if (input != null) {
-        column.sum().add(numbers, at + column.offset(), input);
-      }
-    }
+    aggregates.addSums(numbers, numbersOf(line), inputs, offset);
     for (int i = 0; i < aggregates.picks.length; i++) {
       change(line, i, Accumulator::add, inputs[offset + aggregates.picks[i].index()]);
     }
@@ -93,16 +87,8 @@ public final class Partials {
 
   /** Adds the other's lines from {@code from} and before {@code to}. */
   public void merge(int line, Partials other, int from, int to) {
-    for (Aggregates.Summed column : aggregates.sums) {
-      for (int next = from; next < to; next++) {
-        column
-            .sum()
-            .merge(
-                numbers,
-                numbersOf(line) + column.offset(),
-                other.numbers,
-                other.numbersOf(next) + column.offset());
-      }
+    for (int next = from; next < to; next++) {
+      aggregates.mergeSums(numbers, numbersOf(line), other.numbers, other.numbersOf(next));
     }
     for (int i = 0; i < aggregates.picks.length; i++) {
       for (int next = from; next < to; next++) {
@@ -113,13 +99,15 @@ public final class Partials {
 
   /** Puts a result for each aggregate from {@code offset} on. */
   public void results(int line, @Nullable Object[] into, int offset) {
-    for (Aggregates.Summed column : aggregates.sums) {
-      into[offset + column.index()] =
-          column.sum().result(numbers, numbersOf(line) + column.offset());
-    }
+    aggregates.sumResults(numbers, numbersOf(line), into, offset);
     for (int i = 0; i < aggregates.picks.length; i++) {
       into[offset + aggregates.picks[i].index()] = picks[picksOf(line) + i].result();
     }
+  }
+
+  /** Adds a line, whose aggregates are all sums, to that key of the table. */
+  public void addTo(SumTable table, byte[] key, int line) {
+    table.merge(key, 0, key.length, numbers, numbersOf(line));
   }
 
   /** Puts the stored form of each aggregate. */

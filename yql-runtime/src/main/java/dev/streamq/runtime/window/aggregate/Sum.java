@@ -4,7 +4,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * An aggregate whose state is a few longs, which start as zeros and stand at {@code at} in an
- * array.
+ * array. Checkpoints store these longs, so their meaning never changes.
  */
 interface Sum {
   /** How many longs the state takes. */
