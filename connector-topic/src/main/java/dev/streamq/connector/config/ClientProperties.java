@@ -128,7 +128,9 @@ public final class ClientProperties {
   public static Properties consumer(Map<String, String> user) {
     checkForReading(user);
     Properties properties = common();
-    properties.put(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, "10000");
+    // Several polls are alive at a time. Larger ones lengthen each collection, and the JVM answers
+    // that with a larger heap.
+    properties.put(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, "2000");
     properties.put(ConsumerConfig.RECEIVE_BUFFER_CONFIG, "1048576");
     properties.putAll(withBundledClasses(user));
     READ_RULES.forEach(rule -> rule.enforce(properties));

@@ -13,7 +13,7 @@ import dev.streamq.runtime.step.LimitWatch;
 import dev.streamq.runtime.step.MessageRows;
 import dev.streamq.runtime.step.RowTimes;
 import dev.streamq.runtime.step.Stage;
-import dev.streamq.runtime.step.StepFunction;
+import dev.streamq.runtime.step.StepOperator;
 import dev.streamq.runtime.step.Task;
 import dev.streamq.runtime.step.WantedPartitions;
 import dev.streamq.runtime.step.join.JoinOperator;
@@ -274,8 +274,10 @@ final class YqlOperators {
     }
     return bindings.rejecting(
         line.start()
-            .process(new StepFunction(line.stages(), bindings.rejector()), RowInformation.INSTANCE)
-            .name("Steps"));
+            .transform(
+                "Steps",
+                RowInformation.INSTANCE,
+                new StepOperator(line.stages(), bindings.rejector())));
   }
 
   @SuppressWarnings("unchecked") // Flink's method takes an array of streams.

@@ -138,6 +138,11 @@ public enum Kind {
     return (from == UINT64 && bits < 0) ? (this == UINT64) : (bits >= min && bits <= max);
   }
 
+  /** The greatest value of this integer kind, up to that of a long. */
+  public long max() {
+    return max;
+  }
+
   /** The value of this integer kind that has the same low bits. */
   public long wrap(long bits) {
     return switch (this) {

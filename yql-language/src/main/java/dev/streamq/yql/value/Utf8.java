@@ -3,7 +3,6 @@ package dev.streamq.yql.value;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
-import java.util.Arrays;
 
 /** Looks through UTF-8 without decoding it, eight bytes at a time where it can. */
 public final class Utf8 {
@@ -17,17 +16,21 @@ public final class Utf8 {
 
   /** Eight bytes, of which the first is the lowest. Beyond the end they are zero. */
   public static long word(byte[] text, int at) {
-    return at <= text.length - Long.BYTES ? (long) WORDS.get(text, at) : lastWord(text, at);
-  }
-
-  private static long lastWord(byte[] text, int at) {
     int last = text.length - Long.BYTES;
+    if (at <= last) {
+      return (long) WORDS.get(text, at);
+    }
     if (at >= text.length) {
       return 0;
     }
-    long word =
-        (long) WORDS.get(last < 0 ? Arrays.copyOf(text, Long.BYTES) : text, Math.max(0, last));
-    return word >>> (Byte.SIZE * (at - Math.max(0, last)));
+    if (last >= 0) {
+      return (long) WORDS.get(text, last) >>> (Byte.SIZE * (at - last));
+    }
+    long word = 0;
+    for (int i = text.length - 1; i >= at; i--) {
+      word = word << Byte.SIZE | (text[i] & 0xFF);
+    }
+    return word;
   }
 
   /**

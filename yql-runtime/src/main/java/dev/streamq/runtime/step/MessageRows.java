@@ -81,7 +81,7 @@ public final class MessageRows implements MessageDecoder<Row> {
     this.table = table;
   }
 
-  /** Lets it make {@link InPlaceRows}, for a job in which a {@link StepFunction} follows. */
+  /** Lets it make {@link InPlaceRows}, for a job in which a {@link StepOperator} follows. */
   public MessageRows leavingInPlace() {
     generates = true;
     return this;

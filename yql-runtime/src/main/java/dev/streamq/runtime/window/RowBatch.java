@@ -34,7 +34,7 @@ final class RowBatch {
   }
 
   /** Returns by how much its weight has grown. */
-  long add(Row row) throws IOException {
+  int add(Row row) throws IOException {
     int before = entries.length();
     // The message's own bytes stay behind.
     Origin origin =
@@ -46,7 +46,7 @@ final class RowBatch {
   }
 
   /** As {@link #add}, into the sums of the row's hop. */
-  long sum(Row row, Origin.Message origin, Hops clock, Aggregates aggregates) throws IOException {
+  int sum(Row row, Origin.Message origin, Hops clock, Aggregates aggregates) throws IOException {
     long hop = clock.of(row.time());
     int place = (int) hop & (OPEN_HOPS - 1);
     SummedRows.Builder rows = open[place];
@@ -55,7 +55,6 @@ final class RowBatch {
       rows = new SummedRows.Builder(clock.start(hop), aggregates);
       open[place] = rows;
       hops[place] = hop;
-      return rows.weight() + rows.add(row, origin);
     }
     return rows.add(row, origin);
   }

@@ -20,27 +20,24 @@ import org.apache.flink.core.memory.DataOutputSerializer;
 final class SummedRows {
   /** Collects such rows. */
   static final class Builder {
+    private static final int USUAL_ROWS = 16;
+
     private final long hopStart;
     private final SumTable sums;
     private final DataOutputSerializer origins;
 
     Builder(long hopStart, Aggregates aggregates) {
       this.hopStart = hopStart;
-      this.sums = new SumTable(aggregates, 0);
-      this.origins = new DataOutputSerializer(64);
+      this.sums = new SumTable(aggregates, USUAL_ROWS);
+      this.origins = new DataOutputSerializer(USUAL_ROWS * 16);
     }
 
-    /** Returns by how much its weight has grown. */
-    long add(Row row, Origin.Message origin) throws IOException {
-      long before = weight();
-      sums.add(HopWindows.keyBytesOf(row), row.values(), 1);
+    /** Returns about how much weight that has added. */
+    int add(Row row, Origin.Message origin) throws IOException {
+      int before = origins.length();
       RowSerializer.writePlace(origin, origins);
       ValueCodec.writeLong(row.time() - hopStart, origins);
-      return weight() - before;
-    }
-
-    long weight() {
-      return sums.weight() + origins.length();
+      return origins.length() - before + sums.add(HopWindows.keyBytesOf(row), row.values(), 1);
     }
 
     void write(DataOutputSerializer out) throws IOException {

@@ -3,6 +3,7 @@ package dev.streamq.runtime.step;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.streamq.runtime.preview.NoJob;
 import dev.streamq.runtime.preview.Yql;
 import dev.streamq.runtime.row.SerializableJson;
 import dev.streamq.runtime.skip.Rejector;
@@ -18,7 +19,6 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.functions.util.ListCollector;
-import org.apache.flink.connector.testutils.formats.DummyInitializationContext;
 import org.apache.flink.streaming.util.MockStreamingRuntimeContext;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.internals.RecordHeaders;
@@ -92,7 +92,7 @@ class GeneratedStepsTest {
       throws Exception {
     Task scan = stages.get(0).task();
     MessageRows decoder = new MessageRows(scan, 0, new MessageRows.Bounds(null, null), null, null);
-    (generates ? decoder.leavingInPlace() : decoder).open(new DummyInitializationContext());
+    (generates ? decoder.leavingInPlace() : decoder).open(new NoJob());
     List<String> lines = new ArrayList<>();
     try (StepChain chain =
         new StepChain(

@@ -12,7 +12,6 @@ import java.util.List;
 import org.apache.flink.api.common.functions.util.ListCollector;
 import org.apache.flink.api.connector.source.SourceOutput;
 import org.apache.flink.connector.base.source.reader.RecordEmitter;
-import org.apache.flink.util.Collector;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 
@@ -22,9 +21,6 @@ final class MessageEmitter<T>
   private final MessageDecoder<T> decoder;
   private final ReaderMetrics metrics;
   private final @Nullable ReaderClock<T> clock;
-  // Decoding ends before emitting begins, so a failure downstream is never blamed on the message.
-  private final List<T> decoded = new ArrayList<>();
-  private final Collector<T> intoDecoded = new ListCollector<>(decoded);
 
   MessageEmitter(MessageDecoder<T> decoder, ReaderMetrics metrics, @Nullable ReaderClock<T> clock) {
     this.clock = clock;
@@ -39,9 +35,10 @@ final class MessageEmitter<T>
     metrics.read(message);
     long offset = message.offset();
     boolean seen = progress.hasSeen(offset);
-    decoded.clear();
+    // Decoding ends before emitting begins, so a failure downstream is never blamed on the message.
+    List<T> decoded = new ArrayList<>(1);
     if (message.value() != null || decoder.readsTombstones()) {
-      decode(message, progress);
+      decode(message, progress, decoded);
     } else if (!seen) {
       metrics.skippedTombstone();
       skip(SkippedRange.Kind.TOMBSTONE, offset, "", progress);
@@ -61,10 +58,11 @@ final class MessageEmitter<T>
         new SkippedRange(why, offset, offset, 1, System.currentTimeMillis(), reason));
   }
 
-  private void decode(ConsumerRecord<byte[], byte[]> message, PartitionProgress progress)
+  private void decode(
+      ConsumerRecord<byte[], byte[]> message, PartitionProgress progress, List<T> decoded)
       throws IOException {
     try {
-      decoder.decode(message, intoDecoded);
+      decoder.decode(message, new ListCollector<>(decoded));
     } catch (IOException | RuntimeException e) {
       if (Outages.explain(e)) {
         throw new IOException(

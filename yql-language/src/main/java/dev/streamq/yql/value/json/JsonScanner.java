@@ -4,7 +4,6 @@ import dev.streamq.yql.value.Texts;
 import dev.streamq.yql.value.Utf8;
 import java.util.Arrays;
 import java.util.HexFormat;
-import java.util.stream.LongStream;
 
 /**
  * Steps through the bytes of JSON. A step that returns false has met something invalid or unusual,
@@ -21,8 +20,6 @@ final class JsonScanner {
   private static final int MAX_NUMBER = 64;
   private static final int DIGITS_OF_ANY_LONG = 18;
   private static final int DIGITS_OF_ANY_DOUBLE = 15;
-  private static final long[] POWERS_OF_TEN =
-      LongStream.iterate(1, power -> 10 * power).limit(DIGITS_OF_ANY_DOUBLE).toArray();
 
   private static final byte[] TRUE = Texts.bytes("true");
   private static final byte[] FALSE = Texts.bytes("false");
@@ -53,6 +50,16 @@ final class JsonScanner {
       }
     }
     return END;
+  }
+
+  /** The byte there, or {@link #END}. */
+  static int byteAt(byte[] text, int at) {
+    return at < text.length ? text[at] : END;
+  }
+
+  /** Passes over the one space that many producers put after a colon or a comma. */
+  static int afterSpace(byte[] text, int at) {
+    return byteAt(text, at) == ' ' ? at + 1 : at;
   }
 
   boolean take(char expected) {
@@ -111,13 +118,9 @@ final class JsonScanner {
     long value = 0;
     int digits;
     do {
-      // Eight bytes at a time, in which a digit becomes its value and any other byte is above 9.
-      long word = Utf8.word(text, end) ^ (Utf8.ONES * '0');
-      digits =
-          Long.numberOfTrailingZeros((word | (word + Utf8.ONES * 0x76)) & (Utf8.ONES << 7)) >> 3;
-      value =
-          value * POWERS_OF_TEN[digits]
-              + (digits == 0 ? 0 : valueOf(word << (-digits * Byte.SIZE)));
+      long bytes = Digits.at(text, end);
+      digits = Digits.count(bytes);
+      value = Digits.append(value, bytes, digits);
       end += digits;
     } while (digits == Long.BYTES);
     at = end;
@@ -128,13 +131,6 @@ final class JsonScanner {
     int next = byteAt(end);
     plain = end - first <= DIGITS_OF_ANY_LONG && next != '.' && (next | ' ') != 'e';
     return plain || fractionAndExponent();
-  }
-
-  /** The number whose eight digits are the bytes, with the first digit in the lowest. */
-  private static long valueOf(long digits) {
-    long pairs = (digits * (1 + (10 << 8)) >>> 8) & 0x00FF00FF00FF00FFL;
-    long fours = (pairs * (1 + (100 << 16)) >>> 16) & 0x0000FFFF0000FFFFL;
-    return fours * (1 + (10_000L << 32)) >>> 32;
   }
 
   /**
@@ -156,7 +152,7 @@ final class JsonScanner {
     }
     return negative && digits == 0
         ? Double.NaN
-        : (double) (negative ? -digits : digits) / POWERS_OF_TEN[scale];
+        : (double) (negative ? -digits : digits) / Digits.POWERS_OF_TEN[scale];
   }
 
   private boolean fractionAndExponent() {
@@ -210,7 +206,7 @@ final class JsonScanner {
   }
 
   private int byteAt(int index) {
-    return index < text.length ? text[index] : END;
+    return byteAt(text, index);
   }
 
   private static boolean isDigit(int next) {

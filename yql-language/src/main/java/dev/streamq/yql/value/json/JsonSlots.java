@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.streamq.yql.value.Kind;
 import dev.streamq.yql.value.Type;
+import dev.streamq.yql.value.Utf8;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -138,6 +139,37 @@ public final class JsonSlots {
   void setNumber(int member, long number) {
     numbers[member] = number;
     states[member] = NUMBER;
+  }
+
+  /**
+   * Takes up to 15 digits as an integer. Returns where they end, or -1 if the number has another
+   * form or is above {@code max}.
+   */
+  int readDigits(int member, byte[] text, int at, long max) {
+    long bytes = Digits.at(text, at);
+    int count = Digits.count(bytes);
+    if (count == 0 || (count > 1 && (byte) bytes == 0)) {
+      return -1;
+    }
+    long value = Digits.append(0, bytes, count);
+    int end = at + count;
+    if (count == Long.BYTES) {
+      bytes = Digits.at(text, end);
+      count = Digits.count(bytes);
+      value = Digits.append(value, bytes, count);
+      end += count;
+    }
+    int next = JsonScanner.byteAt(text, end);
+    setNumber(member, value);
+    return value <= max && (next == ',' || next == '}') ? end : -1;
+  }
+
+  /** Takes a string of ASCII without escapes. Returns where it ends, or -1 if it is none. */
+  int readAscii(int member, byte[] text, int at, boolean wanted) {
+    int end = JsonScanner.byteAt(text, at) == '"' ? Utf8.plainEnd(text, at + 1) : text.length;
+    numbers[member] = (long) at << Integer.SIZE | (end + 1);
+    states[member] = wanted ? PLAIN : NULL;
+    return JsonScanner.byteAt(text, end) == '"' ? end + 1 : -1;
   }
 
   /** Takes the string that the scanner has just read. One that is not wanted counts as NULL. */

@@ -27,19 +27,41 @@ final class MemberNames {
 
   private static final long MULTIPLIER = 0x9E3779B97F4A7C15L;
 
+  /** A name in its quotes and with its colon. Its first 16 bytes are packed into two longs. */
+  @SuppressWarnings("ArrayRecordComponent") // It is never compared.
+  private record Name(
+      byte[] bytes, int length, long first, long firstMask, long second, long secondMask) {
+    static Name of(byte[] quoted) {
+      byte[] bytes = Arrays.copyOf(quoted, quoted.length + 1);
+      bytes[quoted.length] = ':';
+      return new Name(
+          bytes,
+          bytes.length,
+          Utf8.word(bytes, 0),
+          mask(bytes.length),
+          Utf8.word(bytes, Long.BYTES),
+          mask(bytes.length - Long.BYTES));
+    }
+
+    boolean standsAt(byte[] text, int at) {
+      return (((Utf8.word(text, at) & firstMask) ^ first)
+                  | ((Utf8.word(text, at + Long.BYTES) & secondMask) ^ second))
+              == 0
+          && (length <= 2 * Long.BYTES
+              || (at + length <= text.length
+                  && Arrays.equals(text, at, at + length, bytes, 0, length)));
+    }
+  }
+
   private final Set<String> looseNames;
 
   /** Also the number of all names for which there is no room. */
   private final int declared;
 
   private int count;
-  private int[] table = {};
-
-  /** Each name in its quotes, packed into longs for fast comparison. */
-  private long[][] words = {};
-
-  private int[] lengths = {};
+  private Name[] names = {};
   private boolean[] inexact = {};
+  private int[] table = {};
 
   /**
    * At index {@code previous + 1}, the name that last followed {@code previous}. It is tried first,
@@ -50,25 +72,30 @@ final class MemberNames {
   MemberNames(List<String> members) {
     declared = members.size();
     looseNames = members.stream().map(JsonMembers::loose).collect(toSet());
-
     grow(declared + 1);
     members.forEach(name -> add(Texts.bytes('"' + name + '"')));
-    // No name begins with a zero byte.
-    add(new byte[] {0});
+    // No name begins with this byte.
+    add(new byte[] {-1});
   }
 
-  /** Reads a name and its colon. {@code previous} is the name before it, or {@link #START}. */
+  /** The name that is likely to follow {@code previous}, which may be {@link #START}. */
+  int guess(int previous) {
+    return guesses[previous + 1];
+  }
+
+  /** Where the colon after a guessed name ends, or -1 if the name does not stand there. */
+  int endOf(int guess, byte[] text, int at) {
+    return guess != NONE && names[guess].standsAt(text, at) ? at + names[guess].length() : -1;
+  }
+
+  /** Reads a name and its colon. */
   int next(JsonScanner in, int previous) {
-    int name = guesses[previous + 1];
-    if (name != NONE && in.peek() == '"' && standsAt(name, in.text, in.at)) {
-      in.at += lengths[name];
-    } else if (in.name()) {
-      name = find(in.text, in.start, in.at);
-      // Only a name that was read as valid JSON is ever guessed.
-      guesses[previous + 1] = name;
-    } else {
+    if (!in.name()) {
       return UNREADABLE;
     }
+    int name = find(in.text, in.start, in.at);
+    // Only a name that was read as valid JSON is ever guessed.
+    guesses[previous + 1] = name == declared ? NONE : name;
     return in.take(':') ? name : UNREADABLE;
   }
 
@@ -79,9 +106,11 @@ final class MemberNames {
 
   private int find(byte[] text, int from, int to) {
     int mask = table.length - 1;
-    int hash = hash(Utf8.word(text, from), Utf8.word(text, lastWordAt(from, to)), to - from);
-    for (int slot = hash & mask; table[slot] != NONE; slot = (slot + 1) & mask) {
-      if (lengths[table[slot]] == to - from && standsAt(table[slot], text, from)) {
+    for (int slot = hash(text, from, to) & mask; table[slot] != NONE; slot = (slot + 1) & mask) {
+      Name name = names[table[slot]];
+      if (name.length() == to - from + 1
+          && (name.standsAt(text, from)
+              || Arrays.equals(text, from, to, name.bytes(), 0, to - from))) {
         return table[slot];
       }
     }
@@ -96,61 +125,43 @@ final class MemberNames {
   }
 
   private int add(byte[] quoted) {
-    if (count == words.length) {
+    if (count == names.length) {
       grow(2 * count);
     }
-    words[count] =
-        IntStream.iterate(0, at -> at < quoted.length, at -> at + Long.BYTES)
-            .mapToLong(at -> Utf8.word(quoted, at))
-            .toArray();
-    lengths[count] = quoted.length;
+    names[count] = Name.of(quoted);
     enter(count);
     return count++;
   }
 
   private void grow(int capacity) {
-    words = Arrays.copyOf(words, capacity);
-    lengths = Arrays.copyOf(lengths, capacity);
+    names = Arrays.copyOf(names, capacity);
     inexact = Arrays.copyOf(inexact, capacity);
-    guesses = Arrays.copyOf(guesses, capacity + 1);
+    guesses = new int[capacity + 1];
     Arrays.fill(guesses, NONE);
-    table = new int[8 * Integer.highestOneBit(capacity)];
+    table = new int[16 * Integer.highestOneBit(capacity)];
     Arrays.fill(table, NONE);
     IntStream.range(0, count).forEach(this::enter);
   }
 
   private void enter(int name) {
-    long[] own = words[name];
     int mask = table.length - 1;
-    int slot = hash(own[0], own[own.length - 1], lengths[name]) & mask;
+    int slot = hash(names[name].bytes(), 0, names[name].length() - 1) & mask;
     while (table[slot] != NONE) {
       slot = (slot + 1) & mask;
     }
     table[slot] = name;
   }
 
-  private static int lastWordAt(int from, int to) {
-    return from + ((to - from - 1) & -Long.BYTES);
+  /** Of the first and the last eight bytes. */
+  private static int hash(byte[] text, int from, int to) {
+    long mask = mask(to - from);
+    long first = Utf8.word(text, from) & mask;
+    long last = Utf8.word(text, Math.max(from, to - Long.BYTES)) & mask;
+    return (int) (((first * MULTIPLIER + last) * MULTIPLIER) >>> 40);
   }
 
-  /** What follows the name in its last word does not count. */
-  private static int hash(long first, long last, int length) {
-    long tail = last & lastMask(length);
-    return (int) ((((length > Long.BYTES ? first * MULTIPLIER : 0) + tail) * MULTIPLIER) >>> 40);
-  }
-
-  private static long lastMask(int length) {
-    return -1L >>> (-length * Byte.SIZE);
-  }
-
-  private boolean standsAt(int name, byte[] text, int at) {
-    long[] expected = words[name];
-    int last = expected.length - 1;
-    for (int i = 0; i < last; i++) {
-      if (Utf8.word(text, at + i * Long.BYTES) != expected[i]) {
-        return false;
-      }
-    }
-    return (Utf8.word(text, at + last * Long.BYTES) & lastMask(lengths[name])) == expected[last];
+  /** Keeps that many of a word's bytes. */
+  private static long mask(int bytes) {
+    return bytes <= 0 ? 0 : -1L >>> (Byte.SIZE * Math.max(0, Long.BYTES - bytes));
   }
 }

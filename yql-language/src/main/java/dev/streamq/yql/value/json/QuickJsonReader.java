@@ -44,6 +44,8 @@ public final class QuickJsonReader {
   /** How a value of the type is usually written. */
   private final int usual;
 
+  private final long max;
+
   private final boolean optional;
   private final boolean builds;
   private final int depth;
@@ -69,6 +71,7 @@ public final class QuickJsonReader {
     this.type = type;
     this.kind = type.kind();
     this.usual = usual(kind, times);
+    this.max = kind.max();
     this.optional = type.optional();
     this.builds = builds;
     this.depth = depth;
@@ -134,30 +137,74 @@ public final class QuickJsonReader {
 
   /** Reads an object into the slots. */
   private boolean members() {
-    in.at++;
+    byte[] text = in.text;
     slots.clear();
     int missing = required;
     int absent = items.length;
     boolean inexact = false;
     int name = MemberNames.START;
-    for (boolean more = in.peek() != '}'; more; more = in.take(',')) {
-      name = names.next(in, name);
+    in.at++;
+    boolean more = in.peek() != '}';
+    // The scanner is told the position only for what is unusual, so that it stays in a register.
+    for (int at = in.at; more; ) {
+      int guess = names.guess(name);
+      int valueAt = names.endOf(guess, text, at);
+      if (valueAt < 0) {
+        in.at = at;
+        guess = names.next(in, name);
+        valueAt = in.at;
+      }
+      name = guess;
       if (name >= 0 && name < items.length) {
         QuickJsonReader item = items[name];
-        if (slots.has(name) || !item.readInto(slots, name)) {
-          return false;
-        }
+        at =
+            slots.has(name)
+                ? -1
+                : item.readInto(slots, name, text, JsonScanner.afterSpace(text, valueAt));
         missing -= item.optional ? 0 : 1;
         absent--;
-      } else if (name != MemberNames.UNREADABLE && in.skip(depth)) {
-        inexact |= names.isInexact(name);
       } else {
+        at = skip(name, valueAt);
+        inexact |= at >= 0 && names.isInexact(name);
+      }
+      if (at < 0) {
         return false;
       }
+      if (JsonScanner.byteAt(text, at) == ',') {
+        at = JsonScanner.afterSpace(text, at + 1);
+      } else {
+        in.at = at;
+        more = in.take(',');
+        at = in.at;
+      }
     }
+    return missing == 0 && !isDoubtful(inexact, absent) && in.take('}');
+  }
+
+  private boolean isDoubtful(boolean inexact, int absent) {
     // A row without any member may be wrapped, and is worth a note otherwise.
-    boolean doubtful = (inexact && absent > 0) || (depth == 1 && absent == items.length);
-    return missing == 0 && !doubtful && in.take('}');
+    return (inexact && absent > 0) || (depth == 1 && absent == items.length);
+  }
+
+  /** Returns where the value of an undeclared name ends, or -1 if it gave up. */
+  private int skip(int name, int at) {
+    in.at = at;
+    return name != MemberNames.UNREADABLE && in.skip(depth) ? in.at : -1;
+  }
+
+  /** Returns where the value ends, or -1 if it gave up. */
+  private int readInto(JsonSlots owner, int member, byte[] text, int at) {
+    int end = -1;
+    if (usual == INTEGER) {
+      end = owner.readDigits(member, text, at, max);
+    } else if (usual == STRING) {
+      end = owner.readAscii(member, text, at, builds);
+    }
+    if (end >= 0) {
+      return end;
+    }
+    in.at = at;
+    return readInto(owner, member) ? in.at : -1;
   }
 
   private boolean readInto(JsonSlots owner, int member) {

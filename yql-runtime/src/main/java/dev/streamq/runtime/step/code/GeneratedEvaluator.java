@@ -21,8 +21,12 @@ public abstract class GeneratedEvaluator implements Evaluator {
   }
 
   protected static void requireSmall(long bytes) {
-    if (bytes > MAX_BYTES) {
-      throw new BadValueException("A value is too large for generated code");
+    require(bytes <= MAX_BYTES);
+  }
+
+  protected static void require(boolean usual) {
+    if (!usual) {
+      throw new BadValueException("Generated code leaves this row to the interpreter");
     }
   }
 

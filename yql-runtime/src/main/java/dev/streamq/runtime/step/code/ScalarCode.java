@@ -45,6 +45,7 @@ final class ScalarCode {
       case "==", "!=", "<", "<=", ">", ">=" -> comparison(name, kinds.get(0), kinds.get(1));
       case "NOT" -> values -> result(type, values, "!" + values.get(0).code());
       case "IS NULL" -> values -> new JavaValue(type, "false", values.get(0).isNull());
+      case "Widen" -> widen(kinds.get(0), type);
       case "CAST", "ExactCast" -> cast(name.equals("CAST"), kinds.get(0), type);
       default -> null;
     };
@@ -160,6 +161,19 @@ final class ScalarCode {
     return mayRound && (from.isInteger() || from.isFloating()) && to.kind().isFloating()
         ? values -> result(to, values.subList(0, 1), narrowed(values.get(0).real(), to))
         : null;
+  }
+
+  /** As a CAST, but it fails where that gives NULL. */
+  private @Nullable Operator widen(Kind from, Type to) {
+    Operator cast = cast(true, from, to);
+    if (cast == null) {
+      return null;
+    }
+    return values -> {
+      JavaValue value = cast.apply(values);
+      method.line("require(" + value.isNull() + " == " + values.get(0).isNull() + ");");
+      return value;
+    };
   }
 
   private JavaValue time(JavaValue count, long unit) {

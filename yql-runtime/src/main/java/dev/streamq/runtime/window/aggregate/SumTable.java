@@ -1,5 +1,6 @@
 package dev.streamq.runtime.window.aggregate;
 
+import dev.streamq.yql.value.Utf8;
 import dev.streamq.yql.value.ValueCodec;
 import java.io.DataOutput;
 import java.io.IOException;
@@ -56,10 +57,15 @@ public final class SumTable {
         + (long) Integer.BYTES * slots.length;
   }
 
-  /** Adds a row, whose aggregates' arguments start at {@code inputs[offset]}. */
-  public void add(byte[] key, @Nullable Object[] inputs, int offset) {
+  /**
+   * Adds a row, whose aggregates' arguments start at {@code inputs[offset]}. Returns about how much
+   * weight that has added.
+   */
+  public int add(byte[] key, @Nullable Object[] inputs, int offset) {
+    int before = size;
     int line = lineOf(hash(key, 0, key.length), key, 0, key.length);
     aggregates.addSums(lines, line * width, inputs, offset);
+    return (size - before) * (key.length + Long.BYTES * (width + 2));
   }
 
   /** Adds those lines of the other whose hashes are {@code wanted}. */
@@ -143,8 +149,7 @@ public final class SumTable {
     int slot = hash & mask;
     for (; slots[slot] != 0; slot = (slot + 1) & mask) {
       int line = slots[slot] - 1;
-      if (hashOf(line) == hash
-          && Arrays.equals(keys, keyStart(line), keyStart(line + 1), key, from, to)) {
+      if (hashOf(line) == hash && hasKey(line, key, from, to)) {
         return line;
       }
     }
@@ -154,6 +159,17 @@ public final class SumTable {
       spread();
     }
     return size - 1;
+  }
+
+  private boolean hasKey(int line, byte[] key, int from, int to) {
+    int start = keyStart(line);
+    if (keyStart(line + 1) - start != to - from) {
+      return false;
+    }
+    // The library's comparison takes several times as long for short keys.
+    return to - from > Long.BYTES
+        ? Arrays.equals(keys, start, start + to - from, key, from, to)
+        : (Utf8.word(keys, start) ^ Utf8.word(key, from)) << ((from - to) * Byte.SIZE) == 0;
   }
 
   private void append(int hash, byte[] key, int from, int to) {

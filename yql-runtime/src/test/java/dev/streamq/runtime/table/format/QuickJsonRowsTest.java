@@ -2,6 +2,7 @@ package dev.streamq.runtime.table.format;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.streamq.runtime.preview.NoJob;
 import dev.streamq.yql.value.BadValueException;
 import dev.streamq.yql.value.Texts;
 import java.util.ArrayList;
@@ -13,7 +14,6 @@ import java.util.Random;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.apache.flink.api.common.functions.util.ListCollector;
-import org.apache.flink.connector.testutils.formats.DummyInitializationContext;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 import org.apache.flink.table.types.logical.RowType;
@@ -64,7 +64,7 @@ class QuickJsonRowsTest {
   void givesWhatTheFullReaderGives(boolean nullIfUnfit) {
     JsonRowReader reader =
         new JsonRowReader(TYPE, TYPE, InternalTypeInfo.of(TYPE), false, nullIfUnfit, false);
-    reader.open(new DummyInitializationContext());
+    reader.open(new NoJob());
     QuickJsonRows quick = new QuickJsonRows(TYPE, type -> in -> null);
     int quickly = 0;
     for (int round = 0; round < 20_000; round++) {
