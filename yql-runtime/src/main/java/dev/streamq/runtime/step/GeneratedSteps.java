@@ -55,7 +55,7 @@ final class GeneratedSteps implements Step {
   }
 
   /**
-   * Null if the code would be too long.
+   * Null if there is no code for them.
    *
    * @param inPlace as {@link InPlaceRows#typeOf} gives it, if the stages follow a scan
    * @param interpreter runs the same stages, and all after them

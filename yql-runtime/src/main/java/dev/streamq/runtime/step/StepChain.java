@@ -31,6 +31,7 @@ final class StepChain implements AutoCloseable {
   private @Nullable Rejector undecodable;
 
   private boolean takesInPlace;
+  private boolean hasCode;
 
   StepChain(Rejector rejector, Consumer<Row> results, Consumer<Rejection> rejections) {
     this.rejector = rejector;
@@ -78,6 +79,7 @@ final class StepChain implements AutoCloseable {
     if (generated != null) {
       first = guarded(generated, after);
       takesInPlace = inPlace != null;
+      hasCode = true;
     }
   }
 
@@ -114,6 +116,11 @@ final class StepChain implements AutoCloseable {
         rejections.accept(rejector.failed(row, e));
       }
     };
+  }
+
+  /** Whether any of its stages runs as generated code. */
+  boolean hasCode() {
+    return hasCode;
   }
 
   void accept(Row row) {

@@ -14,6 +14,7 @@ import dev.streamq.yql.value.row.Row;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -24,10 +25,14 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.common.record.TimestampType;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Generated code against the interpreter: the same rows, and the same rejections. */
 class GeneratedStepsTest {
   private static final long WRITTEN = Instant.parse("2020-01-01T00:00:00Z").toEpochMilli();
+
+  private boolean hadCode;
 
   @Test
   void agreesWithTheInterpreter() throws Exception {
@@ -42,6 +47,7 @@ class GeneratedStepsTest {
       List<String> expected = run(stages, messages, false);
 
       assertThat(run(stages, messages, true)).as("seed %d: %s", seed, query).isEqualTo(expected);
+      assertThat(hadCode).as("code for seed %d: %s", seed, query).isTrue();
       results += expected.stream().filter(line -> line.startsWith("[")).count();
       rejections += expected.stream().filter(line -> line.contains("BAD_ROW")).count();
     }
@@ -66,6 +72,30 @@ class GeneratedStepsTest {
     }
   }
 
+  /** The JVM takes no method as long as the first of these would need. */
+  @ParameterizedTest
+  @CsvSource({"'(%s)', 10, 4", "'IF(n > 0, (%s))', 30, 3"})
+  void aValueThatIsRepeatedUntilItIsHugeIsABadRow(String tuple, int copies, int levels)
+      throws Exception {
+    String rows =
+        "SELECT n, s || 'x' AS a FROM src WITH (FORMAT = json_each_row, SCHEMA (n Int64, s String))";
+    for (int level = 0; level < levels; level++) {
+      rows =
+          "SELECT n, %s AS a FROM (%s)"
+              .formatted(tuple.formatted(String.join(",", Collections.nCopies(copies, "a"))), rows);
+    }
+    List<Stage> stages =
+        stagesOf(
+            "INSERT INTO dst SELECT COUNT(*) AS c, 1 AS d FROM ("
+                + rows
+                + ") GROUP BY a, HOP(DateTime::FromSeconds(n), 'PT1S', 'PT1S', 'PT0S')");
+
+    assertThat(run(stages, List.of("{\"n\":1,\"s\":\"" + "x".repeat(200_000) + "\"}"), true))
+        .singleElement()
+        .asString()
+        .contains("BAD_ROW", "128 MiB");
+  }
+
   /** Up to the first window. A write needs a broker, so what it computes is selected instead. */
   private static List<Stage> stagesOf(String query) {
     List<Stage> stages = new ArrayList<>();
@@ -88,7 +118,7 @@ class GeneratedStepsTest {
     return stages;
   }
 
-  private static List<String> run(List<Stage> stages, List<String> messages, boolean generates)
+  private List<String> run(List<Stage> stages, List<String> messages, boolean generates)
       throws Exception {
     Task scan = stages.get(0).task();
     MessageRows decoder = new MessageRows(scan, 0, new MessageRows.Bounds(null, null), null, null);
@@ -114,6 +144,7 @@ class GeneratedStepsTest {
                         + ": "
                         + rejection.reason()))) {
       chain.open(stages, new MockStreamingRuntimeContext(1, 0), generates);
+      hadCode = chain.hasCode();
       for (int offset = 0; offset < messages.size(); offset++) {
         var message =
             new ConsumerRecord<>(

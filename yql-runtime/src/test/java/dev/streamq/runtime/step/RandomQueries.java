@@ -226,6 +226,8 @@ final class RandomQueries {
                   "o.p.b",
                   "TRUE",
                   "(o IS NULL)",
+                  "(1 IS NULL)",
+                  "(<|a: s|> IS NOT NULL)",
                   "(s IS NOT NULL)",
                   "(at > Timestamp('2019-06-01T00:00:00Z'))"));
       case 1 -> "(" + text(depth - 1) + order + text(depth - 1) + ")";

@@ -146,7 +146,12 @@ final class ExpressionCode {
   private void assign(JavaValue variables, Expression expression) {
     JavaValue value = as(variables.type(), of(expression));
     method.line(variables.isNull() + " = " + value.isNull() + ";");
-    method.line(variables.code() + " = " + value.code() + ";");
+    // In a variable, a Struct could be repeated until it is huge, and the code would stay short.
+    method.line(
+        variables.code()
+            + " = "
+            + (value.members() == null ? value.code() : "small(" + value.code() + ")")
+            + ";");
   }
 
   private JavaValue interpreted(Expression expression) {

@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.codehaus.commons.compiler.CompileException;
+import org.codehaus.commons.compiler.InternalCompilerException;
 import org.codehaus.janino.ClassBodyEvaluator;
 import org.codehaus.janino.util.ClassFile;
 
@@ -24,6 +25,15 @@ final class JavaMethod {
   /** The code would be too long to be of use. */
   static final class TooLongException extends RuntimeException {
     private static final long serialVersionUID = 1L;
+  }
+
+  /** Janino or the JVM does not take the code, as when it is beyond their own limits. */
+  static final class RefusedException extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    RefusedException(Throwable cause) {
+      super(cause);
+    }
   }
 
   private final List<Object> constants = new ArrayList<>();
@@ -94,8 +104,13 @@ final class JavaMethod {
               .getClazz()
               .getConstructor(Object[].class)
               .newInstance((Object) constants.toArray());
-    } catch (CompileException | ReflectiveOperationException | IOException e) {
-      throw new IllegalStateException("StreamQ has generated invalid code:\n" + source(), e);
+    } catch (CompileException
+        | InternalCompilerException
+        | ReflectiveOperationException
+        | IOException
+        | LinkageError
+        | StackOverflowError e) {
+      throw new RefusedException(e);
     }
   }
 

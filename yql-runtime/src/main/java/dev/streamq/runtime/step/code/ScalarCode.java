@@ -44,7 +44,9 @@ final class ScalarCode {
       case "+", "-", "*", "/", "%" -> kinds.size() == 2 ? arithmetic(name, kinds, type) : null;
       case "==", "!=", "<", "<=", ">", ">=" -> comparison(name, kinds.get(0), kinds.get(1));
       case "NOT" -> values -> result(type, values, "!" + values.get(0).code());
-      case "IS NULL" -> values -> new JavaValue(type, "false", values.get(0).isNull());
+      case "IS NULL" ->
+          values ->
+              new JavaValue(type, "false", method.variable(boolean.class, values.get(0).isNull()));
       case "Widen" -> widen(kinds.get(0), type);
       case "CAST", "ExactCast" -> cast(name.equals("CAST"), kinds.get(0), type);
       default -> null;

@@ -13,6 +13,8 @@ import java.util.List;
 import java.util.function.IntFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Generates one method for filters and projections that follow one another. Values pass between
@@ -23,6 +25,7 @@ public final class StepCode {
   /** A filter or a projection, of whose columns only the {@code used} are computed. */
   public record Part(Operation operation, BitSet used, Environment environment) {}
 
+  private static final Logger LOG = LoggerFactory.getLogger(StepCode.class);
   private static final JavaValue UNUSED = JavaValue.unboxed(Type.NULL, "((Object) null)");
 
   private final JavaMethod method = new JavaMethod();
@@ -49,13 +52,16 @@ public final class StepCode {
 
   /**
    * An evaluator that gives null for a row which a filter removes, and otherwise the value of
-   * {@code result} over the last part's columns. Null if the code would be too long.
+   * {@code result} over the last part's columns. Null if the code is too long, or does not compile.
    */
   public static @Nullable Evaluator of(
       @Nullable Type inPlace, List<Part> parts, Expression result, Environment environment) {
     try {
       return written(inPlace, parts, result, environment).compile();
     } catch (JavaMethod.TooLongException e) {
+      return null;
+    } catch (JavaMethod.RefusedException e) {
+      LOG.warn("A step of the query runs in the interpreter, which is slower.", e);
       return null;
     }
   }
