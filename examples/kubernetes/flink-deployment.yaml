@@ -1,4 +1,5 @@
 # One query on a cluster of its own, for Flink's Kubernetes operator.
+# Its topics must exist, and its pods need credentials for S3.
 # This manifest has not been run. The same jar and arguments are tested with standalone-job and ZooKeeper.
 apiVersion: v1
 kind: ConfigMap

@@ -99,7 +99,11 @@ final class MessageWriter<T>
           }
 
           @Override
-          public void deleted(String topic) {
+          public void missing(String topic) {
+            // Under exactly once, it may be another of the subtask's producers that has seen it.
+            if (!watch.hasSeen(topic)) {
+              return;
+            }
             fail(
                 new BrokerException(
                     "The output topic '"

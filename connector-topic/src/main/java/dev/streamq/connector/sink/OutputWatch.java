@@ -64,6 +64,11 @@ final class OutputWatch {
     currentIds.put(topic, id);
   }
 
+  /** Any thread may call it. */
+  boolean hasSeen(String topic) {
+    return currentIds.containsKey(topic);
+  }
+
   void acknowledged(RecordMetadata message) {
     if (!message.hasOffset()) {
       return;

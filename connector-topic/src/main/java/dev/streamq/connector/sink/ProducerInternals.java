@@ -5,9 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.streamq.connector.config.TopicId;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.InvocationTargetException;
-import java.util.HashSet;
 import java.util.Properties;
-import java.util.Set;
 import org.apache.kafka.clients.ApiVersions;
 import org.apache.kafka.clients.ClientUtils;
 import org.apache.kafka.clients.KafkaClient;
@@ -31,8 +29,8 @@ final class ProducerInternals {
   interface TopicListener {
     void exists(String topic, TopicId id);
 
-    /** This producer has seen the topic, and now it is not there. */
-    void deleted(String topic);
+    /** A broker may also say so of a new topic, of which it has yet to hear. */
+    void missing(String topic);
   }
 
   private ProducerInternals() {}
@@ -70,7 +68,6 @@ final class ProducerInternals {
 
   private static final class Metadata extends ProducerMetadata {
     private final TopicListener listener;
-    private final Set<String> seen = new HashSet<>();
 
     Metadata(ProducerConfig config, TopicListener listener) {
       super(
@@ -101,14 +98,13 @@ final class ProducerInternals {
       super.update(requestVersion, response, isPartial, now);
       for (MetadataResponse.TopicMetadata topic : response.topicMetadata()) {
         if (topic.error() == Errors.NONE) {
-          seen.add(topic.topic());
+
           listener.exists(
               topic.topic(),
               new TopicId(
                   requireNonNullElse(response.clusterId(), ""), topic.topicId().toString()));
-        } else if (topic.error() == Errors.UNKNOWN_TOPIC_OR_PARTITION
-            && seen.remove(topic.topic())) {
-          listener.deleted(topic.topic());
+        } else if (topic.error() == Errors.UNKNOWN_TOPIC_OR_PARTITION) {
+          listener.missing(topic.topic());
         }
       }
     }

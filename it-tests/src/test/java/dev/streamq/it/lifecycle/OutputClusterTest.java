@@ -17,6 +17,8 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Output to a broker that creates topics on demand, as a stock one does, and whose week of memory
@@ -99,11 +101,13 @@ class OutputClusterTest extends EngineTest {
     eventually(() -> assertThat(remote.values(out)).containsExactlyInAnyOrder("before", "outage"));
   }
 
-  @Test
-  void aDeletedTopicIsWaitedForAndItsOutputReportedAsGone() {
-    sql.run(create(OFTEN, COPY));
+  @ParameterizedTest
+  @ValueSource(strings = {"at_least_once", "exactly_once"})
+  void aDeletedTopicIsWaitedForAndItsOutputReportedAsGone(String guarantee) {
+    sql.run(create(OFTEN + ", DELIVERY_GUARANTEE = '" + guarantee + "'", COPY));
     kafka.send(in, "old");
     sql.awaitCheckpointed("$q");
+    eventually(() -> assertThat(remote.values(out)).containsExactly("old"));
 
     remote.delete(out);
     kafka.send(in, "new");

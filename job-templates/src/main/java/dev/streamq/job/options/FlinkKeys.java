@@ -1,5 +1,7 @@
 package dev.streamq.job.options;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.streamq.runtime.window.WindowMemory;
 import java.time.Duration;
 import java.util.List;
@@ -84,8 +86,7 @@ public final class FlinkKeys {
               "pipeline.name",
               "pipeline.jars",
               "pipeline.classpaths",
-              "rest.",
-              "streamq."));
+              "rest."));
 
   private static final List<String> SESSION_ONLY =
       List.of(
@@ -101,6 +102,13 @@ public final class FlinkKeys {
   public static Optional<String> refusal(String key) {
     if (ALLOWED.contains(key)) {
       return Optional.empty();
+    }
+    if (key.startsWith("streamq.")) {
+      return Optional.of(
+          ALLOWED.stream()
+              .filter(own -> own.startsWith("streamq."))
+              .sorted()
+              .collect(joining("', '", "of StreamQ's own settings, a query takes only '", "'")));
     }
     if (key.equals("state.backend")) {
       return Optional.of(CHECKPOINTS);

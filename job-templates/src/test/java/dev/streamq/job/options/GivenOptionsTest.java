@@ -70,6 +70,12 @@ class GivenOptionsTest {
   }
 
   @Test
+  void aMisspeltSettingOfOursGetsTheRightOnes() {
+    assertThatThrownBy(() -> parse("'streamq.window.max-keysize' = '1 mb'"))
+        .hasMessageContaining("'streamq.window.max-key-size'");
+  }
+
+  @Test
   void lastingOptionsSurviveStorageAndShowCreate() {
     QueryOptions options =
         parse(

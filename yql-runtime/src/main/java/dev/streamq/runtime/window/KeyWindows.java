@@ -82,8 +82,8 @@ public final class KeyWindows extends HopWindows {
           "The open windows of the key "
               + Origin.Window.describeKey(state.key)
               + " hold more than the limit of "
-              + (keyLimit >> 20)
-              + " MiB. Collect fewer values, or raise '"
+              + (keyLimit < (2 << 20) ? (keyLimit >> 10) + " KiB" : (keyLimit >> 20) + " MiB")
+              + ". Collect fewer values, as with AGGREGATE_LIST(x, 1000), or raise '"
               + WindowMemory.KEY_SETTING
               + "' and the heap of the process that runs the query");
     }

@@ -190,6 +190,21 @@ class WindowOperatorTest extends WindowSubtasks {
   }
 
   @Test
+  void aSmallLimitIsNamedInItsOwnUnit() throws Exception {
+    keyLimit = 64L << 10;
+    start(
+        new Operation.Window(List.of(NUMBER), AGGREGATES.subList(4, 5), HOP, HOP, 0, 1, null, null),
+        1 << 20,
+        1,
+        null);
+    for (long row = 0; row < 5000; row++) {
+      hold(1, 5, row);
+    }
+
+    assertThatThrownBy(this::deliver).hasMessageContaining("the limit of 64 KiB");
+  }
+
+  @Test
   void aKeyBeyondItsLimitIsNamedButRepeatsDoNotCount() throws Exception {
     keyLimit = 2L << 20;
     start(
