@@ -19,6 +19,8 @@ final class Workloads {
   static final List<Contender> QUICK_CONTENDERS = List.of(STREAMQ, FLINK, FLINK_TUNED, BARE);
 
   private static final List<Contender> THREE = List.of(STREAMQ, FLINK, FLINK_TUNED);
+  private static final List<Contender> FIVE =
+      List.of(STREAMQ, FLINK, FLINK_TUNED, KAFKA_STREAMS, BARE);
   private static final List<Contender> IN_SQL = List.of(STREAMQ_SQL, FLINK, FLINK_TUNED);
 
   private static final int KEYS = 10_000;
@@ -28,10 +30,13 @@ final class Workloads {
 
   /** Those that share a dataset stand together, so that the broker holds few at a time. */
   static List<Workload> all(int messages) {
+    return Stream.concat(onPlainData(messages).stream(), onOtherData(messages).stream()).toList();
+  }
+
+  private static List<Workload> onPlainData(int messages) {
     Dataset plain = styled(messages, Style.PLAIN);
     Dataset keyed = new Dataset(messages, KEYS, PARTITIONS, true, Style.PLAIN);
-    List<Contender> five = List.of(STREAMQ, FLINK, FLINK_TUNED, KAFKA_STREAMS, BARE);
-    List<Contender> withSql = Stream.concat(five.stream(), Stream.of(STREAMQ_SQL)).toList();
+    List<Contender> withSql = Stream.concat(FIVE.stream(), Stream.of(STREAMQ_SQL)).toList();
     Workload reshape = Workload.of("reshape", Shape.RESHAPE, plain, Setting.USUAL, withSql);
     Workload hop =
         Workload.of(
@@ -39,7 +44,7 @@ final class Workloads {
             Shape.HOP,
             keyed,
             Setting.USUAL,
-            Stream.concat(five.stream(), Stream.of(FLINK_HEAP)).toList());
+            Stream.concat(FIVE.stream(), Stream.of(FLINK_HEAP)).toList());
     return List.of(
         Workload.of("copy", Shape.COPY, plain, Setting.USUAL, withSql),
         Workload.of("filter", Shape.FILTER, plain, Setting.USUAL, withSql),
@@ -65,7 +70,11 @@ final class Workloads {
             "hop_100k_keys",
             new Dataset(messages / 2, 10 * KEYS, PARTITIONS, true, Style.PLAIN),
             Setting.USUAL),
-        Workload.of("latency", Shape.RESHAPE, plain, Setting.LATENCY, List.of(STREAMQ, FLINK)),
+        Workload.of("latency", Shape.RESHAPE, plain, Setting.LATENCY, List.of(STREAMQ, FLINK)));
+  }
+
+  private static List<Workload> onOtherData(int messages) {
+    return List.of(
         filter("filter_iso_times", messages, Style.ISO_TIMES),
         filter("filter_shuffled_keys", messages, Style.SHUFFLED_KEYS),
         filter("filter_wide", messages / 2, Style.WIDE),
@@ -100,7 +109,7 @@ final class Workloads {
             Shape.HOP,
             new Dataset(messages / 6, 100 * KEYS, PARTITIONS, true, Style.PLAIN),
             Setting.USUAL,
-            five));
+            FIVE));
   }
 
   private static Workload filter(String name, int messages, Style style) {
