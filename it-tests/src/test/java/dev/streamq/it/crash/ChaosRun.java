@@ -328,7 +328,10 @@ abstract class ChaosRun {
                   + ") AS "
                   + COUNT.replace('\n', ' ')
               : "CREATE TABLE IF NOT EXISTS raw_in (v STRING) WITH ('connector' = 'topic', 'topic' = 'in', 'format' = 'raw');\n"
-                  + "CREATE TABLE IF NOT EXISTS raw_out (v STRING) WITH ('connector' = 'kafka', 'topic' = 'out_"
+                  // The catalog keeps a table, so each query needs its own.
+                  + "CREATE TABLE IF NOT EXISTS raw_"
+                  + query
+                  + " (v STRING) WITH ('connector' = 'kafka', 'topic' = 'out_"
                   + query
                   + "', 'format' = 'raw');\n"
                   + alter
@@ -343,7 +346,7 @@ abstract class ChaosRun {
    */
   private static String copyTo(String query, boolean flinkSql) {
     return flinkSql
-        ? "INSERT INTO raw_out SELECT v FROM raw_in"
+        ? "INSERT INTO raw_" + query + " SELECT v FROM raw_in"
         : "DO BEGIN INSERT INTO out_" + query + " SELECT * FROM `in` END DO";
   }
 
