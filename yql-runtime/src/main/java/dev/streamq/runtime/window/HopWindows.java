@@ -32,10 +32,12 @@ public abstract sealed class HopWindows permits KeyWindows, SumWindows {
 
   final Hops hops;
   final long hopsPerWindow;
+  final int firstGroup;
+  final int firstAggregate;
 
   private final Operation.Window shape;
   private final WindowStore store;
-  private final int firstGroup;
+
   private final DataInputDeserializer keyReader = new DataInputDeserializer();
 
   /**
@@ -57,6 +59,7 @@ public abstract sealed class HopWindows permits KeyWindows, SumWindows {
     this.hops = new Hops(shape);
     this.hopsPerWindow = shape.length() / shape.hop();
     this.store = store;
+    this.firstAggregate = shape.firstAggregate();
     this.firstGroup = store.groups().get(0);
     this.storedClosed = new long[store.groups().size()];
     for (int group : store.groups()) {
@@ -130,6 +133,18 @@ public abstract sealed class HopWindows permits KeyWindows, SumWindows {
     }
   }
 
+  /** The first hop that counts in any window after {@code last}. */
+  final long firstHopAfter(long last) {
+    return last + 1 - hopsPerWindow;
+  }
+
+  /**
+   * The first window after {@code last} that holds the hop. For no hop it is {@link Slices#NONE}.
+   */
+  static long firstWindowOf(long hop, long last) {
+    return hop == Slices.NONE ? hop : Math.max(hop, last) + 1;
+  }
+
   /** The last window that has closed in the group. */
   final long lastClosed(int group) {
     return Math.max(closed, storedClosed[group - firstGroup]);
@@ -173,13 +188,13 @@ public abstract sealed class HopWindows permits KeyWindows, SumWindows {
       endValue = Times.scaled(end, Times.MILLISECOND, Kind.TIMESTAMP);
     }
 
-    /** The caller fills in the aggregates, from {@link Operation.Window#firstAggregate} on. */
+    /** The caller fills in the aggregates, from {@link #firstAggregate} on. */
     Row row(byte[] key) throws IOException {
       int keys = shape.keys().size();
       keyReader.setBuffer(key);
       @Nullable Object[] values =
           Arrays.copyOf(
-              ValueCodec.readItems(keyReader), shape.firstAggregate() + shape.aggregates().size());
+              ValueCodec.readItems(keyReader), firstAggregate + shape.aggregates().size());
       values[keys] = startValue;
       values[keys + 1] = endValue;
       return new Row(values, end, new Origin.Window(Texts.raw(key), end, end <= lastPartialEnd));

@@ -24,7 +24,7 @@ public final class KeyWindows extends HopWindows {
   private static final int SCHEDULE_SHARE = 8;
 
   private final WindowStore store;
-  private final int firstAggregate;
+
   private final Consumer<Row> out;
   private final KeyCache cache;
   private final WindowSchedule schedule;
@@ -37,7 +37,7 @@ public final class KeyWindows extends HopWindows {
     long heapBytes = memory.cache();
     this.store = store;
     this.keyLimit = memory.keyLimit();
-    this.firstAggregate = shape.firstAggregate();
+
     this.out = out;
     Aggregates aggregates = new Aggregates(shape.aggregates());
     this.cache =
@@ -61,7 +61,7 @@ public final class KeyWindows extends HopWindows {
     }
     requireRoom(state);
     long due = nextWindow(state, last);
-    long first = Math.max(hop, last) + 1;
+    long first = firstWindowOf(hop, last);
     if (first < due) {
       schedule.add(first, state.group, state.key);
       if (due != Slices.NONE) {
@@ -122,8 +122,7 @@ public final class KeyWindows extends HopWindows {
 
   /** The first window after {@code last} in which the key has rows, or {@link Slices#NONE}. */
   private long nextWindow(KeyState state, long last) {
-    long hop = state.slices.first(last + 1 - hopsPerWindow);
-    return hop == Slices.NONE ? hop : Math.max(hop, last) + 1;
+    return firstWindowOf(state.slices.first(firstHopAfter(last)), last);
   }
 
   private void close(String key, long window) throws Exception {

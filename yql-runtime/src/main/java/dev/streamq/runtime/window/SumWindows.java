@@ -29,18 +29,18 @@ final class SumWindows extends HopWindows {
   private static final long MAX_HOPS = 2048;
 
   private final SumSpace space;
-  private final int firstAggregate;
+
   private final Consumer<Row> out;
-  private final int firstGroup;
+
   private final List<GroupSums> groups = new ArrayList<>();
 
   SumWindows(Operation.Window shape, KeyedStore store, long heapBytes, Consumer<Row> out)
       throws Exception {
     super(shape, store);
     this.space = new SumSpace(new Aggregates(shape.aggregates()), store, heapBytes);
-    this.firstAggregate = shape.firstAggregate();
+
     this.out = out;
-    this.firstGroup = store.groups().get(0);
+
     for (int group : store.groups()) {
       groups.add(new GroupSums(space, group, hopsPerWindow));
     }
@@ -115,7 +115,7 @@ final class SumWindows extends HopWindows {
       for (int i = 0; i < next.length; i++) {
         if (next[i] == window) {
           emit(groups.get(i), window, results, () -> true);
-          groups.get(i).dropBefore(window + 1 - hopsPerWindow);
+          groups.get(i).dropBefore(firstHopAfter(window));
           next[i] = nextWindow(i, window);
         }
       }
@@ -136,8 +136,7 @@ final class SumWindows extends HopWindows {
 
   /** The first window after {@code last} in which the group has rows, or {@link Slices#NONE}. */
   private long nextWindow(int index, long last) {
-    long hop = groups.get(index).first(last + 1 - hopsPerWindow);
-    return hop == Slices.NONE ? hop : Math.max(hop, last) + 1;
+    return firstWindowOf(groups.get(index).first(firstHopAfter(last)), last);
   }
 
   private void emit(GroupSums group, long window, Results results, BooleanSupplier wanted)

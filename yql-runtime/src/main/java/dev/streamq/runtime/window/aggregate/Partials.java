@@ -107,7 +107,7 @@ public final class Partials {
 
   /** Adds a line, whose aggregates are all sums, to that key of the table. */
   public void addTo(SumTable table, byte[] key, int line) {
-    table.merge(key, 0, key.length, numbers, numbersOf(line));
+    table.merge(key, numbers, numbersOf(line));
   }
 
   /** Puts the stored form of each aggregate. */

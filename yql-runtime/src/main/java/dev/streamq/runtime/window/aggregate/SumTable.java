@@ -84,8 +84,8 @@ public final class SumTable {
     }
   }
 
-  void merge(byte[] key, int from, int to, long[] other, int otherAt) {
-    merge(hash(key, from, to), key, from, to, other, otherAt);
+  void merge(byte[] key, long[] other, int otherAt) {
+    merge(hash(key, 0, key.length), key, 0, key.length, other, otherAt);
   }
 
   private void merge(int hash, byte[] key, int from, int to, long[] other, int otherAt) {
