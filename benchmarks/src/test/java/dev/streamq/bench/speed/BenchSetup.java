@@ -21,6 +21,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.stream.Stream;
 import org.apache.flink.util.FileUtils;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
 
 /** A broker with backlogs, on which contenders are tried. */
 final class BenchSetup implements AutoCloseable {
@@ -50,10 +51,24 @@ final class BenchSetup implements AutoCloseable {
         .filter(data -> !needed.contains(data))
         .forEach(data -> kafka.delete(data.topic()));
     loaded.retainAll(needed);
-    needed.stream().filter(loaded::add).forEach(data -> data.load(kafka));
+    needed.stream().filter(loaded::add).forEach(this::load);
     if (workload.setting() == Workload.Setting.LATENCY) {
       // Or the first contender would wait for a broker that is not yet compiled for small requests.
       latency(workload, Contender.BARE);
+    }
+  }
+
+  /** The first to read a backlog pays up to a sixth more in the kernel, so that is no contender. */
+  private void load(Dataset data) {
+    data.load(kafka);
+    try (KafkaConsumer<byte[], byte[]> consumer = Clients.reading(kafka.address(), data.topic())) {
+      for (int left = data.messages(); left > 0; ) {
+        int read = consumer.poll(Duration.ofMinutes(1)).count();
+        if (read == 0) {
+          throw new IllegalStateException("The backlog lacks " + left + " messages.");
+        }
+        left -= read;
+      }
     }
   }
 
