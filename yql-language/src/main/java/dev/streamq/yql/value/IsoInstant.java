@@ -15,23 +15,38 @@ public final class IsoInstant {
   private static final int DATETIME_LENGTH = 19;
   private static final long INVALID = Long.MIN_VALUE;
 
-  private final byte[] text;
-  private final int from;
-  private final int length;
+  private byte[] text = {};
+  private int from;
+  private int length;
+
+  /**
+   * The last text up to its minutes, and what that stands for. The times of a stream mostly share
+   * it.
+   */
+  private long lastDate;
+
+  private long lastClock;
+  private long lastMinute = INVALID;
 
   /** The part of the fraction that is below a microsecond. */
   private int nanos;
 
-  private IsoInstant(byte[] text, int from, int to) {
-    this.text = text;
-    this.from = from;
-    this.length = to - from;
+  private IsoInstant at(byte[] bytes, int start, int end) {
+    text = bytes;
+    from = start;
+    length = end - start;
+    return this;
+  }
+
+  /** As {@link #parse(byte[], int, int, Kind)}, and faster for many. Only one thread may use it. */
+  public @Nullable Long read(byte[] bytes, int start, int end, Kind kind) {
+    long micros = at(bytes, start, end).micros(kind);
+    return micros == INVALID ? null : Times.checked(micros, kind);
   }
 
   /** As {@link Times#parseInstant}. */
   public static @Nullable Long parse(byte[] text, int from, int to, Kind kind) {
-    long micros = new IsoInstant(text, from, to).micros(kind);
-    return micros == INVALID ? null : Times.checked(micros, kind);
+    return new IsoInstant().read(text, from, to, kind);
   }
 
   /**
@@ -40,7 +55,7 @@ public final class IsoInstant {
    */
   public static @Nullable Instant parse(String text) {
     byte[] bytes = Texts.fromRaw(text);
-    IsoInstant reader = new IsoInstant(bytes, 0, bytes.length);
+    IsoInstant reader = new IsoInstant().at(bytes, 0, bytes.length);
     long micros = reader.micros(Kind.TIMESTAMP);
     return micros == INVALID
         ? null
@@ -50,15 +65,16 @@ public final class IsoInstant {
   }
 
   private long micros(Kind kind) {
-    long day = day();
-    if (day == INVALID || length == DATE_LENGTH) {
-      return kind.unit() == Times.DAY ? day : INVALID;
+    if (length < MINUTES_LENGTH) {
+      return length == DATE_LENGTH && kind.unit() == Times.DAY ? day() : INVALID;
     }
+    long minute = minute();
     boolean seconds = byteAt(MINUTES_LENGTH) == ':';
-    long clock = clock(seconds);
-    if (clock < 0) {
+    int second = seconds ? pair(MINUTES_LENGTH + 1) : 0;
+    if (minute == INVALID || second < 0 || second >= 60) {
       return INVALID;
     }
+    long clock = second * Times.SECOND;
     int at = seconds ? DATETIME_LENGTH : MINUTES_LENGTH;
     if (seconds && (byteAt(at) == '.' || byteAt(at) == ',') && digit(at + 1) >= 0) {
       int fraction = 0;
@@ -69,7 +85,20 @@ public final class IsoInstant {
       nanos = fraction % 1000;
     }
     long offset = offset(byteAt(at) == ' ' ? at + 1 : at);
-    return offset == INVALID ? INVALID : day + clock - offset;
+    return offset == INVALID ? INVALID : minute + clock - offset;
+  }
+
+  private long minute() {
+    long date = Utf8.word(text, from);
+    long clock = Utf8.word(text, from + Long.BYTES);
+    if (date != lastDate || clock != lastClock) {
+      long day = day();
+      long time = clock();
+      lastMinute = day == INVALID || time < 0 ? INVALID : day + time;
+      lastDate = date;
+      lastClock = clock;
+    }
+    return lastMinute;
   }
 
   private long day() {
@@ -88,19 +117,17 @@ public final class IsoInstant {
     return valid ? LocalDate.of(year, month, day).toEpochDay() * Times.DAY : INVALID;
   }
 
-  private long clock(boolean seconds) {
+  private long clock() {
     int hour = pair(11);
     int minute = pair(14);
-    int second = seconds ? pair(17) : 0;
     int between = byteAt(DATE_LENGTH);
     boolean valid =
         (between == 'T' || between == 't' || between == ' ')
             && byteAt(13) == ':'
-            && (hour | minute | second) >= 0
+            && (hour | minute) >= 0
             && hour < 24
-            && minute < 60
-            && second < 60;
-    return valid ? hour * Times.HOUR + minute * Times.MINUTE + second * Times.SECOND : -1;
+            && minute < 60;
+    return valid ? hour * Times.HOUR + minute * Times.MINUTE : -1;
   }
 
   private long offset(int at) {

@@ -25,6 +25,8 @@ final class MemberNames {
   /** Further names share one number, since keys that are data would never end. */
   private static final int MAX_LEARNED = 255;
 
+  private static final int START_BITS = 8;
+
   private static final long MULTIPLIER = 0x9E3779B97F4A7C15L;
 
   /** A name in its quotes and with its colon. Its first 16 bytes are packed into two longs. */
@@ -69,7 +71,14 @@ final class MemberNames {
    */
   private int[] guesses = {};
 
+  /**
+   * By the hash of their first bytes, the names that were last met. They are tried next, before a
+   * name is read.
+   */
+  private final int[] byStart = new int[1 << START_BITS];
+
   MemberNames(List<String> members) {
+    Arrays.fill(byStart, NONE);
     declared = members.size();
     looseNames = members.stream().map(JsonMembers::loose).collect(toSet());
     grow(declared + 1);
@@ -88,6 +97,22 @@ final class MemberNames {
     return guess != NONE && names[guess].standsAt(text, at) ? at + names[guess].length() : -1;
   }
 
+  /**
+   * Another guess, for a name whose quote stands there. It becomes the first guess after {@code
+   * previous}.
+   */
+  int guessAgain(int previous, byte[] text, int at) {
+    int name = byStart[startOf(text, at)];
+    guesses[previous + 1] = name;
+    return name;
+  }
+
+  /** Of the four bytes after a quote. */
+  private static int startOf(byte[] text, int at) {
+    return (int)
+        ((((Utf8.word(text, at) >>> Byte.SIZE) & 0xFFFFFFFFL) * MULTIPLIER) >>> -START_BITS);
+  }
+
   /** Reads a name and its colon. */
   int next(JsonScanner in, int previous) {
     if (!in.name()) {
@@ -96,6 +121,7 @@ final class MemberNames {
     int name = find(in.text, in.start, in.at);
     // Only a name that was read as valid JSON is ever guessed.
     guesses[previous + 1] = name == declared ? NONE : name;
+    byStart[startOf(in.text, in.start)] = guesses[previous + 1];
     return in.take(':') ? name : UNREADABLE;
   }
 

@@ -53,6 +53,7 @@ public final class QuickJsonReader {
   private final MemberNames names;
   private final JsonSlots slots;
   private final int required;
+  private final IsoInstant instants = new IsoInstant();
 
   /** Of the row's columns only the {@code wanted} need be built, but all are checked. */
   public QuickJsonReader(Type row, IntPredicate wanted, TimeSpelling times) {
@@ -149,6 +150,10 @@ public final class QuickJsonReader {
     for (int at = in.at; more; ) {
       int guess = names.guess(name);
       int valueAt = names.endOf(guess, text, at);
+      if (valueAt < 0) {
+        guess = names.guessAgain(name, text, at);
+        valueAt = names.endOf(guess, text, at);
+      }
       if (valueAt < 0) {
         in.at = at;
         guess = names.next(in, name);
@@ -297,7 +302,7 @@ public final class QuickJsonReader {
   }
 
   private @Nullable Long isoTime() {
-    return IsoInstant.parse(in.text, in.start + 1, in.at - 1, kind);
+    return instants.read(in.text, in.start + 1, in.at - 1, kind);
   }
 
   private byte[] unescaped() {
