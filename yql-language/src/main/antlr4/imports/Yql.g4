@@ -6,7 +6,7 @@ steps: SEMICOLON* (step (SEMICOLON+ step)* SEMICOLON*)?;
 
 step
     : PRAGMA name (DOT name)? (EQUALS scalar | OPEN scalar (COMMA scalar)* CLOSE)?      # pragma
-    | DECLARE VARIABLE AS type                                                          # declare
+    | DECLARE VARIABLE AS type (EQUALS scalar)?                                         # declare
     | VARIABLE EQUALS (query | compositeType | expr)                                    # define
     | verb=(INSERT | UPSERT | REPLACE) INTO path (WITH (optionList | option))? nameList? query # insert
     | query                                                                             # bareQuery

@@ -1,9 +1,11 @@
 package dev.streamq.connector.sink;
 
 import dev.streamq.connector.config.ClientShutdown;
+import dev.streamq.connector.memory.MemoryCluster;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.List;
+import org.apache.flink.api.common.serialization.SerializationSchema;
 import org.apache.flink.api.connector.sink2.Committer;
 import org.apache.flink.api.connector.sink2.CommitterInitContext;
 import org.apache.flink.api.connector.sink2.Sink;
@@ -57,8 +59,17 @@ public final class MessageSink<T>
   @Override
   public StatefulSinkWriter<T, WriterState> restoreWriter(
       WriterInitContext context, Collection<WriterState> state) throws IOException {
+    if (MemoryCluster.at(settings.properties()).isPresent()) {
+      return memoryWriter(context.asSerializationSchemaInitializationContext());
+    }
     ClientShutdown.holdOpen(context.getUserCodeClassLoader());
     return new MessageWriter<>(settings, transactionalIdPrefix, context, state);
+  }
+
+  /** For a sink whose address is that of a {@link MemoryCluster}. */
+  public MemoryWriter<T> memoryWriter(SerializationSchema.InitializationContext context)
+      throws IOException {
+    return new MemoryWriter<>(settings, context);
   }
 
   @Override

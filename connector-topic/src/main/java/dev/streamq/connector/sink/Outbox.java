@@ -8,6 +8,7 @@ import dev.streamq.connector.config.TopicPatterns;
 import dev.streamq.connector.format.MessageEncoder;
 import dev.streamq.connector.format.Outages;
 import dev.streamq.connector.format.Reasons;
+import dev.streamq.connector.memory.MemoryCluster;
 import java.io.IOException;
 import java.io.Serializable;
 import java.nio.ByteBuffer;
@@ -16,6 +17,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.apache.flink.api.common.operators.ProcessingTimeService;
+import org.apache.flink.api.common.serialization.SerializationSchema;
 import org.apache.flink.api.connector.sink2.WriterInitContext;
 import org.apache.flink.connector.kafka.sink.KafkaPartitioner;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -36,7 +39,7 @@ final class Outbox<T> {
 
   private final Settings<T> settings;
   private final Writing<T> writing;
-  private final WriterInitContext context;
+  private final @Nullable ProcessingTimeService timers;
   private final Sender sender;
   private final Map<String, TopicLimits> limits = new HashMap<>();
   private final Map<String, int[]> partitions = new HashMap<>();
@@ -45,21 +48,43 @@ final class Outbox<T> {
   private boolean timerIsSet;
 
   Outbox(Settings<T> settings, WriterInitContext context, Sender sender) throws IOException {
+    this(
+        settings,
+        context.asSerializationSchemaInitializationContext(),
+        context.getProcessingTimeService(),
+        sender);
+    openPartitioner(
+        context.getTaskInfo().getIndexOfThisSubtask(),
+        context.getTaskInfo().getNumberOfParallelSubtasks());
+  }
+
+  /** For a single subtask that buffers nothing. */
+  Outbox(Settings<T> settings, SerializationSchema.InitializationContext context, Sender sender)
+      throws IOException {
+    this(settings, context, null, sender);
+    openPartitioner(0, 1);
+  }
+
+  private Outbox(
+      Settings<T> settings,
+      SerializationSchema.InitializationContext context,
+      @Nullable ProcessingTimeService timers,
+      Sender sender)
+      throws IOException {
     this.settings = settings;
     this.writing = settings.writing();
-    this.context = context;
+    this.timers = timers;
     this.sender = sender;
     try {
-      settings.encoder().open(context.asSerializationSchemaInitializationContext());
+      settings.encoder().open(context);
     } catch (Exception e) {
       throw new IOException("Cannot open the format of topic '" + settings.topic() + "'.", e);
     }
+  }
+
+  private void openPartitioner(int subtask, int subtasks) {
     if (writing.partitioner() != null) {
-      writing
-          .partitioner()
-          .open(
-              context.getTaskInfo().getIndexOfThisSubtask(),
-              context.getTaskInfo().getNumberOfParallelSubtasks());
+      writing.partitioner().open(subtask, subtasks);
     }
   }
 
@@ -69,10 +94,10 @@ final class Outbox<T> {
     if (writing.partitioner() != null) {
       message = partitioned(message, element, writing.partitioner());
     }
-    if (writing.bufferedKeys() == 0) {
+    if (timers == null || writing.bufferedKeys() == 0) {
       sender.send(message);
     } else {
-      buffer(message);
+      buffer(message, timers);
     }
   }
 
@@ -119,19 +144,28 @@ final class Outbox<T> {
   }
 
   private int[] partitionsOf(String topic) {
+    return IntStream.range(
+            0,
+            MemoryCluster.at(settings.properties())
+                .map(memory -> memory.partitionCount(topic))
+                .orElseGet(() -> askForPartitions(topic)))
+        .toArray();
+  }
+
+  private int askForPartitions(String topic) {
     try (TopicAdmin admin = new TopicAdmin(settings.properties())) {
-      return IntStream.range(0, admin.describe(List.of(topic)).get(0).partitionCount()).toArray();
+      return admin.describe(List.of(topic)).get(0).partitionCount();
     }
   }
 
-  private void buffer(ProducerRecord<byte[], byte[]> message)
+  private void buffer(ProducerRecord<byte[], byte[]> message, ProcessingTimeService time)
       throws IOException, InterruptedException {
     waiting.put(Map.entry(message.topic(), ByteBuffer.wrap(message.key())), message);
     if (waiting.size() >= writing.bufferedKeys()) {
       flush();
     } else if (!timerIsSet) {
       timerIsSet = true;
-      var time = context.getProcessingTimeService();
+
       var unused =
           time.registerTimer(
               time.getCurrentProcessingTime() + writing.bufferInterval().toMillis(),

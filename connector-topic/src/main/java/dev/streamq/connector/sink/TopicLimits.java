@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.streamq.connector.admin.TopicAdmin;
 import dev.streamq.connector.config.ClientProperties;
 import dev.streamq.connector.format.TopicMessage;
+import dev.streamq.connector.memory.MemoryCluster;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -176,21 +177,27 @@ public final class TopicLimits {
   }
 
   private void loadTopicSettings() {
-    try (TopicAdmin admin = new TopicAdmin(properties)) {
-
-      Map<String, String> settings = admin.settings(topic);
-      topicBytes =
-          Optional.ofNullable(settings.get(TopicConfig.MAX_MESSAGE_BYTES_CONFIG))
-              .map(Integer::valueOf)
-              .orElse(topicBytes);
-      compacted =
-          settings
-              .getOrDefault(TopicConfig.CLEANUP_POLICY_CONFIG, "")
-              .contains(TopicConfig.CLEANUP_POLICY_COMPACT);
-      maxBehindMillis = timeLimit(settings, TopicConfig.MESSAGE_TIMESTAMP_BEFORE_MAX_MS_CONFIG);
-      maxAheadMillis = timeLimit(settings, TopicConfig.MESSAGE_TIMESTAMP_AFTER_MAX_MS_CONFIG);
-    }
+    Map<String, String> settings =
+        MemoryCluster.at(properties)
+            .map(memory -> memory.settings(topic))
+            .orElseGet(this::askForSettings);
+    topicBytes =
+        Optional.ofNullable(settings.get(TopicConfig.MAX_MESSAGE_BYTES_CONFIG))
+            .map(Integer::valueOf)
+            .orElse(topicBytes);
+    compacted =
+        settings
+            .getOrDefault(TopicConfig.CLEANUP_POLICY_CONFIG, "")
+            .contains(TopicConfig.CLEANUP_POLICY_COMPACT);
+    maxBehindMillis = timeLimit(settings, TopicConfig.MESSAGE_TIMESTAMP_BEFORE_MAX_MS_CONFIG);
+    maxAheadMillis = timeLimit(settings, TopicConfig.MESSAGE_TIMESTAMP_AFTER_MAX_MS_CONFIG);
     loaded = true;
     loadedAt = System.nanoTime();
+  }
+
+  private Map<String, String> askForSettings() {
+    try (TopicAdmin admin = new TopicAdmin(properties)) {
+      return admin.settings(topic);
+    }
   }
 }

@@ -4,7 +4,10 @@ import dev.streamq.connector.admin.TopicAdmin;
 import dev.streamq.connector.config.ClientShutdown;
 import dev.streamq.connector.config.ReadSettings;
 import dev.streamq.connector.format.MessageDecoder;
+import dev.streamq.connector.memory.MemoryCluster;
+import dev.streamq.connector.source.enumerator.SilentEnumerator;
 import dev.streamq.connector.source.enumerator.TopicEnumerator;
+import dev.streamq.connector.source.reader.MemorySourceReader;
 import dev.streamq.connector.source.reader.TimedReader;
 import dev.streamq.connector.source.reader.TopicReader;
 import dev.streamq.connector.source.split.EnumeratorState;
@@ -90,6 +93,10 @@ public final class TopicSource<T>
       throws Exception {
     ClientShutdown.holdOpen(context.getUserCodeClassLoader());
     decoder.open(new DecoderContext(context));
+    MemoryCluster memory = MemoryCluster.at(settings.properties()).orElse(null);
+    if (memory != null) {
+      return new MemorySourceReader<>(memory, settings.topics(), decoder, eventTime, context);
+    }
     return eventTime == null
         ? TopicReader.create(settings, decoder, context)
         : new TimedReader<>(settings, decoder, context, eventTime);
@@ -98,7 +105,9 @@ public final class TopicSource<T>
   @Override
   public SplitEnumerator<PartitionSplit, EnumeratorState> createEnumerator(
       SplitEnumeratorContext<PartitionSplit> context) {
-    return new TopicEnumerator(context, settings, newClock(), null);
+    return MemoryCluster.at(settings.properties()).isPresent()
+        ? new SilentEnumerator()
+        : new TopicEnumerator(context, settings, newClock(), null);
   }
 
   @Override

@@ -23,7 +23,7 @@ import dev.streamq.yql.plan.Operation;
 import dev.streamq.yql.plan.QueryPlan;
 import dev.streamq.yql.value.Texts;
 import dev.streamq.yql.value.row.Row;
-import java.time.Instant;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.LongStream;
@@ -213,7 +213,7 @@ class JoinOperatorTest {
         new YqlLowering(new SessionTables(session), TopicSchemas.NONE, Map.of())
             .lower((Body.Yql) create.body());
     Task task =
-        Task.of(plan, Instant.now(), operation -> operation).stream()
+        Task.of(plan, InstantSource.system(), operation -> operation).stream()
             .filter(node -> node.operation() instanceof Operation.Join)
             .findFirst()
             .orElseThrow();

@@ -206,6 +206,14 @@ public final class QueryCompiler {
    * by itself.
    */
   public boolean checkJob(QueryPlan plan, QueryOptions options) {
+    checkOptions(plan, options);
+    try (BuiltJob job = jobs.dryRun(plan, options, sources)) {
+      return job.bounded();
+    }
+  }
+
+  /** Throws unless the options fit the plan. */
+  public void checkOptions(QueryPlan plan, QueryOptions options) {
     if (plan.checkpointsDisabled()
         && !new Outputs(plan, options).transactionalClusters().isEmpty()) {
       throw StreamQException.invalid(
@@ -217,9 +225,6 @@ public final class QueryCompiler {
           "WATERMARK_LATE_EVENTS_POLICY = ADJUST is for the windows of a YQL body. Set it to DROP, and give the query a DEAD_LETTER_TOPIC to keep its late rows.");
     }
     checkDeadLetters(plan, options);
-    try (BuiltJob job = jobs.dryRun(plan, options, sources)) {
-      return job.bounded();
-    }
   }
 
   private void checkDeadLetters(QueryPlan plan, QueryOptions options) {

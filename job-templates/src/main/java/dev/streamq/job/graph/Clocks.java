@@ -1,18 +1,39 @@
 package dev.streamq.job.graph;
 
+import dev.streamq.connector.source.time.EventTime;
+import dev.streamq.job.options.QueryOptions;
+import dev.streamq.runtime.step.RowTimes;
 import dev.streamq.yql.plan.Hops;
 import dev.streamq.yql.plan.Operation;
 import dev.streamq.yql.plan.ReadGroups;
 import dev.streamq.yql.plan.YqlPlan;
+import dev.streamq.yql.value.row.Row;
 import java.math.BigInteger;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** What the reads of a YQL plan must know of its windows. */
-final class Clocks {
+public final class Clocks {
   private Clocks() {}
+
+  /** How the scan at that node keeps event time. Null if it does not. */
+  public static @Nullable EventTime<Row> eventTime(
+      YqlPlan plan, int node, QueryOptions options, long maxLead, String jobId) {
+    Operation.Scan scan = (Operation.Scan) plan.nodes().get(node).operation();
+    return scan.time() == null
+        ? null
+        : new EventTime<>(
+            new RowTimes(scan.time().readsClock(), disorder(plan, node)),
+            tick(plan.nodes()),
+            Duration.ofMillis(scan.idleTimeoutMillis()),
+            options.idleAdvance().orElse(null),
+            maxLead,
+            jobId + "/" + group(plan.nodes(), node));
+  }
 
   /** The largest interval, in milliseconds, such that windows only ever close at its multiples. */
   static long tick(List<YqlPlan.Node> nodes) {

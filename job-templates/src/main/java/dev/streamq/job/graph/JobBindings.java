@@ -386,13 +386,6 @@ final class JobBindings implements TopicBindings {
   }
 
   private DeadLetters deadLetters(TopicWrite write) {
-    return new DeadLetters(
-        spec.name(),
-        JobIds.queryId(spec.jobId()),
-        write.topics().get(0),
-        clientProperties(write.cluster()),
-        spec.plan().reads().stream()
-            .flatMap(read -> read.topics().stream().map(topic -> clientProperties(read.cluster())))
-            .toList());
+    return JobBuilder.deadLetters(spec.name(), spec.jobId(), spec.plan(), write, sources);
   }
 }

@@ -19,9 +19,11 @@ import dev.streamq.job.state.checkpoint.QueryCheckpoints;
 import dev.streamq.job.state.checkpoint.Snapshot;
 import dev.streamq.job.state.handover.Handover;
 import dev.streamq.job.state.replay.Predecessor;
+import dev.streamq.runtime.skip.DeadLetters;
 import dev.streamq.runtime.step.LimitWatch;
 import dev.streamq.yql.plan.FlinkSqlPlan;
 import dev.streamq.yql.plan.QueryPlan;
+import dev.streamq.yql.plan.TopicWrite;
 import dev.streamq.yql.plan.YqlPlan;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -169,10 +171,16 @@ public final class JobBuilder {
 
   /** Builds a job only to see that it can be built. Nothing is read or written. */
   public BuiltJob dryRun(QueryPlan plan, QueryOptions options, DataSources sources) {
+    return withoutStart(NO_JOB, "dry run", plan, options, sources);
+  }
+
+  /** Builds a query's first job, with its reads as their tables declare them. It asks no broker. */
+  public BuiltJob withoutStart(
+      String jobId, String name, QueryPlan plan, QueryOptions options, DataSources sources) {
     JobSpec spec =
         new JobSpec(
-            NO_JOB,
-            "dry run",
+            jobId,
+            name,
             plan,
             options,
             new Lineage(1, null),
@@ -189,6 +197,21 @@ public final class JobBuilder {
             new Handover(plan, spec.lineage(), null, sources),
             null,
             read -> false));
+  }
+
+  /** What makes the dead letters of a query's job, which go to {@code write}. */
+  public static DeadLetters deadLetters(
+      String query, String jobId, QueryPlan plan, TopicWrite write, DataSources sources) {
+    return new DeadLetters(
+        query,
+        JobIds.queryId(jobId),
+        write.topics().get(0),
+        sources.clientProperties(write.cluster()),
+        plan.reads().stream()
+            .flatMap(
+                read ->
+                    read.topics().stream().map(topic -> sources.clientProperties(read.cluster())))
+            .toList());
   }
 
   private static Handover handover(

@@ -11,7 +11,6 @@ import dev.streamq.runtime.row.RowInformation;
 import dev.streamq.runtime.step.LimitFunction;
 import dev.streamq.runtime.step.LimitWatch;
 import dev.streamq.runtime.step.MessageRows;
-import dev.streamq.runtime.step.RowTimes;
 import dev.streamq.runtime.step.Stage;
 import dev.streamq.runtime.step.StepOperator;
 import dev.streamq.runtime.step.Task;
@@ -35,8 +34,7 @@ import dev.streamq.yql.plan.TopicRead;
 import dev.streamq.yql.plan.TopicWrite;
 import dev.streamq.yql.plan.YqlPlan;
 import dev.streamq.yql.value.row.Row;
-import java.time.Duration;
-import java.time.Instant;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -85,7 +83,7 @@ final class YqlOperators {
     this.bindings = bindings;
     this.classLoader = classLoader;
     this.nodes = ((YqlPlan) spec.plan().body()).nodes();
-    this.tasks = Task.of(spec.plan(), Instant.now(), bindings.secrets()::reveal);
+    this.tasks = Task.of(spec.plan(), InstantSource.system(), bindings.secrets()::reveal);
     this.feedingWindows = ((YqlPlan) spec.plan().body()).feedingWindows();
     this.roles = WindowRole.allOf(spec.plan());
   }
@@ -308,16 +306,15 @@ final class YqlOperators {
                 index,
                 table == null ? ReadSettings.of(read.topics(), properties) : table.declared()),
             decoder);
-    if (scan.time() != null) {
-      source =
-          source.withEventTime(
-              new EventTime<>(
-                  new RowTimes(scan.time().readsClock(), Clocks.disorder(body, node)),
-                  Clocks.tick(nodes),
-                  Duration.ofMillis(scan.idleTimeoutMillis()),
-                  spec.options().idleAdvance().orElse(null),
-                  env.getConfiguration().get(FlinkKeys.MAX_LEAD),
-                  spec.jobId() + "/" + Clocks.group(nodes, node)));
+    EventTime<Row> time =
+        Clocks.eventTime(
+            body,
+            node,
+            spec.options(),
+            env.getConfiguration().get(FlinkKeys.MAX_LEAD),
+            spec.jobId());
+    if (time != null) {
+      source = source.withEventTime(time);
     }
     return bindings.redriving(
         env.fromSource(source, WatermarkStrategy.noWatermarks(), String.join(", ", read.topics()))

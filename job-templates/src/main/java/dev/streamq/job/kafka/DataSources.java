@@ -43,7 +43,14 @@ public final class DataSources {
 
   public DataSources(
       @Nullable String defaultAddress, Function<String, Optional<DataSource>> byName) {
-    this(defaultAddress, NO_OPTIONS, byName, Secrets.NONE);
+    this(defaultAddress, byName, Secrets.NONE);
+  }
+
+  public DataSources(
+      @Nullable String defaultAddress,
+      Function<String, Optional<DataSource>> byName,
+      Secrets secrets) {
+    this(defaultAddress, NO_OPTIONS, byName, secrets);
   }
 
   /** With the default cluster and the secrets that Flink's settings name. */

@@ -1,45 +1,49 @@
 package dev.streamq.job.kafka;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.streamq.connector.admin.BrokerException;
 import dev.streamq.connector.admin.TopicAdmin;
 import dev.streamq.connector.admin.TopicInfo;
 import dev.streamq.connector.config.ClientProperties;
 import dev.streamq.error.StreamQException;
+import dev.streamq.yql.ast.Messages;
 import dev.streamq.yql.ast.Option;
 import dev.streamq.yql.ast.TopicName;
 import dev.streamq.yql.plan.KafkaCluster;
 import java.time.Duration;
-import java.util.HashMap;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
-import java.util.regex.Pattern;
+import java.util.function.BooleanSupplier;
+import org.apache.kafka.clients.admin.AlterConfigOp;
+import org.apache.kafka.clients.admin.AlterConfigsOptions;
+import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.admin.CreatePartitionsOptions;
 import org.apache.kafka.clients.admin.CreateTopicsOptions;
+import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.clients.producer.ProducerRecord;
-import org.apache.kafka.common.config.TopicConfig;
+import org.apache.kafka.common.TopicPartitionInfo;
+import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.jspecify.annotations.Nullable;
 
 /** The topic statements that change or list topics. */
 public final class Topics {
-  private static final int MAX_PARTITIONS = 10_000;
-  private static final Duration POLL = Duration.ofMillis(10);
 
-  /** YDB's options for a topic's consumers, capacity and billing, which Kafka has no use for. */
-  private static final Pattern WITHOUT_EFFECT =
-      Pattern.compile(
-          "CONSUMER|PARTITION_COUNT_LIMIT|MAX_ACTIVE_PARTITIONS|PARTITION_WRITE_\\w+|AUTO_PARTITIONING_\\w+|METERING_MODE");
+  private static final Duration POLL = Duration.ofMillis(10);
 
   private final DataSources sources;
 
@@ -47,15 +51,11 @@ public final class Topics {
     this.sources = sources;
   }
 
-  public static boolean hasNoEffect(Option option) {
-    return WITHOUT_EFFECT.matcher(option.key()).matches();
-  }
-
   public void create(TopicName topic, List<Option> options, boolean ifNotExists) {
-    NewTopic definition = definition(topic.name(), options);
+    NewTopic definition = TopicDefinition.of(options).asNew(topic.name());
     try (TopicAdmin admin = sources.admin(KafkaCluster.of(topic.source()))) {
       admin.call(topic.name(), client -> client.createTopics(List.of(definition)).all());
-      awaitVisible(admin, topic.name(), true);
+      await(() -> names(admin).contains(topic.name()));
     } catch (BrokerException e) {
       if (!(e.getCause() instanceof TopicExistsException)) {
         throw e;
@@ -72,8 +72,8 @@ public final class Topics {
   }
 
   /** Throws if the topic is missing and {@link #create} would fail. It changes nothing. */
-  public boolean isMissing(TopicName topic, List<Option> options) {
-    NewTopic definition = definition(topic.name(), options);
+  public boolean isMissing(TopicName topic, TopicDefinition wanted) {
+    NewTopic definition = wanted.asNew(topic.name());
     try (TopicAdmin admin = sources.admin(KafkaCluster.of(topic.source()))) {
       if (names(admin).contains(topic.name())) {
         return false;
@@ -88,10 +88,92 @@ public final class Topics {
     }
   }
 
+  /**
+   * How the topic differs from the definition. Throws if Kafka would refuse the change, but makes
+   * none.
+   */
+  public TopicChange compare(TopicName topic, TopicDefinition wanted) {
+    try (TopicAdmin admin = sources.admin(KafkaCluster.of(topic.source()))) {
+      TopicChange change = TopicChange.between(current(admin, topic.name()), wanted);
+      alter(admin, topic.name(), change.to(), true);
+      return change;
+    }
+  }
+
+  /**
+   * Changes all that the options state, or else nothing. {@code force} allows a change by which
+   * Kafka may delete messages.
+   */
+  public void alter(TopicName topic, TopicDefinition wanted, boolean force) {
+    TopicChange change = compare(topic, wanted);
+    if (!change.impossible().isEmpty()) {
+      throw StreamQException.invalid(
+          "The topic " + topic + " was not changed. " + String.join(" ", change.impossible()));
+    }
+    if (!force && !change.losses().isEmpty()) {
+      throw new StreamQException(
+          StreamQException.Code.CONFLICT,
+          "The topic "
+              + topic
+              + " was not changed. "
+              + String.join(" ", change.losses())
+              + " To allow that, add FORCE = TRUE.");
+    }
+    try (TopicAdmin admin = sources.admin(KafkaCluster.of(topic.source()))) {
+      alter(admin, topic.name(), change.to(), false);
+      await(() -> TopicChange.between(current(admin, topic.name()), wanted).to().isEmpty());
+    }
+  }
+
+  private static TopicDefinition current(TopicAdmin admin, String name) {
+    List<TopicPartitionInfo> partitions =
+        admin
+            .call(
+                name,
+                client ->
+                    requireNonNull(
+                        client.describeTopics(List.of(name)).topicNameValues().get(name)))
+            .partitions();
+    return new TopicDefinition(
+        partitions.size(), partitions.get(0).replicas().size(), admin.settings(name));
+  }
+
+  private static void alter(TopicAdmin admin, String name, TopicDefinition to, boolean onlyChecks) {
+    List<AlterConfigOp> changes =
+        to.settings().entrySet().stream()
+            .map(
+                setting ->
+                    new AlterConfigOp(
+                        new ConfigEntry(setting.getKey(), setting.getValue()),
+                        AlterConfigOp.OpType.SET))
+            .toList();
+    if (!changes.isEmpty()) {
+      admin.call(
+          name,
+          client ->
+              client
+                  .incrementalAlterConfigs(
+                      Map.of(new ConfigResource(ConfigResource.Type.TOPIC, name), changes),
+                      new AlterConfigsOptions().validateOnly(onlyChecks))
+                  .all());
+    }
+    Integer partitions = to.partitions();
+    if (partitions != null) {
+      admin.call(
+          name,
+          client ->
+              client
+                  .createPartitions(
+                      Map.of(name, NewPartitions.increaseTo(partitions)),
+                      new CreatePartitionsOptions().validateOnly(onlyChecks))
+                  .all());
+    }
+  }
+
   public void drop(TopicName topic, boolean ifExists) {
     try (TopicAdmin admin = sources.admin(KafkaCluster.of(topic.source()))) {
       admin.call(topic.name(), client -> client.deleteTopics(List.of(topic.name())).all());
-      awaitVisible(admin, topic.name(), false);
+      await(() -> !names(admin).contains(topic.name()));
     } catch (BrokerException e) {
       if (!ifExists || !(e.getCause() instanceof UnknownTopicOrPartitionException)) {
         throw e;
@@ -131,11 +213,48 @@ public final class Topics {
     }
   }
 
+  /**
+   * The messages, for a topic with that many partitions. Throws if any of them cannot be written.
+   */
+  public static List<ProducerRecord<byte[], byte[]>> records(
+      String topic, int partitions, Messages messages, Instant now) {
+    List<ProducerRecord<byte[], byte[]>> records = new ArrayList<>();
+    for (Messages.Message message : messages.rows()) {
+      if (requireNonNullElse(message.partition(), 0) >= partitions) {
+        throw StreamQException.invalid(
+            message.position(),
+            "The topic '"
+                + topic
+                + "' has no partition "
+                + message.partition()
+                + ". Its last is "
+                + (partitions - 1)
+                + ".");
+      }
+      Long time =
+          message.writeTime() == null ? null : message.writeTime().timestamp(now).toEpochMilli();
+      if (time != null && time < 0) {
+        throw StreamQException.invalid(message.position(), "Kafka takes no WriteTime before 1970.");
+      }
+      ProducerRecord<byte[], byte[]> record =
+          new ProducerRecord<>(topic, message.partition(), time, message.key(), message.data());
+      message.headers().forEach(header -> record.headers().add(header.name(), header.value()));
+      records.add(record);
+    }
+    return records;
+  }
+
   /** Writes the messages in order, and returns once the broker has them all. */
-  public void insert(TopicName topic, List<Optional<byte[]>> messages) {
+  public void insert(TopicName topic, Messages given) {
     KafkaCluster cluster = KafkaCluster.of(topic.source());
+    List<ProducerRecord<byte[], byte[]>> messages;
     try (TopicAdmin admin = sources.admin(cluster)) {
-      admin.describe(List.of(topic.name()));
+      messages =
+          records(
+              topic.name(),
+              admin.describe(List.of(topic.name())).get(0).partitionCount(),
+              given,
+              Instant.now());
     }
     Properties config = ClientProperties.producer(sources.clientProperties(cluster));
     String timeout = Long.toString(TopicAdmin.DEFAULT_TIMEOUT.toMillis());
@@ -152,10 +271,10 @@ public final class Topics {
     AtomicInteger failed = new AtomicInteger();
     AtomicReference<@Nullable Exception> failure = new AtomicReference<>();
     try (KafkaProducer<byte[], byte[]> producer = new KafkaProducer<>(config)) {
-      for (Optional<byte[]> message : messages) {
+      for (ProducerRecord<byte[], byte[]> message : messages) {
         var unused =
             producer.send(
-                new ProducerRecord<>(topic.name(), message.orElse(null)),
+                message,
                 (written, e) -> {
                   if (e != null) {
                     failed.incrementAndGet();
@@ -179,51 +298,13 @@ public final class Topics {
     }
   }
 
-  private static NewTopic definition(String name, List<Option> options) {
-    int partitions = 1;
-    Optional<Short> copies = Optional.empty();
-    Map<String, String> settings = new HashMap<>();
-    for (Option option : options) {
-      if (option.key().equals("MIN_ACTIVE_PARTITIONS")) {
-        partitions = option.count(MAX_PARTITIONS);
-      } else if (option.key().equals("REPLICATION_FACTOR")) {
-        copies = Optional.of((short) option.count(Short.MAX_VALUE));
-      } else if (!hasNoEffect(option)) {
-        Map.Entry<String, String> setting = setting(option);
-        if (settings.put(setting.getKey(), setting.getValue()) != null) {
-          throw option.refused("Another option sets " + setting.getKey() + " too. Remove one.");
-        }
-      }
-    }
-    settings.putIfAbsent(
-        TopicConfig.RETENTION_MS_CONFIG, Long.toString(Duration.ofDays(1).toMillis()));
-    return new NewTopic(name, Optional.of(partitions), copies).configs(settings);
-  }
-
-  /** The broker checks the setting's name and value. */
-  private static Map.Entry<String, String> setting(Option option) {
-    if (option.key().equals("RETENTION_PERIOD")) {
-      return Map.entry(
-          TopicConfig.RETENTION_MS_CONFIG,
-          Long.toString(option.duration(Duration.ofMillis(1), Duration.ofDays(36_500)).toMillis()));
-    }
-    if (option.key().equals("CLEANUP_POLICY")) {
-      return Map.entry(TopicConfig.CLEANUP_POLICY_CONFIG, option.text().toLowerCase(Locale.ROOT));
-    }
-    if (!option.key().contains(".")) {
-      throw option.unknown(
-          "min_active_partitions, retention_period, replication_factor, cleanup_policy and 'topic.<Kafka topic setting>'");
-    }
-    return Map.entry(option.key().replaceFirst("^topic\\.", ""), option.text());
-  }
-
   /**
    * The controller confirms a change before the brokers know of it, and the next statement will ask
    * a broker.
    */
-  private static void awaitVisible(TopicAdmin admin, String name, boolean present) {
+  private static void await(BooleanSupplier visible) {
     long deadline = System.nanoTime() + TopicAdmin.DEFAULT_TIMEOUT.toNanos();
-    while (names(admin).contains(name) != present && System.nanoTime() < deadline) {
+    while (!visible.getAsBoolean() && System.nanoTime() < deadline) {
       LockSupport.parkNanos(POLL.toNanos());
     }
   }

@@ -77,6 +77,10 @@ public record QueryOptions(Map<String, String> values) {
     return with(RUN, run() ? "TRUE" : "FALSE");
   }
 
+  public QueryOptions withOneSubtask() {
+    return overriddenBy(new QueryOptions(Map.of(PARALLELISM, "1")));
+  }
+
   /** Statements that are run before the body is compiled, in a session of its own. */
   public String setup() {
     return values.getOrDefault(SETUP, "");

@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * A directory of files that each hold one password. Whatever is stored holds only their names: an
  * option {@code x_secret_name} stands for the option {@code x} with that file's text.
  */
-public final class Secrets {
+public class Secrets {
   public static final ConfigOption<String> DIRECTORY =
       ConfigOptions.key("streamq.secrets-dir").stringType().noDefaultValue();
 
@@ -146,7 +146,7 @@ public final class Secrets {
    */
   public Operation reveal(Operation operation) {
     String stored = StoredJson.write(operation);
-    if (!stored.toLowerCase(Locale.ROOT).contains("secret")) {
+    if (!mayChange(stored)) {
       return operation;
     }
     JsonNode tree = StoredJson.read(stored, JsonNode.class, "an operation");
@@ -159,6 +159,11 @@ public final class Secrets {
       }
     }
     return StoredJson.read(StoredJson.write(tree), Operation.class, "an operation");
+  }
+
+  /** Whether {@link #reveal(Map)} may change any table of this stored operation. */
+  protected boolean mayChange(String operation) {
+    return operation.toLowerCase(Locale.ROOT).contains("secret");
   }
 
   /** The file's text, without a leading byte order mark or trailing line ends. */

@@ -1,19 +1,25 @@
 package dev.streamq.gateway.statement;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.streamq.connector.config.TopicPatterns;
 import dev.streamq.error.StreamQException;
 import dev.streamq.gateway.query.Query;
 import dev.streamq.job.compile.TopicSummary;
 import dev.streamq.job.flinksql.FlinkSqlSession;
+import dev.streamq.job.kafka.TopicDefinition;
 import dev.streamq.job.kafka.Topics;
 import dev.streamq.job.options.Outputs;
 import dev.streamq.job.options.QueryOptions;
+import dev.streamq.yql.ast.Option;
 import dev.streamq.yql.ast.Quoting;
 import dev.streamq.yql.ast.TopicName;
 import dev.streamq.yql.ast.TopicStatement;
 import dev.streamq.yql.plan.KafkaCluster;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The statements on topics and their messages. */
@@ -54,7 +60,17 @@ final class TopicStatements {
     }
     if (statement instanceof TopicStatement.Create create) {
       topics.create(create.topic(), create.options(), create.ifNotExists());
-      return Result.noting(create.options(), Topics::hasNoEffect);
+      return Result.noting(create.options(), TopicDefinition::hasNoEffect);
+    }
+    if (statement instanceof TopicStatement.Alter alter) {
+      Map<Boolean, List<Option>> byForce =
+          alter.options().stream()
+              .collect(Collectors.partitioningBy(option -> option.key().equals("FORCE")));
+      topics.alter(
+          alter.topic(),
+          TopicDefinition.of(requireNonNull(byForce.get(false))),
+          requireNonNull(byForce.get(true)).stream().anyMatch(Option::flag));
+      return Result.noting(alter.options(), TopicDefinition::hasNoEffect);
     }
     if (statement instanceof TopicStatement.Drop drop) {
       requireUnused(drop.topic());

@@ -31,7 +31,11 @@ abstract class FolderCommand implements Callable<Integer> {
 
   @CommandLine.Mixin GatewayFlags flags;
 
-  @CommandLine.Option(names = "--force", description = "Let a change or --prune discard state.")
+  @CommandLine.Mixin ParameterFlags parameters;
+
+  @CommandLine.Option(
+      names = "--force",
+      description = "Let a change or --prune discard state, or a topic's messages.")
   boolean force;
 
   @CommandLine.Option(
@@ -45,9 +49,9 @@ abstract class FolderCommand implements Callable<Integer> {
       description = "What marks a query as this folder's. The default is the folder's full path.")
   @Nullable String name;
 
-  /** Asks the gateway for the plan, prints it and returns its steps. */
+  /** Asks the gateway for the plan. */
   List<Step> plan() throws IOException {
-    Map<String, String> files = ScriptFiles.readFolder(folder);
+    Map<String, String> files = parameters.bind(ScriptFiles.readFolder(folder).definitions());
     String owner = name == null ? folder.toRealPath().toString() : name;
     Planner.Plan plan =
         flags
@@ -61,19 +65,45 @@ abstract class FolderCommand implements Callable<Integer> {
       throw StreamQException.invalid(
           String.join("\nError: ", plan.errors()) + "\nNothing was changed.");
     }
-    PlanPrinter.print(plan.steps(), command.commandLine().getOut());
+    parameters.requireUsed(command.commandLine().getErr());
     return plan.steps();
   }
 
   /** {@code streamq plan}. */
   @CommandLine.Command(
       name = "plan",
-      description = "Compare a folder of .sql files with what runs. Changes nothing.")
+      description = "Compare a folder of .sql files with what runs. Changes nothing.",
+      exitCodeOnInvalidInput = 1)
   static final class Plan extends FolderCommand {
+    private static final int HAS_CHANGES = 2;
+
+    /** How a plan is printed. */
+    enum Format {
+      TEXT,
+      JSON
+    }
+
+    @CommandLine.Option(
+        names = "--format",
+        paramLabel = "text|json",
+        description = "Default: text.")
+    Format format = Format.TEXT;
+
+    @CommandLine.Option(
+        names = "--detailed-exitcode",
+        description =
+            "Exit with 0 if there is nothing to apply, 1 after an error, and 2 if there are changes.")
+    boolean detailed;
+
     @Override
     public Integer call() throws IOException {
-      plan();
-      return 0;
+      List<Step> steps = plan();
+      if (format == Format.JSON) {
+        PlanPrinter.printJson(steps, command.commandLine().getOut());
+      } else {
+        PlanPrinter.print(steps, command.commandLine().getOut());
+      }
+      return detailed && PlanPrinter.hasChanges(steps) ? HAS_CHANGES : 0;
     }
   }
 
@@ -84,7 +114,9 @@ abstract class FolderCommand implements Callable<Integer> {
   static final class Apply extends FolderCommand {
     @Override
     public Integer call() throws IOException, InterruptedException {
-      new Applier(flags.gateway(), command.commandLine().getOut()).apply(plan());
+      List<Step> steps = plan();
+      PlanPrinter.print(steps, command.commandLine().getOut());
+      new Applier(flags.gateway(), command.commandLine().getOut()).apply(steps);
       return 0;
     }
   }

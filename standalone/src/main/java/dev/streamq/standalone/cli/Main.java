@@ -17,6 +17,7 @@ import picocli.CommandLine;
       DemoCommand.class,
       UpCommand.class,
       SqlCommand.class,
+      TestCommand.class,
       FolderCommand.Plan.class,
       FolderCommand.Apply.class,
       TransferCommand.Backup.class,

@@ -1,6 +1,5 @@
 package dev.streamq.standalone.demo;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.streamq.error.SourcePosition;
@@ -13,6 +12,7 @@ import dev.streamq.standalone.embedded.Ports;
 import dev.streamq.standalone.shell.GatewaySession;
 import dev.streamq.standalone.shell.OutputFormat;
 import dev.streamq.standalone.shell.ScriptRunner;
+import dev.streamq.yql.ast.Messages;
 import dev.streamq.yql.ast.TopicName;
 import dev.streamq.yql.parser.Script;
 import dev.streamq.yql.parser.ScriptStatement;
@@ -160,17 +160,16 @@ public final class Demo {
   private void click(int minute, int count) {
     topics.insert(
         CLICKS,
-        IntStream.range(0, count)
-            .mapToObj(
-                i ->
-                    Optional.of(
+        Messages.ofData(
+            IntStream.range(0, count)
+                .mapToObj(
+                    i ->
                         String.format(
-                                Locale.ROOT,
-                                "{\"page\":\"/home\",\"ts\":\"2026-01-01T12:%02d:%02dZ\"}",
-                                minute,
-                                second++)
-                            .getBytes(UTF_8)))
-            .toList());
+                            Locale.ROOT,
+                            "{\"page\":\"/home\",\"ts\":\"2026-01-01T12:%02d:%02dZ\"}",
+                            minute,
+                            second++))
+                .toList()));
     out.println(
         "Sent " + count + (count == 1 ? " click" : " clicks") + " in minute 12:0" + minute + ".");
   }

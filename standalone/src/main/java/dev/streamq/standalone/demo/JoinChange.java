@@ -1,19 +1,18 @@
 package dev.streamq.standalone.demo;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.streamq.error.SourcePosition;
 import dev.streamq.error.StreamQException;
 import dev.streamq.job.kafka.Topics;
 import dev.streamq.standalone.shell.GatewaySession;
+import dev.streamq.yql.ast.Messages;
 import dev.streamq.yql.ast.TopicName;
 import java.io.PrintWriter;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -89,9 +88,7 @@ final class JoinChange {
   }
 
   private void send(String topic, List<String> lines) {
-    topics.insert(
-        new TopicName(null, topic, new SourcePosition(1, 1)),
-        lines.stream().map(line -> Optional.of(line.getBytes(UTF_8))).toList());
+    topics.insert(new TopicName(null, topic, new SourcePosition(1, 1)), Messages.ofData(lines));
   }
 
   private synchronized void check(GatewaySession session) throws InterruptedException {

@@ -57,6 +57,10 @@ final class EmbeddedFlink implements AutoCloseable {
     cluster.start();
   }
 
+  MiniCluster cluster() {
+    return cluster;
+  }
+
   @Override
   public void close() throws Exception {
     cluster.close();

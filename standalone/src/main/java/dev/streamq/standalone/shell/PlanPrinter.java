@@ -1,5 +1,8 @@
 package dev.streamq.standalone.shell;
 
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.github.difflib.DiffUtils;
 import com.github.difflib.UnifiedDiffUtils;
 import dev.streamq.gateway.statement.deploy.Step;
@@ -18,7 +21,9 @@ public final class PlanPrinter {
 
   public static void print(List<Step> steps, PrintWriter out) {
     for (Step step : steps) {
-      if (step.action() != Step.Action.KEEP || step.kind().equals(Step.QUERY)) {
+      if (step.action() != Step.Action.KEEP
+          || step.kind().equals(Step.QUERY)
+          || !step.remark().isEmpty()) {
         out.println(
             title(step)
                 + (step.place().isEmpty() ? "" : " (" + TerminalText.harmless(step.place()) + ")")
@@ -37,6 +42,33 @@ public final class PlanPrinter {
             : ", and "
                 + count(steps, Step.Action.REFUSE)
                 + " that would lose state and need --force");
+  }
+
+  public static void printJson(List<Step> steps, PrintWriter out) {
+    ObjectNode plan =
+        JsonNodeFactory.instance
+            .objectNode()
+            .put("format_version", 1)
+            .put("has_changes", hasChanges(steps));
+    ArrayNode list = plan.putArray("steps");
+    for (Step step : steps) {
+      list.addObject()
+          .put("action", step.action().name().toLowerCase(Locale.ROOT))
+          .put("kind", step.kind())
+          .put("name", step.name())
+          .put("place", step.place())
+          .put("verdict", step.verdict())
+          .put("remark", step.remark())
+          .put("before", step.before())
+          .put("after", step.after());
+    }
+    out.println(plan.toPrettyString());
+  }
+
+  /** Whether {@code apply} would do anything, or refuse to. */
+  public static boolean hasChanges(List<Step> steps) {
+    return steps.stream()
+        .anyMatch(step -> step.action() == Step.Action.REFUSE || !step.statements().isEmpty());
   }
 
   static String title(Step step) {

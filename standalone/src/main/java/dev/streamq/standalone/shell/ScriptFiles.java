@@ -2,6 +2,7 @@ package dev.streamq.standalone.shell;
 
 import dev.streamq.error.StreamQException;
 import dev.streamq.yql.parser.Script;
+import dev.streamq.yql.parser.ScriptStatement;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -36,11 +37,11 @@ public final class ScriptFiles {
     }
   }
 
-  /**
-   * The {@code .sql} files at any depth, by their paths. Names that start with a dot are passed
-   * over.
-   */
-  public static Map<String, String> readFolder(Path folder) throws IOException {
+  /** A folder's texts by their paths. */
+  public record Contents(Map<String, String> definitions, Map<String, String> tests) {}
+
+  /** The {@code .sql} files at any depth. Names that start with a dot are passed over. */
+  public static Contents readFolder(Path folder) throws IOException {
     if (!Files.isDirectory(folder)) {
       throw StreamQException.invalid(
           folder + " is not a directory. Name the folder that holds the .sql files.");
@@ -51,11 +52,7 @@ public final class ScriptFiles {
           all.filter(file -> isScript(folder.relativize(file)) && !Files.isDirectory(file))
               .toList();
     }
-    // With --prune, a mistyped path would drop every query.
-    if (files.isEmpty()) {
-      throw StreamQException.invalid("There is no .sql file in " + folder + ". Check the path.");
-    }
-    Map<String, String> texts = new TreeMap<>();
+    Contents contents = new Contents(new TreeMap<>(), new TreeMap<>());
     long length = 0;
     for (Path file : files) {
       String text = read(file);
@@ -68,9 +65,27 @@ public final class ScriptFiles {
                 + MAX_FOLDER
                 + " characters. Split the folder.");
       }
-      texts.put(file.normalize().toString(), text);
+      (isOfTests(file, text) ? contents.tests() : contents.definitions())
+          .put(file.normalize().toString(), text);
     }
-    return texts;
+    // With --prune, a mistyped path would drop every query.
+    if (contents.definitions().isEmpty()) {
+      throw StreamQException.invalid(
+          files.isEmpty()
+              ? "There is no .sql file in " + folder + ". Check the path."
+              : "There are only tests in "
+                  + folder
+                  + ". Name the folder that holds their queries too.");
+    }
+    return contents;
+  }
+
+  /**
+   * The name alone does not tell, since {@code x.test.sql} may define what a test environment runs.
+   */
+  private static boolean isOfTests(Path file, String text) {
+    return file.toString().toLowerCase(Locale.ROOT).endsWith(".test.sql")
+        && Script.split(text).stream().limit(1).allMatch(ScriptStatement::isTest);
   }
 
   private static boolean isScript(Path relative) {

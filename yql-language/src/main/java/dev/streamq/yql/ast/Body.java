@@ -4,6 +4,7 @@ import dev.streamq.error.SourcePosition;
 import dev.streamq.yql.value.Type;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** What a query does. Its form names its language. */
 public sealed interface Body {
@@ -47,8 +48,8 @@ public sealed interface Body {
   /** A statement in a YQL block. */
   sealed interface Step {}
 
-  /** {@code DECLARE $name AS type}. */
-  record Declare(Expr.Variable name, Type type) implements Step {}
+  /** {@code DECLARE $name AS type [= value]}. */
+  record Declare(Expr.Variable name, Type type, @Nullable String value) implements Step {}
 
   /** {@code $name = expression}. */
   record DefineValue(String name, Expr value) implements Step {}

@@ -1,7 +1,6 @@
 package dev.streamq.yql.ast;
 
 import java.util.List;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A statement about topics and their messages. */
@@ -9,6 +8,9 @@ public sealed interface TopicStatement extends Statement {
   /** {@code CREATE TOPIC}. A list of consumers counts as the option CONSUMER. */
   record Create(TopicName topic, boolean ifNotExists, List<Option> options)
       implements TopicStatement {}
+
+  /** {@code ALTER TOPIC}. */
+  record Alter(TopicName topic, List<Option> options) implements TopicStatement {}
 
   /** {@code DROP TOPIC}. */
   record Drop(TopicName topic, boolean ifExists) implements TopicStatement {}
@@ -19,8 +21,8 @@ public sealed interface TopicStatement extends Statement {
   /** {@code SHOW TOPICS}. */
   record Show(@Nullable String source) implements TopicStatement {}
 
-  /** {@code INSERT INTO TOPIC}. An empty message is a tombstone. */
-  record Insert(TopicName topic, List<Optional<byte[]>> messages) implements TopicStatement {}
+  /** {@code INSERT INTO TOPIC}. */
+  record Insert(TopicName topic, Messages messages) implements TopicStatement {}
 
   /**
    * {@code PREVIEW}, or a SELECT from a system view or from a topic with a WITH, which needs no

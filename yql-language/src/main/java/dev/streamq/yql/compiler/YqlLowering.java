@@ -152,7 +152,7 @@ public final class YqlLowering {
   private Expression parameter(Body.Declare declare) {
     String name = declare.name().name().substring(1);
     Type type = declare.type();
-    String text = parameters.get(name);
+    String text = parameters.getOrDefault(name, declare.value());
     Object value =
         text == null || type.kind().isContainer() ? null : Scalars.parse(Texts.bytes(text), type);
     if (value == null && (text != null || !type.optional())) {
@@ -161,11 +161,9 @@ public final class YqlLowering {
           text == null
               ? "The parameter "
                   + name
-                  + " has no value. Under flink run, add --param "
+                  + " has no value. Add --param "
                   + name
-                  + "=...; elsewhere, write $"
-                  + name
-                  + " = ...;"
+                  + "=..., or write a value after its type: = \"...\""
               : "The parameter "
                   + name
                   + " is "

@@ -2,6 +2,7 @@ package dev.streamq.yql.function;
 
 import dev.streamq.yql.plan.Expression;
 import dev.streamq.yql.value.Type;
+import java.time.InstantSource;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -9,6 +10,9 @@ import org.jspecify.annotations.Nullable;
 public interface Environment {
   /** The value of {@code CurrentUtcTimestamp()}, in microseconds. */
   long startedAt();
+
+  /** For {@code CurrentUtcTimestamp(x)}, which is read for each row. */
+  InstantSource clock();
 
   /** Opens a catalog function for arguments of these types. It is closed with this environment. */
   ExternalFunction open(String className, List<Type> arguments);

@@ -11,7 +11,6 @@ import dev.streamq.yql.ast.TopicStatement;
 import dev.streamq.yql.ast.Value;
 import dev.streamq.yql.parser.grammar.StreamQParser;
 import dev.streamq.yql.parser.grammar.StreamQParserBaseVisitor;
-import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Turns a parse tree into a {@link Statement}. */
@@ -143,6 +142,11 @@ final class AstBuilder extends StreamQParserBaseVisitor<Statement> {
   }
 
   @Override
+  public Statement visitAlterTopic(StreamQParser.AlterTopicContext tree) {
+    return new TopicStatement.Alter(topic(tree.topic()), OptionBuilder.options(tree.optionList()));
+  }
+
+  @Override
   public Statement visitDropTopic(StreamQParser.DropTopicContext tree) {
     return new TopicStatement.Drop(topic(tree.topic()), tree.ifExists() != null);
   }
@@ -159,14 +163,12 @@ final class AstBuilder extends StreamQParserBaseVisitor<Statement> {
 
   @Override
   public Statement visitInsertMessages(StreamQParser.InsertMessagesContext tree) {
+    StreamQParser.NewMessagesContext insert = tree.newMessages();
     return new TopicStatement.Insert(
-        topic(tree.topic()),
-        tree.message().stream()
-            .map(
-                message ->
-                    Optional.ofNullable(message.STRING())
-                        .map(text -> Tokens.bytes(text.getSymbol())))
-            .toList());
+        topic(insert.topic()),
+        insert.messages() == null
+            ? MessageBuilder.of(null, insert.message())
+            : MessageBuilder.of(insert.messages()));
   }
 
   @Override
@@ -187,7 +189,7 @@ final class AstBuilder extends StreamQParserBaseVisitor<Statement> {
         : new YqlBuilder().block(tree.block());
   }
 
-  private static TopicName topic(StreamQParser.TopicContext tree) {
+  static TopicName topic(StreamQParser.TopicContext tree) {
     return tree.DOT() == null
         ? new TopicName(null, Names.of(tree.name(0)), Tokens.position(tree))
         : new TopicName(Names.of(tree.name(0)), Names.of(tree.name(1)), Tokens.position(tree));

@@ -53,7 +53,11 @@ final class OptionBuilder {
     return new Option(Names.of(tree), value, Tokens.position(tree));
   }
 
-  private static Value sum(StreamQParser.SumContext tree) {
+  static Option option(String name, StreamQParser.ScalarContext tree) {
+    return new Option(name, scalar(tree), Tokens.position(tree));
+  }
+
+  static Value sum(StreamQParser.SumContext tree) {
     List<Value> terms = tree.scalar().stream().map(OptionBuilder::scalar).toList();
     return terms.size() == 1
         ? terms.get(0)

@@ -31,9 +31,11 @@ final class Routing {
               "DROP EXTERNAL",
               "SHOW EXTERNAL",
               "CREATE TOPIC",
+              "ALTER TOPIC",
               "DROP TOPIC",
               "SHOW TOPICS",
-              "PREVIEW")
+              "PREVIEW",
+              "TEST")
           .map(start -> List.of(start.split(" ")))
           .toList();
 

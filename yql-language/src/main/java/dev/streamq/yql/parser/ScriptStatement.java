@@ -4,6 +4,8 @@ import dev.streamq.error.DeepStack;
 import dev.streamq.error.SourcePosition;
 import dev.streamq.error.StreamQException;
 import dev.streamq.yql.ast.Statement;
+import dev.streamq.yql.ast.TestCase;
+import dev.streamq.yql.parser.grammar.StreamQLexer;
 import dev.streamq.yql.parser.grammar.StreamQParser;
 import dev.streamq.yql.value.Texts;
 import java.util.List;
@@ -71,15 +73,44 @@ public final class ScriptStatement {
     }
   }
 
+  boolean isFinished() {
+    return unfinished == null;
+  }
+
+  /** Whether it is a TEST, which only {@code streamq test} runs. */
+  public boolean isTest() {
+    return isOwn() && ownTokens.get(0).getType() == StreamQLexer.TEST;
+  }
+
+  /** Parses a statement that {@link #isTest()}. */
+  public TestCase parseTest() {
+    StreamQParser parser = parser();
+    return DeepStack.call(() -> new TestBuilder().test(parser.wholeTest()));
+  }
+
   /** Parses a statement that {@link #isOwn()}. */
   public Statement parse() {
+    if (isTest()) {
+      throw StreamQException.invalid(
+          position,
+          "A TEST belongs in a file that holds only tests, and whose name ends in .test.sql. Run it with: streamq test FOLDER");
+    }
+    StreamQParser parser = parser();
+    return DeepStack.call(() -> new AstBuilder().visit(parser.single().statement()));
+  }
+
+  /** Empty for a statement of Flink's. */
+  List<Token> ownTokens() {
+    return ownTokens;
+  }
+
+  private StreamQParser parser() {
     requireFinished();
     if (Texts.bytes(text).length > MAX_BYTES) {
       throw StreamQException.invalid(
           position, "The statement is longer than the limit of 1 MiB. Split it.");
     }
-    StreamQParser parser = parserOf(ownTokens);
-    return DeepStack.call(() -> new AstBuilder().visit(parser.single().statement()));
+    return parserOf(ownTokens);
   }
 
   static StreamQParser parserOf(List<Token> tokens) {

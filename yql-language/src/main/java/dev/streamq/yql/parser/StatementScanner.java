@@ -136,7 +136,10 @@ final class StatementScanner {
         tokens.add(scanFlink());
         break;
       }
-      if (block != null && mistake == null && follows(tokens, ";") && Tokens.is(token, "CREATE")) {
+      if (block != null
+          && mistake == null
+          && follows(tokens, ";")
+          && (Tokens.is(token, "CREATE") || Tokens.is(token, "TEST"))) {
         mistake = SyntaxErrors.unclosed(block, token);
       }
       if (follows(tokens, "DO") && Tokens.is(token, "BEGIN")) {

@@ -26,6 +26,9 @@ final class SyntaxErrors extends BaseErrorListener {
       "Between DO BEGIN and END DO go PRAGMA ..., $name = ... and INSERT INTO topic SELECT ..., with semicolons between."
           + " Flink SQL goes in a body without DO BEGIN: AS INSERT INTO table SELECT ...";
 
+  private static final String TEST_FORM =
+      "Write: TEST \"title\" ON query AS DO BEGIN ... END DO, with semicolons between these: INSERT INTO {TOPIC | TABLE} name VALUES (\"...\"), ...;"
+          + " WAIT \"PT1M\"; ASSERT {TOPIC | TABLE} name {VALUES (\"...\"), ... | EMPTY}; ASSERT EVENTS kind count; ASSERT FAILED [\"text\"]";
   private static final List<String> FORMS =
       List.of(
           "CREATE STREAMING QUERY [IF NOT EXISTS] name [WITH (option = value, ...)] AS {DO BEGIN ... END DO | INSERT INTO ...}",
@@ -42,6 +45,7 @@ final class SyntaxErrors extends BaseErrorListener {
           "DROP EXTERNAL DATA SOURCE [IF EXISTS] name",
           "SHOW EXTERNAL DATA SOURCES",
           "CREATE TOPIC [IF NOT EXISTS] [source.]name [WITH (option = value, ...)]",
+          "ALTER TOPIC [source.]name SET (option = value, ...)",
           "DROP TOPIC [IF EXISTS] [source.]name",
           "SHOW TOPICS [FROM source]",
           "INSERT INTO TOPIC [source.]name VALUES (\"message\"), ...",
@@ -161,6 +165,9 @@ final class SyntaxErrors extends BaseErrorListener {
     if (Tokens.is(found, "-")) {
       return "A name with a hyphen goes in back quotes, as in `my-topic`.";
     }
+    if (isTest()) {
+      return TEST_FORM;
+    }
     if (isInBlock(found)) {
       return YQL_FORM;
     }
@@ -178,9 +185,14 @@ final class SyntaxErrors extends BaseErrorListener {
             .orElse(FORMS.get(FORMS.size() - 1));
   }
 
+  private boolean isTest() {
+    return tokens.get(0).getType() == StreamQLexer.TEST;
+  }
+
   private boolean isInBlock(Token found) {
-    return tokens.stream()
-        .limit(found.getTokenIndex())
-        .anyMatch(token -> token.getType() == StreamQLexer.BEGIN);
+    return !isTest()
+        && tokens.stream()
+            .limit(found.getTokenIndex())
+            .anyMatch(token -> token.getType() == StreamQLexer.BEGIN);
   }
 }

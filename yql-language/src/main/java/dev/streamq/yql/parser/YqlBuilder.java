@@ -32,7 +32,13 @@ final class YqlBuilder {
       if (step instanceof StreamQParser.PragmaContext pragma) {
         pragmas.add(OptionBuilder.pragma(pragma));
       } else if (step instanceof StreamQParser.DeclareContext declare) {
-        steps.add(new Body.Declare(variable(declare.VARIABLE()), TypeBuilder.type(declare.type())));
+        steps.add(
+            new Body.Declare(
+                variable(declare.VARIABLE()),
+                TypeBuilder.type(declare.type()),
+                declare.scalar() == null
+                    ? null
+                    : OptionBuilder.option(declare.VARIABLE().getText(), declare.scalar()).text()));
       } else {
         steps.addAll(steps(step));
       }

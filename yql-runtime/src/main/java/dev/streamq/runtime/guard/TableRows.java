@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.streamq.connector.format.MessageDecoder;
 import dev.streamq.connector.format.Outages;
+import dev.streamq.connector.memory.MemoryCluster;
 import dev.streamq.connector.table.ReadHook;
 import dev.streamq.runtime.row.CurrentRow;
 import dev.streamq.runtime.row.Origins;
@@ -16,6 +17,7 @@ import dev.streamq.yql.value.row.Row;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.apache.flink.api.common.eventtime.WatermarkGeneratorSupplier;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.functions.util.ListCollector;
@@ -42,6 +44,7 @@ public final class TableRows implements MessageDecoder<Row> {
   private final WatermarkStrategy<RowData> watermarks;
   private final @Nullable TableClock clock;
   private final Origins origins;
+  private final Map<String, String> properties;
   private transient @Nullable FunctionWithException<RowData, @Nullable Long, Exception> expression;
   private transient @Nullable TimeCheck check;
 
@@ -54,6 +57,7 @@ public final class TableRows implements MessageDecoder<Row> {
     this.table = read.decoder();
     this.watermarks = read.watermarks();
     this.clock = clock;
+    this.properties = read.settings().properties();
     this.origins = new Origins(firstInput, topics);
   }
 
@@ -61,7 +65,7 @@ public final class TableRows implements MessageDecoder<Row> {
   public void open(DeserializationSchema.InitializationContext context) throws Exception {
     table.open(context);
     if (clock != null) {
-      check = new TimeCheck(clock.readsClock());
+      check = new TimeCheck(clock.readsClock(), MemoryCluster.clockAt(properties));
       expression = OperatorInternals.expression(watermarks, new Context(context.getMetricGroup()));
     }
   }

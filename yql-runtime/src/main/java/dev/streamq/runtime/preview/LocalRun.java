@@ -10,10 +10,8 @@ import dev.streamq.runtime.step.Step;
 import dev.streamq.runtime.step.Steps;
 import dev.streamq.runtime.step.Task;
 import dev.streamq.runtime.step.TotalRow;
-import dev.streamq.runtime.step.WantedPartitions;
 import dev.streamq.runtime.step.join.Joiner;
 import dev.streamq.runtime.table.TableLookup;
-import dev.streamq.runtime.table.TableMessages;
 import dev.streamq.runtime.window.HopWindows;
 import dev.streamq.runtime.window.KeyWindows;
 import dev.streamq.runtime.window.WindowMemory;
@@ -26,7 +24,7 @@ import dev.streamq.yql.plan.YqlPlan;
 import dev.streamq.yql.value.row.Row;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.time.Instant;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -36,11 +34,6 @@ import java.util.function.Consumer;
 import java.util.function.IntPredicate;
 import java.util.function.UnaryOperator;
 import org.apache.flink.api.common.functions.util.ListCollector;
-import org.apache.flink.api.common.serialization.DeserializationSchema;
-import org.apache.flink.metrics.MetricGroup;
-import org.apache.flink.metrics.groups.UnregisteredMetricsGroup;
-import org.apache.flink.util.SimpleUserCodeClassLoader;
-import org.apache.flink.util.UserCodeClassLoader;
 import org.apache.flink.util.function.FunctionUtils;
 import org.apache.flink.util.function.ThrowingConsumer;
 import org.apache.flink.util.function.ThrowingRunnable;
@@ -52,7 +45,6 @@ import org.jspecify.annotations.Nullable;
  * at the end of the input.
  */
 public final class LocalRun implements AutoCloseable {
-  private static final long WINDOW_BYTES = 256 << 20;
 
   /**
    * Passes the messages in some partitions of a read to the consumer until {@code wanted} returns
@@ -104,7 +96,7 @@ public final class LocalRun implements AutoCloseable {
 
   /** Gives {@code out} the rows of the plan's last node. */
   public void run(Messages messages, BooleanSupplier wanted, Consumer<Row> out) throws Exception {
-    for (Task task : Task.of(plan, Instant.now(), withSecrets)) {
+    for (Task task : Task.of(plan, InstantSource.system(), withSecrets)) {
       contexts.add(new NodeContext(task, classLoader, null));
       consumers.add(new ArrayList<>());
     }
@@ -225,7 +217,10 @@ public final class LocalRun implements AutoCloseable {
           FunctionUtils.uncheckedSupplier(
                   () ->
                       new KeyWindows(
-                          shape, new MemoryOnlyStore(), new WindowMemory(WINDOW_BYTES, null), next))
+                          shape,
+                          new MemoryOnlyStore(),
+                          new WindowMemory(LocalWindow.BYTES, null),
+                          next))
               .get();
       return new Running(
           stepInto(ThrowingConsumer.unchecked(window::add)), () -> window.advance(Long.MAX_VALUE));
@@ -275,15 +270,13 @@ public final class LocalRun implements AutoCloseable {
   private void read(int node, Operation.Scan scan, Messages messages, BooleanSupplier wanted)
       throws Exception {
     int read = plan.indexOfRead(nodes.get(node));
-    StoredTable table = scan.decoding().table();
     MessageRows decoder =
-        new MessageRows(
+        MessageRows.outsideJob(
+            plan,
+            node,
             contexts.get(node).task(),
-            plan.firstInputOf(read),
-            new MessageRows.Bounds(WantedPartitions.of((YqlPlan) plan.body(), node), null),
-            table == null ? null : TableMessages.of(table, classLoader),
-            scan.decoding().needsRegistry() ? messages.registry(plan.reads().get(read)) : null);
-    decoder.open(new NoJobContext(classLoader));
+            scan.decoding().needsRegistry() ? messages.registry(plan.reads().get(read)) : null,
+            classLoader);
     List<Row> rows = new ArrayList<>();
     messages.read(
         plan.reads().get(read),
@@ -319,18 +312,5 @@ public final class LocalRun implements AutoCloseable {
   @Override
   public void close() {
     contexts.forEach(NodeContext::close);
-  }
-
-  private record NoJobContext(ClassLoader classLoader)
-      implements DeserializationSchema.InitializationContext {
-    @Override
-    public MetricGroup getMetricGroup() {
-      return new UnregisteredMetricsGroup();
-    }
-
-    @Override
-    public UserCodeClassLoader getUserCodeClassLoader() {
-      return SimpleUserCodeClassLoader.create(classLoader);
-    }
   }
 }

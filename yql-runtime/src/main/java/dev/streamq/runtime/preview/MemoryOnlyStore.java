@@ -6,7 +6,10 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A store that refuses all writes, so that a preview fails when its windows outgrow the heap. */
+/**
+ * A store that refuses all writes, so that a preview or a test fails when its windows outgrow the
+ * heap.
+ */
 final class MemoryOnlyStore implements WindowStore {
   @Override
   public List<Integer> groups() {
@@ -70,6 +73,6 @@ final class MemoryOnlyStore implements WindowStore {
 
   private static StreamQException full() {
     return StreamQException.invalid(
-        "A preview keeps at most 256 MiB of windows, and these need more. Narrow it with WHERE.");
+        "A preview or a test keeps at most 256 MiB of windows, and these need more. Narrow it with WHERE.");
   }
 }

@@ -2,12 +2,14 @@ package dev.streamq.runtime.row;
 
 import dev.streamq.connector.source.time.EventTime;
 import dev.streamq.yql.value.row.Row;
+import java.time.InstantSource;
 
 /**
  * Finds the event times that are too far in the future to be believed. Only one thread may use it.
  */
 public final class TimeCheck {
   private final boolean readsClock;
+  private final InstantSource clock;
 
   /** The clock's last reading. It is read again only for a time that is ahead of this. */
   private long now;
@@ -16,7 +18,8 @@ public final class TimeCheck {
    * A time that {@code readsClock} is not checked against the write time, since the message may
    * have waited in the topic for any length of time.
    */
-  public TimeCheck(boolean readsClock) {
+  public TimeCheck(boolean readsClock, InstantSource clock) {
+    this.clock = clock;
     this.readsClock = readsClock;
   }
 
@@ -24,7 +27,7 @@ public final class TimeCheck {
   public long of(long millis, long writeTime) {
     long latest = millis - EventTime.MAX_AHEAD_MILLIS;
     if (latest > now) {
-      now = System.currentTimeMillis();
+      now = clock.millis();
     }
     // A message without a timestamp is checked against the clock alone.
     return latest > now || (!readsClock && writeTime >= 0 && latest > writeTime)

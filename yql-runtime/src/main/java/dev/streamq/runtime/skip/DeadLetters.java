@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.streamq.connector.format.TopicMessage;
+import dev.streamq.connector.memory.MemoryCluster;
 import dev.streamq.connector.sink.TopicLimits;
 import dev.streamq.connector.source.split.SkippedRange;
 import java.io.Serializable;
@@ -105,12 +106,18 @@ public final class DeadLetters implements Serializable, AutoCloseable {
   }
 
   private @Nullable TopicMessage fetch(String topic, Rejection rejection) {
+    Map<String, String> properties = inputProperties.get(rejection.input());
+    TopicPartition partition = new TopicPartition(topic, rejection.partition());
+    MemoryCluster memory = MemoryCluster.at(properties).orElse(null);
+    if (memory != null) {
+      return TopicMessage.of(memory.message(partition, rejection.offset()));
+    }
     if (fetchers == null) {
       fetchers = new HashMap<>();
     }
     return fetchers
-        .computeIfAbsent(inputProperties.get(rejection.input()), MessageFetcher::new)
-        .fetch(new TopicPartition(topic, rejection.partition()), rejection.offset());
+        .computeIfAbsent(properties, MessageFetcher::new)
+        .fetch(partition, rejection.offset());
   }
 
   private TopicMessage letter(

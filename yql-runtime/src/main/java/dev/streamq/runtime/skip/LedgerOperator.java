@@ -8,7 +8,6 @@ import dev.streamq.connector.format.TopicMessage;
 import dev.streamq.connector.source.split.SkippedRange;
 import dev.streamq.runtime.row.SerializableJson;
 import java.util.Iterator;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import org.apache.flink.api.common.accumulators.ListAccumulator;
@@ -40,14 +39,6 @@ public final class LedgerOperator extends AbstractStreamOperator<TopicMessage>
    */
   private static final int ALWAYS_LOGGED = 100;
 
-  /**
-   * How many messages are remembered, so that a message with several bad rows is reported once. Its
-   * rows arrive close together, and between the same two checkpoints.
-   */
-  private static final int REMEMBERED = 20_000;
-
-  private record Message(Input topic, int partition, long offset, boolean late) {}
-
   private final List<Input> inputs;
   private final SerializableJson<SkipRecord> initial;
   private final @Nullable DeadLetters letters;
@@ -59,7 +50,7 @@ public final class LedgerOperator extends AbstractStreamOperator<TopicMessage>
   private transient @Nullable HeldLetters held;
   private transient @Nullable ListState<byte[]> state;
   private transient @Nullable Ledger ledger;
-  private transient @Nullable Set<Message> recent;
+  private transient @Nullable RecentRejections recent;
   private transient @Nullable Counter bad;
   private transient @Nullable Counter late;
   private transient @Nullable Set<Skip> logged;
@@ -102,7 +93,7 @@ public final class LedgerOperator extends AbstractStreamOperator<TopicMessage>
     replay = new ReplayLog(context.getOperatorStateStore(), replayStarts.get().starts());
     failedAgain =
         redrive == null ? null : new FailedAgain(context.getOperatorStateStore(), redrive.get());
-    recent = new LinkedHashSet<>();
+    recent = new RecentRejections();
     logged = Set.copyOf(ledger.stored().skips());
     bad = getRuntimeContext().getMetricGroup().counter("badRecords");
     late = getRuntimeContext().getMetricGroup().counter("lateRows");
@@ -131,23 +122,17 @@ public final class LedgerOperator extends AbstractStreamOperator<TopicMessage>
 
   private void report(@Nullable Input topic, Rejection rejection) throws Exception {
     boolean isLate = rejection.kind() == SkippedRange.Kind.LATE;
-    boolean firstOfKind = true;
-    boolean firstOfMessage = true;
-    if (topic != null) {
-      firstOfKind = remember(new Message(topic, rejection.partition(), rejection.offset(), isLate));
-      firstOfMessage =
-          firstOfKind
-              && !requireNonNull(recent)
-                  .contains(new Message(topic, rejection.partition(), rejection.offset(), !isLate));
-    }
+    RecentRejections.Standing standing = requireNonNull(recent).add(topic, rejection);
     boolean reported =
-        topic != null && failedAgain != null && failedAgain.add(topic, rejection, firstOfMessage);
-    if (!reported && (firstOfKind || isLate)) {
+        topic != null
+            && failedAgain != null
+            && failedAgain.add(topic, rejection, standing.isFirst());
+    if (!reported && standing.counts()) {
       requireNonNull(ledger).add(topic, rejection, System.currentTimeMillis());
       changed = true;
       count(requireNonNull(isLate ? late : bad), rejection);
     }
-    if (firstOfMessage && letters != null) {
+    if (standing.isFirst() && letters != null) {
       writeOrHold(rejection);
     }
   }
@@ -195,14 +180,6 @@ public final class LedgerOperator extends AbstractStreamOperator<TopicMessage>
     return input.topic().equals(rejection.topic()) ? input : new Input(rejection.topic(), "");
   }
 
-  private boolean remember(Message message) {
-    Set<Message> messages = requireNonNull(recent);
-    if (messages.size() > REMEMBERED) {
-      messages.remove(messages.iterator().next());
-    }
-    return messages.add(message);
-  }
-
   private static void count(Counter counter, Rejection rejection) {
     counter.inc();
     if (counter.getCount() <= ALWAYS_LOGGED) {
@@ -221,7 +198,7 @@ public final class LedgerOperator extends AbstractStreamOperator<TopicMessage>
       requireNonNull(state).update(List.of(record.toBytes()));
       log(record.skips());
       changed = false;
-      recent = new LinkedHashSet<>();
+      recent = new RecentRejections();
     }
   }
 

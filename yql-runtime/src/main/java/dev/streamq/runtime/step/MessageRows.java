@@ -8,6 +8,7 @@ import dev.streamq.runtime.format.UnmatchedRows;
 import dev.streamq.runtime.format.ValueReader;
 import dev.streamq.runtime.format.registry.RegistryAccess;
 import dev.streamq.runtime.row.InPlaceRows;
+import dev.streamq.runtime.row.NoJobContext;
 import dev.streamq.runtime.row.Origins;
 import dev.streamq.runtime.row.RowInformation;
 import dev.streamq.runtime.row.TimeCheck;
@@ -17,6 +18,9 @@ import dev.streamq.yql.function.Evaluator;
 import dev.streamq.yql.function.library.TimeValues;
 import dev.streamq.yql.plan.MessageFormat;
 import dev.streamq.yql.plan.Operation;
+import dev.streamq.yql.plan.QueryPlan;
+import dev.streamq.yql.plan.StoredTable;
+import dev.streamq.yql.plan.YqlPlan;
 import dev.streamq.yql.value.BadValueException;
 import dev.streamq.yql.value.Type;
 import dev.streamq.yql.value.row.Origin;
@@ -81,6 +85,27 @@ public final class MessageRows implements MessageDecoder<Row> {
     this.table = table;
   }
 
+  /** An open decoder for the scan at that node, for a caller that fetches the messages itself. */
+  public static MessageRows outsideJob(
+      QueryPlan plan,
+      int node,
+      Task task,
+      @Nullable RegistryAccess registry,
+      ClassLoader classLoader)
+      throws Exception {
+    YqlPlan body = (YqlPlan) plan.body();
+    StoredTable table = ((Operation.Scan) task.operation()).decoding().table();
+    MessageRows decoder =
+        new MessageRows(
+            task,
+            plan.firstInputOf(plan.indexOfRead(body.nodes().get(node))),
+            new Bounds(WantedPartitions.of(body, node), null),
+            table == null ? null : TableMessages.of(table, classLoader),
+            registry);
+    decoder.open(new NoJobContext(classLoader));
+    return decoder;
+  }
+
   /** Lets it make {@link InPlaceRows}, for a job in which a {@link StepOperator} follows. */
   public MessageRows leavingInPlace() {
     generates = true;
@@ -101,7 +126,7 @@ public final class MessageRows implements MessageDecoder<Row> {
 
     Type inPlace = generates ? InPlaceRows.typeOf(scan) : null;
     if (scan.time() != null) {
-      check = new TimeCheck(scan.time().readsClock());
+      check = new TimeCheck(scan.time().readsClock(), task.clock());
       NodeContext own =
           new NodeContext(task, context.getUserCodeClassLoader().asClassLoader(), null);
       time = own.evaluators().of(scan.time());

@@ -7,6 +7,7 @@ import dev.streamq.yql.function.Evaluators;
 import dev.streamq.yql.plan.Expression;
 import dev.streamq.yql.plan.StoredTable;
 import dev.streamq.yql.value.Type;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -46,6 +47,11 @@ public final class NodeContext implements Environment, AutoCloseable {
   @Override
   public long startedAt() {
     return task.startedAt();
+  }
+
+  @Override
+  public InstantSource clock() {
+    return task.clock();
   }
 
   @Override

@@ -20,7 +20,7 @@ import org.apache.flink.metrics.SimpleCounter;
 import org.jspecify.annotations.Nullable;
 
 /** Passes rows through stages that follow one another, and applies ON_ERROR to those that fail. */
-final class StepChain implements AutoCloseable {
+public final class StepChain implements AutoCloseable {
   private final Rejector rejector;
   private final Consumer<Rejection> rejections;
   private final List<NodeContext> contexts = new ArrayList<>();
@@ -33,14 +33,27 @@ final class StepChain implements AutoCloseable {
   private boolean takesInPlace;
   private boolean hasCode;
 
-  StepChain(Rejector rejector, Consumer<Row> results, Consumer<Rejection> rejections) {
+  public StepChain(Rejector rejector, Consumer<Row> results, Consumer<Rejection> rejections) {
     this.rejector = rejector;
     this.first = results;
     this.rejections = rejections;
   }
 
+  /** Opens it outside Flink, where the interpreter computes all rows. */
+  public void open(List<Stage> stages, ClassLoader classLoader) {
+    open(stages, classLoader, null, false);
+  }
+
   /** Unless it {@code generates} code, the interpreter computes all rows. */
   void open(List<Stage> stages, RuntimeContext runtime, boolean generates) {
+    open(stages, runtime.getUserCodeClassLoader(), runtime, generates);
+  }
+
+  private void open(
+      List<Stage> stages,
+      ClassLoader classLoader,
+      @Nullable RuntimeContext runtime,
+      boolean generates) {
     // Each stage but the last has one consumer, so the answer is the same for all.
     feedsWindow = stages.get(stages.size() - 1).feedsWindow();
     Type inPlace = null;
@@ -50,8 +63,7 @@ final class StepChain implements AutoCloseable {
         undecodable = scan.decoding().skipsUndecodable() ? rejector.skipping() : rejector;
         inPlace = InPlaceRows.typeOf(scan);
       } else {
-        NodeContext context =
-            new NodeContext(stage.task(), runtime.getUserCodeClassLoader(), runtime);
+        NodeContext context = new NodeContext(stage.task(), classLoader, runtime);
         contexts.add(context);
         opened.add(new GeneratedSteps.Opened(context, step(stage, context, runtime)));
       }
@@ -83,7 +95,7 @@ final class StepChain implements AutoCloseable {
     }
   }
 
-  private Step step(Stage stage, NodeContext context, RuntimeContext runtime) {
+  private Step step(Stage stage, NodeContext context, @Nullable RuntimeContext runtime) {
     if (stage.target() != null) {
       return new MessageStep(
           context,
@@ -91,7 +103,7 @@ final class StepChain implements AutoCloseable {
           stage.target().registry());
     }
     Counter withoutTime =
-        stage.task().operation() instanceof Operation.Window
+        runtime != null && stage.task().operation() instanceof Operation.Window
             ? runtime.getMetricGroup().counter("rowsWithoutTime")
             : new SimpleCounter();
     return Steps.of(
@@ -123,7 +135,7 @@ final class StepChain implements AutoCloseable {
     return hasCode;
   }
 
-  void accept(Row row) {
+  public void accept(Row row) {
     if (row.replayed() && !feedsWindow) {
       return;
     }

@@ -12,6 +12,7 @@ import dev.streamq.yql.value.row.BadRowException;
 import dev.streamq.yql.value.row.Row;
 import java.io.Serializable;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.BitSet;
 import java.util.List;
 import java.util.function.UnaryOperator;
@@ -22,13 +23,20 @@ import java.util.stream.IntStream;
  *
  * @param used which of its columns any later node reads
  * @param topics the topic of each of the plan's inputs
+ * @param clock the system's, except in a test
  * @param startedAt when the job or preview was built, in microseconds
  */
 public record Task(
-    SerializableJson<Operation> serialized, BitSet used, List<String> topics, long startedAt)
+    SerializableJson<Operation> serialized,
+    BitSet used,
+    List<String> topics,
+    long startedAt,
+    InstantSource clock)
     implements Serializable {
   /** Makes a task for each node of the plan. All columns of the last node count as used. */
-  public static List<Task> of(QueryPlan plan, Instant now, UnaryOperator<Operation> withSecrets) {
+  public static List<Task> of(
+      QueryPlan plan, InstantSource clock, UnaryOperator<Operation> withSecrets) {
+    Instant now = clock.instant();
     List<YqlPlan.Node> nodes = ((YqlPlan) plan.body()).nodes();
     List<BitSet> used = UsedColumns.of(nodes);
     List<Operation> operations = JsonKeys.of(nodes);
@@ -40,7 +48,8 @@ public record Task(
                     SerializableJson.of(withSecrets.apply(operations.get(i)), Operation.class),
                     used.get(i),
                     topics,
-                    requireNonNull(Times.of(now))))
+                    requireNonNull(Times.of(now)),
+                    clock))
         .toList();
   }
 

@@ -163,7 +163,7 @@ public record KafkaTable(Map<String, String> options) {
    * The options with which Flink's connector shows the planner the same sink, where only our
    * connector has the format.
    */
-  Map<String, String> withStockFormats() {
+  public Map<String, String> withStockFormats() {
     Map<String, String> result = new HashMap<>(options);
     for (String option : FORMATS) {
       String format = options.getOrDefault(option, "");

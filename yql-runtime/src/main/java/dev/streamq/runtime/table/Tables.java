@@ -3,11 +3,13 @@ package dev.streamq.runtime.table;
 import static java.util.Objects.requireNonNull;
 
 import dev.streamq.connector.config.ClientProperties;
+import dev.streamq.connector.sink.MessageSink;
 import dev.streamq.connector.table.ReadHook;
 import dev.streamq.connector.table.TopicTableFactory;
 import dev.streamq.error.StreamQException;
 import dev.streamq.runtime.format.registry.RegistryAccess;
 import dev.streamq.runtime.table.format.TableFormats;
+import dev.streamq.runtime.table.memory.MemoryDatabase;
 import dev.streamq.yql.plan.OutputSchema;
 import dev.streamq.yql.plan.StoredTable;
 import dev.streamq.yql.value.row.Row;
@@ -124,7 +126,9 @@ public final class Tables {
    */
   static LookupFunction lookup(StoredTable table, List<Integer> columns, ClassLoader classLoader) {
     int[][] keys = columns.stream().map(column -> new int[] {column}).toArray(int[][]::new);
-    if ((!columns.isEmpty() || StockSinks.isJdbc(table.options()))
+    if ((!columns.isEmpty()
+            || StockSinks.isJdbc(table.options())
+            || MemoryDatabase.holds(table.options()))
         && source(null, table, table.options(), classLoader) instanceof LookupTableSource source
         && source.getLookupRuntimeProvider(new LookupRuntimeProviderContext(keys, false))
             instanceof LookupFunctionProvider provider) {
@@ -203,6 +207,15 @@ public final class Tables {
               DataTypes.MAP(DataTypes.STRING(), DataTypes.BYTES()).getLogicalType()));
     }
     return InternalTypeInfo.of(new RowType(fields));
+  }
+
+  /** The sink of a table on Kafka. */
+  public static MessageSink<RowData> messageSink(
+      StoredTable table, Map<String, String> options, ClassLoader classLoader) {
+    DynamicTableSink sink = sink(table, new KafkaTable(options).forOwnSink(), classLoader);
+    return (MessageSink<RowData>)
+        ((SinkV2Provider) sink.getSinkRuntimeProvider(new SinkRuntimeProviderContext(false)))
+            .createSink();
   }
 
   /** The sink's state goes under {@code uid}. */

@@ -151,7 +151,7 @@ public abstract sealed class HopWindows permits KeyWindows, SumWindows {
   }
 
   /** The end of the last window that has closed in the group, or {@link Cut#NEVER}. */
-  final long closedUpTo(int group) {
+  public final long closedUpTo(int group) {
     long last = lastClosed(group);
     return last == NONE_CLOSED ? Cut.NEVER : hops.start(last);
   }
@@ -167,7 +167,7 @@ public abstract sealed class HopWindows permits KeyWindows, SumWindows {
   }
 
   /** The start of the first window that ends after that time. */
-  final long startAfter(long time) {
+  public final long startAfter(long time) {
     return hops.start(hops.of(time) + 1 - hopsPerWindow);
   }
 

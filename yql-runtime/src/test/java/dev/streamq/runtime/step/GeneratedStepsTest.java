@@ -12,6 +12,7 @@ import dev.streamq.yql.value.BadValueException;
 import dev.streamq.yql.value.Texts;
 import dev.streamq.yql.value.row.Row;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -99,13 +100,17 @@ class GeneratedStepsTest {
   /** Up to the first window. A write needs a broker, so what it computes is selected instead. */
   private static List<Stage> stagesOf(String query) {
     List<Stage> stages = new ArrayList<>();
-    for (Task task : Task.of(Yql.plan(query), Instant.EPOCH, same -> same)) {
+    for (Task task : Task.of(Yql.plan(query), InstantSource.fixed(Instant.EPOCH), same -> same)) {
       if (task.operation() instanceof Operation.WriteTopic write) {
         Operation message = new Operation.Project(List.of(write.value()), List.of("message"));
         stages.add(
             new Stage(
                 new Task(
-                    SerializableJson.of(message, Operation.class), task.used(), task.topics(), 0),
+                    SerializableJson.of(message, Operation.class),
+                    task.used(),
+                    task.topics(),
+                    0,
+                    task.clock()),
                 false,
                 null));
       } else {

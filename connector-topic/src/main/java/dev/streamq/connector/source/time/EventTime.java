@@ -81,4 +81,8 @@ public record EventTime<T>(
       throw new IllegalArgumentException("The tick and the lead must be positive.");
     }
   }
+
+  public EventTime<T> withIdleTimeout(Duration other) {
+    return new EventTime<>(extractor, tickMillis, other, idleAdvance, maxLead, group);
+  }
 }

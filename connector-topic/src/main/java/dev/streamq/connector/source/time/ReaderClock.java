@@ -128,12 +128,7 @@ public final class ReaderClock<T> {
       return EventTime.NONE;
     }
     mayAdvance = false;
-    long slowest =
-        partitions.values().stream()
-            .mapToLong(timed -> timed.progress().eventTime())
-            .min()
-            .orElse(EventTime.NONE);
-    long time = Math.max(slowest, Math.min(reply.granted(), now));
+    long time = time();
     OptionalLong offset = settings.extractor().watermarkOffset();
     if (offset.isPresent() && time != EventTime.NONE) {
       return unrounded(time, offset.getAsLong());
@@ -170,6 +165,21 @@ public final class ReaderClock<T> {
     }
     emitted = watermark;
     return watermark;
+  }
+
+  /** Lets the next watermark be that of a time which has stood still. */
+  public void settle() {
+    standing = Math.max(standing, time());
+    standingSince = now - EventTime.REPORT_INTERVAL.toMillis();
+  }
+
+  private long time() {
+    long slowest =
+        partitions.values().stream()
+            .mapToLong(timed -> timed.progress().eventTime())
+            .min()
+            .orElse(EventTime.NONE);
+    return Math.max(slowest, Math.min(reply.granted(), now));
   }
 
   /**

@@ -157,6 +157,12 @@ public final class SourceClock implements AutoCloseable {
     granted = Math.max(granted, grantableTime(own.and(survey.others), survey.atMillis));
   }
 
+  /** Makes a whole survey at once, for a caller that knows where the partitions end. */
+  public void survey(Map<TopicPartition, Long> ends, long nowMillis) {
+    pendingSurvey = new Survey(Map.copyOf(seen), group.others(), nowMillis);
+    endSurvey(pendingSurvey, ends);
+  }
+
   private TimeSummary summaryOf(TopicPartition partition, Observed last, long end, long nowMillis) {
     long time = last.mark().eventTime();
     long unread = end - last.mark().nextOffset();

@@ -5,6 +5,8 @@ import dev.streamq.gateway.registry.catalog.CatalogStore;
 import dev.streamq.gateway.registry.catalog.DraftStore;
 import dev.streamq.gateway.registry.catalog.StoredObject;
 import dev.streamq.gateway.statement.DraftSessions;
+import dev.streamq.job.folder.Declaration;
+import dev.streamq.job.folder.Folder;
 import dev.streamq.yql.ast.Quoting;
 import dev.streamq.yql.parser.ScriptStatement;
 import java.util.ArrayList;

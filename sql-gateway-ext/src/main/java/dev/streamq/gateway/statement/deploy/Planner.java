@@ -6,6 +6,8 @@ import dev.streamq.error.StreamQException;
 import dev.streamq.gateway.registry.catalog.CatalogStore;
 import dev.streamq.gateway.statement.DraftSessions;
 import dev.streamq.gateway.statement.Services;
+import dev.streamq.job.folder.Declaration;
+import dev.streamq.job.folder.Folder;
 import dev.streamq.job.options.Outputs;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -55,7 +57,7 @@ public final class Planner {
     if (!folder.errors.isEmpty()) {
       return new Plan(List.of(), folder.errors);
     }
-    KafkaSteps kafka = new KafkaSteps(services, folder);
+    KafkaSteps kafka = new KafkaSteps(services, folder, request.force());
     CatalogSteps catalog = new CatalogSteps(services.registry().catalog(), drafts, folder);
     RenameSteps renames = new RenameSteps(services.registry(), folder);
     QuerySteps judge = new QuerySteps(services, kafka, renames, request.folder(), request.force());

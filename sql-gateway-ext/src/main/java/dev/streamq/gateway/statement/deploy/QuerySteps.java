@@ -12,6 +12,7 @@ import dev.streamq.gateway.statement.change.Proposal;
 import dev.streamq.gateway.statement.change.Proposals;
 import dev.streamq.job.compile.QueryCompiler;
 import dev.streamq.job.flinksql.FlinkSqlSession;
+import dev.streamq.job.folder.Folder;
 import dev.streamq.job.options.GivenOptions;
 import dev.streamq.job.options.QueryOptions;
 import dev.streamq.job.state.handover.Advice;

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 import dev.streamq.error.StreamQException;
 import dev.streamq.gateway.query.Query;
 import dev.streamq.gateway.registry.Registry;
+import dev.streamq.job.folder.Folder;
 import dev.streamq.yql.ast.Option;
 import dev.streamq.yql.ast.QueryStatement;
 import dev.streamq.yql.ast.Quoting;

@@ -1,5 +1,6 @@
 package dev.streamq.gateway.statement.deploy;
 
+import dev.streamq.job.folder.Declaration;
 import java.util.List;
 
 /**
@@ -24,6 +25,7 @@ public record Step(
     List<String> statements,
     int revision) {
   public static final String QUERY = "query";
+  static final String TOPIC = "topic";
 
   /** What applying does. */
   public enum Action {

@@ -6,6 +6,19 @@ import Yql;
 
 single: statement EOF;
 
+wholeTest: TEST STRING ON name (COMMA name)* (WITH optionList)? AS DO BEGIN testSteps END DO EOF;
+testSteps: SEMICOLON* (testStep (SEMICOLON+ testStep)* SEMICOLON*)?;
+testStep
+    : INSERT INTO TOPIC topic messages                                                  # giveMessages
+    | INSERT INTO TABLE name rows                                                       # giveRows
+    | WAIT scalar                                                                       # passTime
+    | ASSERT TOPIC topic (messages | EMPTY)                                             # assertTopic
+    | ASSERT TABLE name (rows | EMPTY)                                                  # assertTable
+    | ASSERT EVENTS name NUMBER                                                         # assertEvents
+    | ASSERT FAILED STRING?                                                             # assertFailed
+    ;
+rows: VALUES OPEN STRING CLOSE (COMMA OPEN STRING CLOSE)*;
+
 statement
     : change                                                                            # changeQuery
     | ALTER STREAMING QUERY ifExists? name SKIP_WORD BAD RECORD                         # skipBadRecord
@@ -25,10 +38,11 @@ statement
     | DROP EXTERNAL DATA SOURCE ifExists? name                                          # dropSource
     | SHOW EXTERNAL DATA SOURCES                                                        # showSources
     | CREATE TOPIC ifNotExists? topic consumers? (WITH optionList)?                     # createTopic
+    | ALTER TOPIC topic SET optionList                                                  # alterTopic
     | DROP TOPIC ifExists? topic                                                        # dropTopic
     | DESCRIBE TOPIC topic                                                              # describeTopic
     | SHOW TOPICS (FROM name)?                                                          # showTopics
-    | INSERT INTO (TOPIC topic | topic OPEN DATA CLOSE) VALUES message (COMMA message)* # insertMessages
+    | newMessages                                                                       # insertMessages
     | PREVIEW (query | block)                                                           # preview
     | query                                                                             # viewQuery
     ;
@@ -40,7 +54,11 @@ change
 
 ifExists: IF EXISTS;
 ifNotExists: IF NOT EXISTS;
-message: OPEN (STRING | NULL) CLOSE;
+newMessages: INSERT INTO (TOPIC topic messages | topic OPEN DATA CLOSE VALUES message (COMMA message)*);
+messages: nameList? VALUES message (COMMA message)*;
+message: OPEN cell (COMMA cell)* CLOSE;
+cell: NULL | sum | OPEN_BRACE (header (COMMA header)*)? CLOSE_BRACE;
+header: STRING COLON (STRING | NULL);
 
 body: FLINK_BODY | block;
 
@@ -76,4 +94,5 @@ aliasWord
     : ACTION | BAD | CANCEL | CHANGE | CHECKPOINTS | COMPACT | CONSUMER | DEAD | DEFINE | EVENTS
     | EXPLAIN | KEY_SCHEMA | LETTERS | RECORD | REDRIVE | RENAME | SKIP_WORD | STATE | SUBQUERY | TO
     | AS_TABLE | EMPTY_ACTION | ARRAY | CONDITIONAL | OBJECT | PASSING | UNCONDITIONAL | UNKNOWN | WRAPPER
+    | ASSERT | FAILED | TABLE | TEST | WAIT
     ;

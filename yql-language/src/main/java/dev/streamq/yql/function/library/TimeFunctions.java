@@ -12,6 +12,7 @@ import dev.streamq.yql.value.Times;
 import dev.streamq.yql.value.Type;
 import dev.streamq.yql.value.ZonedTimes;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
@@ -60,7 +61,8 @@ public final class TimeFunctions {
 
   private static Evaluator clock(Operands operands, Kind kind) {
     if ((Boolean) operands.constant(0)) {
-      return row -> Times.checked(ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now()), kind);
+      InstantSource clock = operands.compiler().environment().clock();
+      return row -> Times.checked(ChronoUnit.MICROS.between(Instant.EPOCH, clock.instant()), kind);
     }
     Long fixed = Times.checked(operands.compiler().environment().startedAt(), kind);
     return row -> fixed;

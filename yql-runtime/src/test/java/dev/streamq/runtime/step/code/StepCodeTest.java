@@ -15,6 +15,7 @@ import dev.streamq.yql.value.json.QuickJsonReader;
 import dev.streamq.yql.value.row.Row;
 import java.lang.ref.WeakReference;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -28,7 +29,8 @@ class StepCodeTest {
       WHERE s != 'hidden'
       """;
 
-  private final List<Task> tasks = Task.of(Yql.plan(QUERY), Instant.EPOCH, same -> same);
+  private final List<Task> tasks =
+      Task.of(Yql.plan(QUERY), InstantSource.fixed(Instant.EPOCH), same -> same);
   private final Type columns = InPlaceRows.typeOf((Operation.Scan) tasks.get(0).operation());
 
   private JavaMethod method() {

@@ -1,4 +1,4 @@
-package dev.streamq.gateway.statement.deploy;
+package dev.streamq.job.folder;
 
 import dev.streamq.error.Failures;
 import dev.streamq.error.StreamQException;
@@ -12,24 +12,24 @@ import java.util.stream.Stream;
  *
  * @param setup the statements before it that count only within its file
  */
-record Declaration(String file, ScriptStatement statement, List<ScriptStatement> setup) {
-  String place() {
+public record Declaration(String file, ScriptStatement statement, List<ScriptStatement> setup) {
+  public String place() {
     return file + ":" + statement.position().line();
   }
 
-  String error(RuntimeException failure) {
+  public String error(RuntimeException failure) {
     return statement.position().inFile(file, Failures.describe(failure));
   }
 
   /** The padding makes the positions in Flink's errors those of the file. */
-  static void define(ScriptStatement statement, FlinkSqlSession session) {
+  public static void define(ScriptStatement statement, FlinkSqlSession session) {
     if (!session.define(statement.position().padding() + statement.text())) {
       throw StreamQException.invalid(
           statement.position(), "This statement would start a job. Write it as a streaming query.");
     }
   }
 
-  void prepare(FlinkSqlSession session) {
+  public void prepare(FlinkSqlSession session) {
     for (ScriptStatement earlier : setup) {
       try {
         define(earlier, session);
@@ -43,7 +43,7 @@ record Declaration(String file, ScriptStatement statement, List<ScriptStatement>
     }
   }
 
-  List<String> afterSetup(String... statements) {
+  public List<String> afterSetup(String... statements) {
     return Stream.concat(setup.stream().map(ScriptStatement::text), Stream.of(statements)).toList();
   }
 }

@@ -1,12 +1,14 @@
-package dev.streamq.gateway.statement.deploy;
+package dev.streamq.job.folder;
 
 import dev.streamq.error.Failures;
 import dev.streamq.error.SourcePosition;
 import dev.streamq.error.StreamQException;
+import dev.streamq.job.kafka.TopicDefinition;
 import dev.streamq.yql.ast.QueryStatement;
 import dev.streamq.yql.ast.Quoting;
 import dev.streamq.yql.ast.SourceStatement;
 import dev.streamq.yql.ast.Statement;
+import dev.streamq.yql.ast.TopicName;
 import dev.streamq.yql.ast.TopicStatement;
 import dev.streamq.yql.parser.Script;
 import dev.streamq.yql.parser.ScriptStatement;
@@ -15,38 +17,39 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 
 /** The statements of a folder's scripts, by what they define. */
-final class Folder {
+public final class Folder {
   private static final Set<String> IN_CATALOG = Set.of("DATABASE", "TABLE", "VIEW", "FUNCTION");
 
   /** {@code parsed} is what {@code declaration} says. */
-  record Entry<T>(Declaration declaration, T parsed) {}
+  public record Entry<T>(Declaration declaration, T parsed) {}
 
-  final List<Entry<SourceStatement.Create>> sources = new ArrayList<>();
-  final List<Entry<TopicStatement.Create>> topics = new ArrayList<>();
-  final List<Entry<QueryStatement.Create>> queries = new ArrayList<>();
-  final List<Declaration> catalog = new ArrayList<>();
+  public final List<Entry<SourceStatement.Create>> sources = new ArrayList<>();
+  public final List<Entry<TopicStatement.Create>> topics = new ArrayList<>();
+  public final List<Entry<QueryStatement.Create>> queries = new ArrayList<>();
+  public final List<Declaration> catalog = new ArrayList<>();
 
   /**
    * For each file that ends with setup statements which no query uses, the last of them. They must
    * still be checked.
    */
-  final List<Declaration> unused = new ArrayList<>();
+  public final List<Declaration> unused = new ArrayList<>();
 
-  final List<String> errors = new ArrayList<>();
+  public final List<String> errors = new ArrayList<>();
 
   private final Map<String, Declaration> names = new HashMap<>();
 
   /** {@code files} are texts by their names. */
-  Folder(Map<String, String> files) {
+  public Folder(Map<String, String> files) {
     new TreeMap<>(files).forEach(this::read);
   }
 
   /** Runs one statement's check, and notes its failure. */
-  void check(Declaration declaration, Runnable check) {
+  public void check(Declaration declaration, Runnable check) {
     try {
       check.run();
     } catch (RuntimeException e) {
@@ -54,7 +57,7 @@ final class Folder {
     }
   }
 
-  void requireOnce(String what, Declaration declaration) {
+  public void requireOnce(String what, Declaration declaration) {
     Declaration first = names.putIfAbsent(what, declaration);
     if (first != null) {
       throw StreamQException.invalid(
@@ -121,9 +124,35 @@ final class Folder {
       requireOnce("data source " + Quoting.name(source.name()), declaration);
       sources.add(new Entry<>(declaration, source));
     } else if (parsed instanceof TopicStatement.Create topic) {
-      topics.add(new Entry<>(declaration, topic));
+      addTopic(new Entry<>(declaration, topic));
     } else {
       throw notADefinition();
+    }
+  }
+
+  /** Several files may name one topic. The one that states options counts. */
+  private void addTopic(Entry<TopicStatement.Create> entry) {
+    TopicName name = entry.parsed().topic();
+    TopicDefinition wanted = TopicDefinition.of(entry.parsed().options());
+    Entry<TopicStatement.Create> earlier =
+        topics.stream()
+            .filter(
+                other ->
+                    other.parsed().topic().name().equals(name.name())
+                        && Objects.equals(other.parsed().topic().source(), name.source()))
+            .findAny()
+            .orElse(null);
+    if (earlier == null || TopicDefinition.of(earlier.parsed().options()).isEmpty()) {
+      topics.remove(earlier);
+      topics.add(entry);
+    } else if (!wanted.isEmpty()
+        && !wanted.equals(TopicDefinition.of(earlier.parsed().options()))) {
+      throw StreamQException.invalid(
+          "The topic "
+              + name
+              + " has other options at "
+              + earlier.declaration().place()
+              + ". State them in one place.");
     }
   }
 
