@@ -94,7 +94,9 @@ public final class ProductionBed implements TestBed {
               .filter(file -> file.matches(".*/job-result-store/.*_DIRTY.json"))
               .toList();
       System.out.println("Deleting what keeps the JobManager from starting: " + results);
-      results.forEach(store::delete);
+      results.stream()
+          .filter(file -> zooKeeper.forget(file.replaceAll(".*/|_DIRTY.json", "")))
+          .forEach(store::delete);
     }
     cluster.startJobManager();
   }

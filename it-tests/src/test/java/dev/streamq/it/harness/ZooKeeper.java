@@ -6,6 +6,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import org.apache.flink.shaded.curator5.org.apache.curator.framework.CuratorFramework;
+import org.apache.flink.shaded.curator5.org.apache.curator.framework.CuratorFrameworkFactory;
+import org.apache.flink.shaded.curator5.org.apache.curator.retry.RetryOneTime;
 
 /** The ZooKeeper server that comes with Flink, as a process. */
 public final class ZooKeeper implements AutoCloseable {
@@ -62,6 +65,25 @@ public final class ZooKeeper implements AutoCloseable {
         high-availability.storageDir: %s
         """
         .formatted(port, storage);
+  }
+
+  /** Deletes what Flink keeps of a job. Returns false if ZooKeeper does not answer. */
+  public boolean forget(String jobId) {
+    try (CuratorFramework client =
+        CuratorFrameworkFactory.newClient("127.0.0.1:" + port, 8000, 3000, new RetryOneTime(100))) {
+      client.start();
+      for (String parent : List.of("execution-plans", "applications")) {
+        client
+            .delete()
+            .quietly()
+            .deletingChildrenIfNeeded()
+            .forPath("/flink/default/" + parent + "/" + jobId);
+      }
+      return true;
+    } catch (Exception e) {
+      System.out.println("Cannot delete the job " + jobId + " in ZooKeeper: " + e);
+      return false;
+    }
   }
 
   @Override
