@@ -48,6 +48,11 @@
   <dependencyManagement>
     <dependencies>
       <dependency>
+        <groupId>io.github.java-diff-utils</groupId>
+        <artifactId>java-diff-utils</artifactId>
+        <version>4.15</version>
+      </dependency>
+      <dependency>
         <groupId>org.junit</groupId>
         <artifactId>junit-bom</artifactId>
         <version>5.14.4</version>
@@ -201,6 +206,10 @@
                 <shadedPattern>streamq.shaded.io.airlift</shadedPattern>
               </relocation>
               <relocation>
+                <pattern>com.github.difflib</pattern>
+                <shadedPattern>streamq.shaded.com.github.difflib</shadedPattern>
+              </relocation>
+              <relocation>
                 <pattern>io.prometheus</pattern>
                 <shadedPattern>streamq.shaded.io.prometheus</shadedPattern>
               </relocation>
@@ -283,6 +292,16 @@
                   <exclude>META-INF/services/**</exclude>
                   <exclude>org/apache/flink/streaming/util/**</exclude>
                 </excludes>
+              </filter>
+              <filter>
+                <!-- The console needs three of its thousands of files. -->
+                <artifact>org.webjars:ace</artifact>
+                <includes>
+                  <include>META-INF/maven/**</include>
+                  <include>**/src-min-noconflict/ace.js</include>
+                  <include>**/src-min-noconflict/ext-language_tools.js</include>
+                  <include>**/css/ace.css</include>
+                </includes>
               </filter>
               <filter>
                 <!-- So does 'format' = 'avro'. -->

@@ -44,6 +44,16 @@
       <scope>runtime</scope>
     </dependency>
     <dependency>
+      <groupId>io.github.java-diff-utils</groupId>
+      <artifactId>java-diff-utils</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.webjars</groupId>
+      <artifactId>ace</artifactId>
+      <version>1.23.4</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
       <groupId>org.webjars.npm</groupId>
       <artifactId>uplot</artifactId>
       <version>1.6.30</version>
@@ -95,6 +105,8 @@
               <include>org.xerial:sqlite-jdbc</include>
               <include>org.postgresql:postgresql</include>
               <include>org.webjars.npm:uplot</include>
+              <include>org.webjars:ace</include>
+              <include>io.github.java-diff-utils:*</include>
             </includes>
           </artifactSet>
         </configuration>

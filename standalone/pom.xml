@@ -99,7 +99,6 @@
     <dependency>
       <groupId>io.github.java-diff-utils</groupId>
       <artifactId>java-diff-utils</artifactId>
-      <version>4.15</version>
     </dependency>
     <dependency>
       <groupId>org.apache.kafka</groupId>

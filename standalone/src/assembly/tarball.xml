@@ -57,6 +57,7 @@
         <exclude>org.locationtech.jts:jts-core</exclude>
         <exclude>org.postgresql:postgresql</exclude>
         <exclude>org.webjars.npm:uplot</exclude>
+        <exclude>org.webjars:ace</exclude>
         <exclude>org.xerial:sqlite-jdbc</exclude>
         <exclude>org.xerial.snappy:snappy-java</exclude>
         <!-- The build makes a copy with fewer native libraries. -->

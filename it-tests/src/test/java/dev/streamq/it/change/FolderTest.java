@@ -3,6 +3,7 @@ package dev.streamq.it.change;
 import static java.nio.charset.StandardCharsets.UTF_16;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.streamq.it.harness.Child;
 import dev.streamq.it.harness.EngineTest;
 import dev.streamq.it.harness.Functions;
@@ -11,6 +12,7 @@ import dev.streamq.job.graph.JobIds;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -300,5 +302,48 @@ class FolderTest extends EngineTest {
     assertThat(sql.run("SHOW STREAMING QUERIES"))
         .extracting("name")
         .containsExactly(sql.expand("$by_hand"), sql.expand("$renamed"));
+  }
+
+  @Test
+  void oneFolderServesSeveralEnvironments() throws IOException {
+    write(
+        "q.sql",
+        "CREATE TOPIC $To WITH (min_active_partitions = $Partitions); CREATE STREAMING QUERY $Name WITH (CHECKPOINT_INTERVAL = $Every) AS DO BEGIN DECLARE $To AS String; DECLARE $Tail AS String; INSERT INTO $To SELECT Data || $Tail FROM $in END DO");
+    write("q.test.sql", "TEST 'is passed over' ON $Name AS DO BEGIN ASSERT FAILED END DO");
+    Files.writeString(
+        directory.resolve("env"),
+        sql.expand("To=$out\nName=$q\nPartitions=1\nEvery=PT0.2S\nTail=unused"));
+    String[] flags = {"--param-file", "env", "--param", "Tail=\"; --"};
+    assertThat(run(1, "plan", "--detailed-exitcode")).contains("q.sql:1", "--param To=");
+    assertThat(
+            new ObjectMapper()
+                .readTree(
+                    run(2, "plan", "--param-file=env", "--format=json", "--detailed-exitcode"))
+                .findValuesAsText("verdict"))
+        .contains("NEW");
+    run(0, "apply", flags);
+    kafka.send(in, "a");
+    awaitOutput("a\"; --");
+    run(0, "plan", "--param-file=env", flags[2], flags[3], "--detailed-exitcode");
+  }
+
+  @Test
+  void anEditedTopicIsChangedWhereKafkaAllows() throws IOException {
+    String topic =
+        "CREATE TOPIC $edited WITH (min_active_partitions = %d, retention_period = Interval('P%dD'))";
+    write("t.sql", topic.formatted(1, 2));
+    run(0, "apply");
+    write("t.sql", topic.formatted(3, 4));
+    assertThat(run(0, "apply")).contains("change topic edited", "Applied.");
+    assertThat(sql.run("SHOW TOPICS"))
+        .contains(Map.of("name", sql.expand("$edited"), "partitions", "3"));
+    write("t.sql", topic.formatted(2, 4));
+    assertThat(run(0, "apply")).contains("keep topic edited", "partitions", "Nothing to do.");
+    write("t.sql", topic.formatted(3, 1));
+    assertThat(run(1, "apply")).contains("refuse topic edited", "--force");
+    assertThat(sql.error("ALTER TOPIC $edited SET (retention_period = Interval('P3D'))"))
+        .contains("FORCE = TRUE");
+    run(0, "apply", "--force");
+    assertThat(run(0, "apply")).contains("Nothing to do.");
   }
 }

@@ -149,7 +149,9 @@ class ArchitectureTest {
         "org.apache.flink.table.runtime..",
         "Tables|OperatorInternals|OpenSessions|ResultShape|HeldRows|TimeShape");
     onlyIn("org.apache.flink.table.delegation..", "TableInternals");
-    onlyIn("org.apache.flink.table.gateway.service..", "StatementInterceptor|Sessions|Servers");
+    onlyIn(
+        "org.apache.flink.table.gateway.service..",
+        "StatementInterceptor|ResultFetchers|Sessions|Servers");
     onlyIn("org.apache.flink.connector.kafka.sink.internal..", "TransactionInternals");
     onlyIn("org.apache.kafka.clients.producer.internals..", "ProducerInternals");
     onlyIn("org.apache.flink.runtime.dispatcher..", "ApplicationCluster");

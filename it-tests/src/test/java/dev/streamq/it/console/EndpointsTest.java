@@ -126,27 +126,35 @@ class EndpointsTest extends EngineTest {
 
   @Test
   void theSqlBoxPlacesFlinksErrorsInTheScript() {
-    JsonNode outcome = run("SHOW CATALOGS;\n\n SELECT nope FROM (VALUES (1))");
-    assertThat(outcome.at("/answers/0/table/rows/0/0").asText()).isEqualTo("default_catalog");
-    assertThat(place(outcome)).isEqualTo("3:9");
+    assertThat(run("SHOW CATALOGS").at("/table/rows/0/0").asText()).isEqualTo("default_catalog");
+    assertThat(place(run("SHOW CATALOGS;\n\n SELECT nope FROM (VALUES (1))"))).isEqualTo("3:9");
     assertThat(place(run("SHOW CATALOGS;\nSELECT 1 FROM FROM")))
         .startsWith("2:1")
         .isNotEqualTo("2:1");
     assertThat(place(run("SHOW CATALOGS;\n  DROP TOPIC `no such`"))).startsWith("2:");
   }
 
-  @Test
-  void theSqlBoxEndsASelectOverAStream() {
-    JsonNode answer =
-        run("CREATE TABLE g (n INT) WITH ('connector' = 'datagen'); SELECT n FROM g")
-            .at("/answers/1");
-    assertThat(answer.at("/table/rows")).hasSize(1000);
-    assertThat(answer.path("cut").asBoolean()).isTrue();
-    eventually(() -> assertThat(engine.flink().liveJobs()).isEmpty());
-  }
-
+  /** The last answer to the script's last statement. */
   private JsonNode run(String script) {
-    return web.json("POST", "/console/api/run", Map.of("script", script));
+    JsonNode answer = null;
+    for (JsonNode part :
+        web.json("POST", "/console/api/split", Map.of("script", script)).path("statements")) {
+      answer =
+          web.json(
+              "POST",
+              "/console/api/run",
+              Map.of(
+                  "script",
+                  part.get("text"),
+                  "line",
+                  part.get("line"),
+                  "column",
+                  part.get("column")));
+      while (answer.hasNonNull("more") && answer.at("/table/rows").isEmpty()) {
+        answer = web.json("POST", "/console/api/fetch", answer.get("more"));
+      }
+    }
+    return answer;
   }
 
   private static String place(JsonNode outcome) {

@@ -6,20 +6,30 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.streamq.standalone.embedded.Ports;
 import java.net.URI;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /**
  * Headless Chromium, driven through the WebDriver protocol. Elements are named by CSS selectors.
  */
 public final class Browser implements AutoCloseable {
+  public static final String ENTER = "\uE007";
+  public static final String TAB = "\uE004";
+  public static final String ESCAPE = "\uE00C";
+  private static final String CONTROL = "\uE009";
+
+  private final Path directory;
   private final Child driver;
   private final Web web;
   private final String session;
 
   public Browser(Path directory) {
+    this.directory = directory;
     int port = Ports.free();
     driver =
         new Child(directory, "chromedriver", Map.of(), List.of("chromedriver", "--port=" + port));
@@ -91,6 +101,72 @@ public final class Browser implements AutoCloseable {
   public void type(String selector, String keys) {
     eventually(() -> post(element(selector) + "/clear", Map.of()));
     post(element(selector) + "/value", Map.of("text", keys));
+  }
+
+  /** Presses each key in turn, wherever the focus is. */
+  public void press(String keys) {
+    act(
+        keys.chars()
+            .mapToObj(Character::toString)
+            .flatMap(key -> Stream.of(key("keyDown", key), key("keyUp", key))));
+  }
+
+  public void pressWithControl(String key) {
+    act(
+        Stream.of(
+            key("keyDown", CONTROL),
+            key("keyDown", key),
+            key("keyUp", key),
+            key("keyUp", CONTROL)));
+  }
+
+  private static Map<String, String> key(String type, String key) {
+    return Map.of("type", type, "value", key);
+  }
+
+  private void act(Stream<Map<String, String>> actions) {
+    post(
+        "/actions",
+        Map.of(
+            "actions", List.of(Map.of("type", "key", "id", "keys", "actions", actions.toList()))));
+  }
+
+  /** Replaces the text of an editor, as pasting would. */
+  public void paste(String editor, String text) {
+    click(editor + " .ace_scroller");
+    pressWithControl("a");
+    devTools("Input.insertText", Map.of("text", text));
+  }
+
+  public void reload() {
+    post("/refresh", Map.of());
+  }
+
+  /** Gives the page a screen of that width, in pixels. */
+  public void emulate(int width, boolean dark) {
+    devTools(
+        "Emulation.setDeviceMetricsOverride",
+        Map.of("width", width, "height", 1200, "deviceScaleFactor", 1, "mobile", false));
+    devTools(
+        "Emulation.setEmulatedMedia",
+        Map.of(
+            "features",
+            List.of(Map.of("name", "prefers-color-scheme", "value", dark ? "dark" : "light"))));
+  }
+
+  /** Saves what is shown in the browser's directory, for a person to look at. */
+  public void photograph(String name) {
+    byte[] picture =
+        Base64.getDecoder()
+            .decode(
+                devTools("Page.captureScreenshot", Map.of("captureBeyondViewport", true))
+                    .path("data")
+                    .asText());
+    Workspace.unchecked(() -> Files.write(directory.resolve(name + ".png"), picture));
+  }
+
+  private JsonNode devTools(String command, Map<String, ?> parameters) {
+    return post("/goog/cdp/execute", Map.of("cmd", command, "params", parameters));
   }
 
   /** Failed scripts and loads, and violations of the page's policy, since the last call. */

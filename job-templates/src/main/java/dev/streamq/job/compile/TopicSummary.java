@@ -17,8 +17,9 @@ import java.util.stream.IntStream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 
 /** What DESCRIBE TOPIC finds: the first way to read a topic that decodes its newest messages. */
-public record TopicSummary(MessageFormat format, String schema, String statement) {
-  private static final int SAMPLE = 100;
+public record TopicSummary(
+    MessageFormat format, List<String> columns, String schema, String statement) {
+  public static final int SAMPLE = 100;
 
   /** A larger topic's statement gets a LIMIT, which a preview needs. */
   private static final int SHOWN_WHOLE = 1000;
@@ -48,6 +49,7 @@ public record TopicSummary(MessageFormat format, String schema, String statement
         "topic:" + (topic.source() == null ? "" : name(topic.source()) + ".") + name(topic.name());
     return new TopicSummary(
         format,
+        columns.names(),
         schema,
         "SELECT "
             + (format.isChange() ? "__op, " : "")

@@ -111,6 +111,20 @@ public record FlinkSqlNode(int id, String type, JsonNode json, List<FlinkSqlNode
     return json.at(isSink() ? "/dynamicTableSink/table" : "/scanTableSource/table");
   }
 
+  public String tableName() {
+    return nameOf(table());
+  }
+
+  /** The name of the table in which it looks rows up. */
+  public Optional<String> lookupTable() {
+    return Optional.ofNullable(json.findValue("lookupTableSource"))
+        .map(source -> nameOf(source.path("table")));
+  }
+
+  private static String nameOf(JsonNode table) {
+    return table.path("identifier").asText().replaceAll("^.*`\\.`|`$", "");
+  }
+
   public String connector() {
     return table().at("/resolvedTable/options/connector").asText();
   }
@@ -124,10 +138,7 @@ public record FlinkSqlNode(int id, String type, JsonNode json, List<FlinkSqlNode
   /** What it is called in a reason. */
   public String title() {
     if (isForeign()) {
-      return "the '"
-          + connector()
-          + "' connector of "
-          + table().path("identifier").asText().replaceAll("^.*`\\.`|`$", "");
+      return "the '" + connector() + "' connector of " + tableName();
     }
     return "its "
         + (isSink()
@@ -265,7 +276,16 @@ public record FlinkSqlNode(int id, String type, JsonNode json, List<FlinkSqlNode
 
   /** For a scan of a table on Kafka, its index among the plan's reads. */
   public OptionalInt read() {
-    JsonNode index = json.at("/scanTableSource/table/resolvedTable/options").path(KafkaTable.INDEX);
+    return indexIn("/scanTableSource");
+  }
+
+  /** For a sink on Kafka, its index among the plan's writes. */
+  public OptionalInt write() {
+    return indexIn("/dynamicTableSink");
+  }
+
+  private OptionalInt indexIn(String end) {
+    JsonNode index = json.at(end + "/table/resolvedTable/options").path(KafkaTable.INDEX);
     return index.isMissingNode() ? OptionalInt.empty() : OptionalInt.of(index.asInt());
   }
 

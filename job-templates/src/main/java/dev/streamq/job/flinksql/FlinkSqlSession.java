@@ -14,6 +14,7 @@ import dev.streamq.yql.parser.ScriptStatement;
 import dev.streamq.yql.plan.FlinkSqlPlan;
 import dev.streamq.yql.plan.QueryPlan;
 import dev.streamq.yql.plan.StoredJson;
+import java.net.URL;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -25,8 +26,12 @@ import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.PipelineOptions;
+import org.apache.flink.configuration.RestartStrategyOptions;
 import org.apache.flink.table.api.EnvironmentSettings;
+import org.apache.flink.table.api.Table;
 import org.apache.flink.table.api.TableConfig;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.api.config.TableConfigOptions;
@@ -186,7 +191,8 @@ public final class FlinkSqlSession {
     if (setup.isEmpty()) {
       return work.apply(this);
     }
-    FlinkSqlSession scope = privateSession(settings(QueryOptions.DEFAULTS), sources);
+    FlinkSqlSession scope =
+        privateSession(settings(QueryOptions.DEFAULTS), KafkaTablesModule.forCompiling(sources));
     try {
       scope.run(setup);
       return work.apply(scope);
@@ -214,7 +220,7 @@ public final class FlinkSqlSession {
    * A child session that sees this session's objects. Changes to the child do not affect this
    * session.
    */
-  private FlinkSqlSession privateSession(Map<String, String> settings, DataSources sources) {
+  private FlinkSqlSession privateSession(Map<String, String> settings, TablesModule tables) {
     FlinkSqlSession child =
         new FlinkSqlSession(
             TableEnvironment.create(
@@ -226,7 +232,7 @@ public final class FlinkSqlSession {
                     .build()),
             this);
     try {
-      child.session.loadModule(KafkaTablesModule.NAME, KafkaTablesModule.forCompiling(sources));
+      child.session.loadModule(TablesModule.NAME, tables);
       for (String catalog : session.listCatalogs()) {
         if (!catalog.equals(OWN_CATALOG)) {
           child.session.registerCatalog(catalog, new SessionCatalog(catalog, session, this));
@@ -252,7 +258,7 @@ public final class FlinkSqlSession {
   public QueryPlan compile(
       Body.FlinkSql body, QueryOptions options, DataSources sources, boolean timestampIsNotNull) {
     Map<String, String> settings = settings(options);
-    FlinkSqlSession compiler = privateSession(settings, sources);
+    FlinkSqlSession compiler = privateSession(settings, KafkaTablesModule.forCompiling(sources));
     try {
       compiler.session.getConfig().set(TopicOptions.TIMESTAMP_IS_NOT_NULL, timestampIsNotNull);
       Map<String, String> functions = systemFunctions();
@@ -285,6 +291,42 @@ public final class FlinkSqlSession {
     }
   }
 
+  /** Plans a SELECT, or that of an INSERT. {@code jobJars} are those that every job needs. */
+  public FlinkSqlPreview preview(
+      Body.FlinkSql body, boolean follows, DataSources sources, List<String> jobJars) {
+    Configuration config = Configuration.fromMap(allSettings());
+    // With checkpoints, Flink holds a result back until the next one.
+    config.removeConfig(CheckpointingOptions.CHECKPOINTING_INTERVAL);
+    config.set(RestartStrategyOptions.RESTART_STRATEGY, "none");
+    config.set(PipelineOptions.NAME, "PREVIEW");
+    PreviewTablesModule tables = new PreviewTablesModule(sources, follows);
+    FlinkSqlSession scope = privateSession(config.toMap(), tables);
+    try {
+      systemFunctions()
+          .forEach(
+              (name, className) ->
+                  scope.session.createTemporarySystemFunction(name, className, List.of()));
+      Table select = scope.internals.select(body.position().padding() + body.text());
+      // Planning has added the jars of the functions that the SELECT calls.
+      scope
+          .session
+          .getConfig()
+          .set(
+              PipelineOptions.JARS,
+              Stream.of(
+                      config.getOptional(PipelineOptions.JARS).orElse(List.of()).stream(),
+                      jobJars.stream(),
+                      internals.localJars().stream().map(URL::toString))
+                  .flatMap(jars -> jars)
+                  .distinct()
+                  .toList());
+      return new FlinkSqlPreview(scope.internals, select, tables.topics());
+    } catch (RuntimeException | AssertionError e) {
+      scope.internals.close();
+      throw ExceptionUtils.findThrowable(e, StreamQException.class).orElseGet(() -> refusal(e));
+    }
+  }
+
   /** The class names of the temporary system functions, by the functions' names. */
   private Map<String, String> systemFunctions() {
     Map<String, String> functions = parent == null ? new TreeMap<>() : parent.systemFunctions();
@@ -294,10 +336,16 @@ public final class FlinkSqlSession {
     return functions;
   }
 
-  private Map<String, String> settings(QueryOptions options) {
+  private Map<String, String> allSettings() {
     TableConfig config = session.getConfig();
     Map<String, String> settings = new TreeMap<>(config.getRootConfiguration().toMap());
     settings.putAll(config.getConfiguration().toMap());
+    return settings;
+  }
+
+  private Map<String, String> settings(QueryOptions options) {
+    TableConfig config = session.getConfig();
+    Map<String, String> settings = allSettings();
     // Fixed now, so that a gateway in another zone later computes the same windows.
     settings.put(
         TableConfigOptions.LOCAL_TIME_ZONE.key(),

@@ -12,6 +12,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.table.api.PlanReference;
+import org.apache.flink.table.api.Table;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.api.config.OptimizerConfigOptions;
 import org.apache.flink.table.api.internal.ShowCreateUtil;
@@ -27,6 +28,7 @@ import org.apache.flink.table.delegation.Planner;
 import org.apache.flink.table.operations.ExecutableOperation;
 import org.apache.flink.table.operations.ModifyOperation;
 import org.apache.flink.table.operations.Operation;
+import org.apache.flink.table.operations.QueryOperation;
 import org.apache.flink.table.operations.SinkModifyOperation;
 import org.apache.flink.table.operations.StatementSetOperation;
 import org.apache.flink.table.operations.UseOperation;
@@ -170,6 +172,18 @@ final class TableInternals {
           .set(OptimizerConfigOptions.TABLE_OPTIMIZER_REUSE_SOURCE_ENABLED, false);
       return environment.getPlanner().compilePlan(all).asJsonString();
     }
+  }
+
+  /** A SELECT, or the one within an INSERT. */
+  Table select(String sql) {
+    Operation operation = environment.getParser().parse(sql).get(0);
+    if (operation instanceof SinkModifyOperation insert) {
+      return environment.createTable(insert.getChild());
+    }
+    if (operation instanceof QueryOperation query) {
+      return environment.createTable(query);
+    }
+    throw StreamQException.invalid("PREVIEW takes a SELECT or an INSERT.");
   }
 
   List<Transformation<?>> translate(String compiledPlan) throws IOException {

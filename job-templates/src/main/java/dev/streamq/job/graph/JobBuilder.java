@@ -76,6 +76,10 @@ public final class JobBuilder {
     return new QueryCheckpoints(stateRoot, queryId);
   }
 
+  public List<String> jobJars() {
+    return jobJars.stream().map(Path::toString).toList();
+  }
+
   public List<String> queryIdsWithFiles() {
     return Directories.list(stateRoot).stream().map(entry -> entry.getPath().getName()).toList();
   }

@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
@@ -95,6 +96,23 @@ public record StoredMessages(DataSources sources) implements LocalRun.Messages {
     }
     newest.sort(Comparator.comparingLong(ConsumerRecord::timestamp));
     return new Sample(ends.keySet().stream().mapToLong(size).sum(), newest);
+  }
+
+  /** Empty if the partition has no committed message at that offset. */
+  public Optional<ConsumerRecord<byte[], byte[]>> at(
+      KafkaCluster cluster, TopicPartition partition, long offset) {
+    long end =
+        ends(new TopicRead("", cluster, List.of(partition.topic())), number -> true)
+            .getOrDefault(partition, 0L);
+    List<ConsumerRecord<byte[], byte[]>> found = new ArrayList<>();
+    if (offset >= 0 && offset < end) {
+      try (KafkaConsumer<byte[], byte[]> consumer = consumer(cluster)) {
+        consumer.assign(List.of(partition));
+        consumer.seek(partition, offset);
+        readPartition(consumer, partition, offset + 1, () -> true, found::add);
+      }
+    }
+    return found.stream().filter(message -> message.offset() == offset).findAny();
   }
 
   KafkaConsumer<byte[], byte[]> consumer(KafkaCluster cluster) {

@@ -38,10 +38,19 @@ public final class Console {
             "/console/api/query",
             request ->
                 views
-                    .page(request.parameter("name"))
+                    .page(request.parameter("name"), request.mayChange())
                     .map(Reply::json)
                     .orElse(Reply.error(404, "There is no such query."))));
+    routes.add(new Route(false, "/console/api/links", request -> Reply.json(views.links())));
+    routes.add(Route.json("/console/api/split", ScriptParts.Request.class, ScriptParts::of));
     routes.add(Route.json("/console/api/run", SqlBox.Run.class, box::run));
+    routes.add(Route.json("/console/api/fetch", SqlBox.Cursor.class, box::fetch));
+    routes.add(Route.json("/console/api/end", SqlBox.End.class, box::end));
+    routes.add(Route.json("/console/api/diff", TextDiff.class, TextDiff::lines));
+    // A viewer may GET anything of the console's, so whatever holds messages is a POST.
+    TopicViews topics = new TopicViews(services);
+    routes.add(Route.json("/console/api/topic", TopicViews.Topic.class, topics::page));
+    routes.add(Route.json("/console/api/message", TopicViews.Place.class, topics::messagesAt));
     return routes;
   }
 

@@ -38,8 +38,11 @@ public record Route(boolean post, String path, Handler handler) {
     Reply handle(Request request) throws InterruptedException;
   }
 
-  /** {@code parameters} are those after the question mark. */
-  public record Request(Map<String, List<String>> parameters, String contentType, String body) {
+  /**
+   * {@code parameters} are those after the question mark. {@code mayChange} is false for a viewer.
+   */
+  public record Request(
+      Map<String, List<String>> parameters, String contentType, String body, boolean mayChange) {
     String parameter(String name) {
       return parameters.getOrDefault(name, List.of("")).get(0);
     }

@@ -2,10 +2,8 @@ package dev.streamq.gateway.console;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.streamq.error.Failures;
 import dev.streamq.error.SourcePosition;
 import dev.streamq.yql.parser.Script;
-import dev.streamq.yql.parser.ScriptStatement;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,13 +21,14 @@ import org.apache.flink.table.gateway.api.utils.SqlGatewayException;
 import org.apache.flink.table.gateway.rest.util.SqlGatewayRestAPIVersion;
 import org.jspecify.annotations.Nullable;
 
-/** Runs the scripts of the SQL box in a gateway session, up to the first error. */
+/**
+ * Runs the console's statements in gateway sessions. No call waits long, so the console can tell a
+ * slow statement from a silent gateway.
+ */
 final class SqlBox {
-  private static final int MAX_ROWS = 1000;
-
-  /** A SELECT of Flink's over a stream never ends. */
-  private static final Duration MAX_STREAMING = Duration.ofSeconds(10);
-
+  private static final int PAGE_ROWS = 1000;
+  private static final int PAGE_CHARACTERS = 1 << 20;
+  private static final Duration PATIENCE = Duration.ofMillis(500);
   private static final Duration POLL = Duration.ofMillis(20);
 
   private final SqlGatewayService gateway;
@@ -38,31 +37,106 @@ final class SqlBox {
     this.gateway = gateway;
   }
 
-  /** {@code session} is that of the page's last run, so that its tables and settings last. */
-  record Run(@Nullable String session, @Nullable String script) {}
+  /**
+   * A statement to start.
+   *
+   * @param session that of the page's last statement, so that its tables and settings last
+   * @param line where the statement starts in its script
+   */
+  record Run(@Nullable String session, @Nullable String script, int line, int column) {}
 
-  record Outcome(String session, List<Answer> answers, @Nullable Mistake error) {}
-
-  /** {@code cut} says that the statement had more rows, or had not ended. */
-  record Answer(int line, Table table, boolean cut) {}
-
-  /** At the statement's start, if the message names no place. */
-  record Mistake(String message, int line, int column) {}
-
-  Outcome run(Run run) throws InterruptedException {
-    SessionHandle session = resume(run.session());
-    List<Answer> answers = new ArrayList<>();
-    SourcePosition start = new SourcePosition(1, 1);
-    try {
-      for (ScriptStatement statement : Script.split(requireNonNullElse(run.script(), ""))) {
-        start = statement.position();
-        statement.requireFinished();
-        answers.add(execute(session, statement));
-      }
-      return new Outcome(session.toString(), answers, null);
-    } catch (RuntimeException e) {
-      return new Outcome(session.toString(), answers, mistake(Failures.describe(e), start));
+  /** Where a statement's result goes on. */
+  record Cursor(UUID session, UUID operation, long token, int line, int column) {
+    Cursor at(long next) {
+      return new Cursor(session, operation, next, line, column);
     }
+  }
+
+  /** What is to end: an operation, or without one the whole session. */
+  record End(UUID session, @Nullable UUID operation) {}
+
+  /**
+   * Some rows of a result.
+   *
+   * @param table null while the statement has not answered. It has no columns if the statement has
+   *     no result.
+   * @param more null at the end
+   */
+  record Answer(
+      String session, @Nullable Table table, @Nullable Cursor more, @Nullable Mistake error) {}
+
+  Answer run(Run run) throws InterruptedException {
+    SessionHandle session = resume(run.session());
+    SourcePosition start = new SourcePosition(clamped(run.line()), clamped(run.column()));
+    // The padding makes the positions in errors those of the script.
+    OperationHandle operation =
+        gateway.executeStatement(
+            session,
+            start.padding() + requireNonNullElse(run.script(), ""),
+            0,
+            new Configuration());
+    return fetch(
+        new Cursor(
+            session.getIdentifier(), operation.getIdentifier(), 0, start.line(), start.column()));
+  }
+
+  Answer fetch(Cursor from) throws InterruptedException {
+    SessionHandle session = new SessionHandle(from.session());
+    OperationHandle operation = new OperationHandle(from.operation());
+    long deadline = System.nanoTime() + PATIENCE.toNanos();
+    Cursor next = from;
+    List<String> columns = null;
+    List<List<@Nullable String>> rows = new ArrayList<>();
+    Mistake error = null;
+    long characters = 0;
+    try {
+      while (next != null
+          && rows.size() < PAGE_ROWS
+          && characters < PAGE_CHARACTERS
+          && System.nanoTime() - deadline < 0) {
+        ResultSet page = gateway.fetchResults(session, operation, next.token(), PAGE_ROWS);
+        if (page.getResultType() != ResultSet.ResultType.NOT_READY) {
+          columns = columns(page);
+          for (List<@Nullable String> row :
+              columns.isEmpty() ? List.<List<@Nullable String>>of() : texts(page)) {
+            rows.add(row);
+            characters += row.toString().length();
+          }
+          next =
+              columns.isEmpty() || page.getNextToken() == null
+                  ? null
+                  : next.at(page.getNextToken());
+        }
+        Thread.sleep(next != null && page.getData().isEmpty() ? POLL.toMillis() : 0);
+      }
+    } catch (RuntimeException e) {
+      error = Mistake.of(e, new SourcePosition(from.line(), from.column()));
+      next = null;
+    }
+    if (next == null) {
+      end(new End(from.session(), from.operation()));
+    }
+    return new Answer(
+        session.toString(), columns == null ? null : new Table(columns, rows), next, error);
+  }
+
+  /** Returns false if it had already ended. */
+  boolean end(End end) {
+    try {
+      if (end.operation() == null) {
+        gateway.closeSession(new SessionHandle(end.session()));
+      } else {
+        gateway.closeOperation(
+            new SessionHandle(end.session()), new OperationHandle(end.operation()));
+      }
+      return true;
+    } catch (SqlGatewayException e) {
+      return false;
+    }
+  }
+
+  private static int clamped(int position) {
+    return Math.max(1, Math.min(position, Script.MAX_LENGTH));
   }
 
   /** The session with that id, or a new one if the gateway has closed it as idle. */
@@ -87,39 +161,13 @@ final class SqlBox {
             .build());
   }
 
-  private Answer execute(SessionHandle session, ScriptStatement statement)
-      throws InterruptedException {
-    // The padding makes the positions in errors those of the script.
-    OperationHandle operation =
-        gateway.executeStatement(
-            session, statement.position().padding() + statement.text(), 0, new Configuration());
-    try {
-      ResultSet page = gateway.fetchResults(session, operation, 0, MAX_ROWS + 1);
-      while (page.getResultType() == ResultSet.ResultType.NOT_READY) {
-        Thread.sleep(POLL.toMillis());
-        page = gateway.fetchResults(session, operation, 0, MAX_ROWS + 1);
-      }
-      if (page.getResultKind() != ResultKind.SUCCESS_WITH_CONTENT) {
-        return new Answer(statement.position().line(), new Table(List.of(), List.of()), false);
-      }
-      List<String> columns = new ArrayList<>(page.isQueryResult() ? List.of("op") : List.of());
-      columns.addAll(page.getResultSchema().getColumnNames());
-      List<List<@Nullable String>> rows = new ArrayList<>(texts(page));
-      long deadline = System.nanoTime() + MAX_STREAMING.toNanos();
-      while (page.getNextToken() != null
-          && rows.size() <= MAX_ROWS
-          && System.nanoTime() < deadline) {
-        Thread.sleep(page.getData().isEmpty() ? POLL.toMillis() : 0);
-        page = gateway.fetchResults(session, operation, page.getNextToken(), MAX_ROWS + 1);
-        rows.addAll(texts(page));
-      }
-      return new Answer(
-          statement.position().line(),
-          new Table(columns, rows.stream().limit(MAX_ROWS).toList()),
-          page.getNextToken() != null || rows.size() > MAX_ROWS);
-    } finally {
-      gateway.closeOperation(session, operation);
+  private static List<String> columns(ResultSet page) {
+    if (page.getResultKind() != ResultKind.SUCCESS_WITH_CONTENT) {
+      return List.of();
     }
+    List<String> columns = new ArrayList<>(page.isQueryResult() ? List.of("op") : List.of());
+    columns.addAll(page.getResultSchema().getColumnNames());
+    return columns;
   }
 
   private static List<List<@Nullable String>> texts(ResultSet page) {
@@ -135,10 +183,5 @@ final class SqlBox {
       rows.add(texts);
     }
     return rows;
-  }
-
-  private static Mistake mistake(String message, SourcePosition statement) {
-    SourcePosition place = statement.orNamedIn(message);
-    return new Mistake(message, place.line(), place.column());
   }
 }

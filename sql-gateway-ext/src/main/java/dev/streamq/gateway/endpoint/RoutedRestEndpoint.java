@@ -126,7 +126,8 @@ final class RoutedRestEndpoint extends SqlGatewayRestEndpoint {
           new Route.Request(
               routed.getRouteResult().queryParams(),
               http.headers().get("Content-Type", ""),
-              http instanceof FullHttpRequest full ? full.content().toString(UTF_8) : "");
+              http instanceof FullHttpRequest full ? full.content().toString(UTF_8) : "",
+              !Caller.current().isViewer());
       Channel channel = context.channel();
       boolean keepAlive = HttpUtil.isKeepAlive(http);
       Caller caller = Caller.current();

@@ -13,25 +13,14 @@ import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
-import java.math.BigDecimal;
 import java.util.function.Supplier;
 import org.apache.flink.configuration.Configuration;
-import org.apache.flink.table.api.DataTypes;
-import org.apache.flink.table.api.internal.TableResultInternal;
-import org.apache.flink.table.catalog.Column;
-import org.apache.flink.table.catalog.ResolvedSchema;
-import org.apache.flink.table.data.DecimalData;
-import org.apache.flink.table.data.GenericRowData;
-import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.gateway.api.SqlGatewayService;
 import org.apache.flink.table.gateway.api.operation.OperationHandle;
 import org.apache.flink.table.gateway.api.session.SessionEnvironment;
 import org.apache.flink.table.gateway.api.session.SessionHandle;
 import org.apache.flink.table.gateway.service.SqlGatewayServiceImpl;
-import org.apache.flink.table.gateway.service.result.ResultFetcher;
 import org.apache.flink.table.gateway.service.session.Session;
-import org.apache.flink.table.types.utils.ClassDataTypeConverter;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -42,8 +31,6 @@ import org.slf4j.LoggerFactory;
  */
 final class StatementInterceptor implements InvocationHandler {
   private static final Logger LOG = LoggerFactory.getLogger(StatementInterceptor.class);
-
-  private static final int UINT64_DIGITS = 20;
 
   private final SqlGatewayServiceImpl stock;
   private final StatementRunner statements;
@@ -106,7 +93,7 @@ final class StatementInterceptor implements InvocationHandler {
   private static OperationHandle submit(Session session, Supplier<Result> statement) {
     return session
         .getOperationManager()
-        .submitOperation((OperationHandle handle) -> fetcher(handle, statement.get()));
+        .submitOperation((OperationHandle handle) -> ResultFetchers.of(handle, statement.get()));
   }
 
   private Result run(Session session, String text, Configuration statementConfig, Caller caller) {
@@ -119,7 +106,7 @@ final class StatementInterceptor implements InvocationHandler {
       return statements
           .by(caller.name())
           .run(
-              Script.parse(text),
+              text,
               () ->
                   new FlinkSqlSession(
                       session.createExecutor(statementConfig).getTableEnvironment()));
@@ -135,38 +122,5 @@ final class StatementInterceptor implements InvocationHandler {
           e instanceof StreamQException known ? known.code() : StreamQException.Code.INVALID,
           Failures.describe(e));
     }
-  }
-
-  private static ResultFetcher fetcher(OperationHandle handle, Result result) {
-    if (result.fields().isEmpty()) {
-      return ResultFetcher.fromTableResult(handle, TableResultInternal.TABLE_RESULT_OK, false);
-    }
-    ResolvedSchema schema =
-        ResolvedSchema.of(
-            result.fields().stream()
-                .<Column>map(
-                    field ->
-                        Column.physical(
-                            field.name(),
-                            field.type() == BigDecimal.class
-                                ? DataTypes.DECIMAL(UINT64_DIGITS, 0)
-                                : ClassDataTypeConverter.extractDataType(field.type())
-                                    .orElseThrow()))
-                .toList());
-    return ResultFetcher.fromResults(
-        handle,
-        schema,
-        result.rows().stream()
-            .<RowData>map(
-                row ->
-                    GenericRowData.of(row.stream().map(StatementInterceptor::internal).toArray()))
-            .toList());
-  }
-
-  private static @Nullable Object internal(@Nullable Object value) {
-    if (value instanceof BigDecimal number) {
-      return DecimalData.fromBigDecimal(number, UINT64_DIGITS, 0);
-    }
-    return value instanceof String text ? StringData.fromString(text) : value;
   }
 }

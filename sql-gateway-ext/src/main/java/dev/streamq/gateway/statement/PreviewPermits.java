@@ -15,10 +15,29 @@ final class PreviewPermits {
   private static final int COUNT =
       (int) Math.max(1, Math.min(Runtime.getRuntime().maxMemory() / HEAP_EACH, 1000));
   private static final Semaphore PERMITS = new Semaphore(COUNT, true);
+  private static final int FOLLOWS_EACH = 4;
+  private static final Semaphore FOLLOWS = new Semaphore(COUNT * FOLLOWS_EACH);
 
   private PreviewPermits() {}
 
-  static Result inTurn(SupplierWithException<Result, InterruptedException> preview)
+  /**
+   * Returns what gives the permit back. A followed preview keeps less, but may keep it for days, so
+   * nobody waits for one.
+   */
+  static Runnable toFollow() {
+    if (!FOLLOWS.tryAcquire()) {
+      throw new StreamQException(
+          StreamQException.Code.UNAVAILABLE,
+          "The gateway already follows "
+              + COUNT * FOLLOWS_EACH
+              + " previews, which is "
+              + FOLLOWS_EACH
+              + " for each GiB of its heap. End one of them. One whose client has gone ends with its session.");
+    }
+    return FOLLOWS::release;
+  }
+
+  static <T> T inTurn(SupplierWithException<T, InterruptedException> preview)
       throws InterruptedException {
     if (!PERMITS.tryAcquire(PATIENCE.toMillis(), TimeUnit.MILLISECONDS)) {
       throw new StreamQException(

@@ -7,6 +7,7 @@ import dev.streamq.yql.value.Scalars;
 import dev.streamq.yql.value.Texts;
 import dev.streamq.yql.value.Type;
 import dev.streamq.yql.value.json.JsonWriter;
+import dev.streamq.yql.value.row.Row;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -18,19 +19,20 @@ final class PreviewResults {
 
   /** {@code columns} is a Struct. */
   static Result of(Type columns, PreviewRows rows) {
-    List<Type> types = columns.items();
-    return new Result(
-        IntStream.range(0, types.size())
-            .mapToObj(i -> new Result.Field(columns.names().get(i), shownAs(types.get(i).kind())))
-            .toList(),
-        rows.stream()
-            .map(
-                row ->
-                    Result.row(
-                        IntStream.range(0, types.size())
-                            .mapToObj(i -> shown(row.values()[i], types.get(i)))
-                            .toArray()))
-            .toList());
+    return new Result(fields(columns), rows.stream().map(row -> row(columns, row)).toList());
+  }
+
+  static List<Result.Field> fields(Type columns) {
+    return IntStream.range(0, columns.items().size())
+        .mapToObj(i -> new Result.Field(columns.names().get(i), shownAs(columns.item(i).kind())))
+        .toList();
+  }
+
+  static List<@Nullable Object> row(Type columns, Row row) {
+    return Result.row(
+        IntStream.range(0, columns.items().size())
+            .mapToObj(i -> shown(row.values()[i], columns.item(i)))
+            .toArray());
   }
 
   private static Class<?> shownAs(Kind kind) {

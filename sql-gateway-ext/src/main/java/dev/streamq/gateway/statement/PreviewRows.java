@@ -6,6 +6,7 @@ import dev.streamq.error.StreamQException;
 import dev.streamq.yql.value.ValueCodec;
 import dev.streamq.yql.value.row.Row;
 import java.util.Comparator;
+import java.util.List;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 final class PreviewRows {
   private static final int MAX_ROWS = 10_000;
   private static final long MAX_BYTES = 32 << 20;
+  private static final long MAX_FOLLOWED_BYTES = 2 << 20;
 
   private final int limit;
   private final boolean sorted;
@@ -46,17 +48,39 @@ final class PreviewRows {
     if (rows.size() > limit) {
       bytes -= ValueCodec.weight(requireNonNull(rows.pollLast()).row().values());
     }
-    if (rows.size() > MAX_ROWS || bytes > MAX_BYTES) {
+    requireRoom(rows.size(), bytes);
+  }
+
+  static void requireRoom(int rows, long bytes) {
+    if (rows > MAX_ROWS || bytes > MAX_BYTES) {
       throw StreamQException.invalid(
           "One result shows at most "
               + MAX_ROWS
               + " rows and "
               + (MAX_BYTES >> 20)
               + " MiB, and "
-              + (rows.size() == 1
+              + (rows == 1
                   ? "one row alone has more. Select less of it, as with SUBSTRING."
-                  : "this one has more. Add LIMIT " + (rows.size() - 1) + " or less."));
+                  : "this one has more. Add LIMIT " + (rows - 1) + " or less."));
     }
+  }
+
+  /** Roughly, for the values of a {@link Result}. */
+  static long bytesOf(List<@Nullable Object> row) {
+    return row.stream()
+        .mapToLong(value -> value instanceof String text ? text.length() : Long.BYTES)
+        .sum();
+  }
+
+  /** The gateway buffers some rows of a followed preview, so each must be small. */
+  static List<@Nullable Object> followed(List<@Nullable Object> row) {
+    if (bytesOf(row) > MAX_FOLLOWED_BYTES) {
+      throw StreamQException.invalid(
+          "FOLLOW shows rows of at most "
+              + (MAX_FOLLOWED_BYTES >> 20)
+              + " MiB. Select less of them, as with SUBSTRING.");
+    }
+    return row;
   }
 
   Stream<Row> stream() {

@@ -1,41 +1,30 @@
 package dev.streamq.gateway.statement;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import dev.streamq.connector.admin.BrokerException;
 import dev.streamq.error.Failures;
 import dev.streamq.error.StreamQException;
-import dev.streamq.gateway.query.Definition;
-import dev.streamq.gateway.query.Job;
-import dev.streamq.gateway.query.Query;
-import dev.streamq.gateway.status.PartitionStatus;
-import dev.streamq.gateway.status.QueryReport;
-import dev.streamq.gateway.status.Status;
 import dev.streamq.job.compile.MissingTopics;
 import dev.streamq.job.compile.RegistrySchemas;
 import dev.streamq.job.compile.SessionTables;
+import dev.streamq.job.flinksql.FlinkSqlPreview;
 import dev.streamq.job.flinksql.FlinkSqlSession;
 import dev.streamq.job.kafka.NewMessages;
 import dev.streamq.job.kafka.StoredMessages;
-import dev.streamq.job.options.Outputs;
-import dev.streamq.job.options.QueryOptions;
 import dev.streamq.runtime.preview.LocalRun;
 import dev.streamq.yql.ast.Body;
 import dev.streamq.yql.compiler.YqlLowering;
 import dev.streamq.yql.parser.Mentions;
-import java.time.Duration;
-import java.util.Collections;
-import java.util.HashMap;
+import dev.streamq.yql.parser.PreviewText;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** PREVIEW, and SELECT from the view of queries. */
 final class PreviewStatement {
-
-  private static final Duration CATCH_UP = Duration.ofSeconds(3);
-  private static final Duration BETWEEN_CHECKPOINTS = Duration.ofMillis(200);
 
   private final Services services;
   private final FlinkSqlSession session;
@@ -45,26 +34,117 @@ final class PreviewStatement {
     this.session = session;
   }
 
-  Result run(Body.Yql body) throws InterruptedException {
-    YqlLowering.Preview preview =
-        new YqlLowering(
-                new QueriesView(new SessionTables(session)),
-                new RegistrySchemas(services.sources()),
-                Map.of())
-            .preview(body);
-    QueriesView.requireNotJoined(preview.plan());
-
-    if (!preview.waits()) {
-      letWritersCatchUp(
-          preview.plan().reads().stream().flatMap(read -> read.topics().stream()).collect(toSet()));
+  /** A SELECT is Flink SQL if it is not YQL, and names a table of the catalog. */
+  Result run(PreviewText text) throws InterruptedException {
+    FlinkPreviews flink = new FlinkPreviews(services, session);
+    if (text.isInsert()) {
+      return flink.run(flink.plan(text), text.follows());
     }
-    return PreviewResults.of(preview.columns(), Mentions.placing(body, () -> compute(preview)));
+    Body.Yql body;
+    YqlLowering.Preview preview;
+    try {
+      body = text.asYql();
+      preview = lower(body, text.follows());
+    } catch (StreamQException notYql) {
+      if (notYql.code() == StreamQException.Code.UNAVAILABLE
+          || text.tableNames().stream().allMatch(name -> session.table(name).isEmpty())) {
+        throw notYql;
+      }
+      return flink.run(planInstead(flink, text, notYql), text.follows());
+    }
+    return text.follows() ? follow(preview) : run(body, preview);
+  }
+
+  Result run(Body.Yql body) throws InterruptedException {
+    return run(body, lower(body, false));
+  }
+
+  private Result run(Body.Yql body, YqlLowering.Preview preview) throws InterruptedException {
+    if (!preview.waits()) {
+      new TopicWriters(services)
+          .letCatchUp(
+              preview.plan().reads().stream()
+                  .flatMap(read -> read.topics().stream())
+                  .collect(toSet()));
+    }
+    return PreviewPermits.inTurn(
+        () -> PreviewResults.of(preview.columns(), Mentions.placing(body, () -> compute(preview))));
+  }
+
+  private static FlinkSqlPreview planInstead(
+      FlinkPreviews flink, PreviewText text, StreamQException notYql) {
+    try {
+      return flink.plan(text);
+    } catch (StreamQException notFlinkSql) {
+      throw new StreamQException(
+          notYql.code(),
+          Failures.describe(notYql)
+              + "\nIt is not Flink SQL either: "
+              + Failures.describe(notFlinkSql));
+    }
+  }
+
+  private YqlLowering.Preview lower(Body.Yql body, boolean follows) throws InterruptedException {
+    YqlLowering lowering =
+        new YqlLowering(
+            new QueriesView(new SessionTables(session)),
+            new RegistrySchemas(services.sources()),
+            Map.of());
+    YqlLowering.Preview preview =
+        PreviewPermits.inTurn(() -> follows ? lowering.followed(body) : lowering.preview(body));
+    QueriesView.requireNotJoined(preview.plan());
+    return preview;
+  }
+
+  /** Returns once every later message is sure to be read. */
+  private Result follow(YqlLowering.Preview preview) throws InterruptedException {
+    Runnable release = PreviewPermits.toFollow();
+    AtomicBoolean stopped = new AtomicBoolean();
+    CountDownLatch reading = new CountDownLatch(1);
+    RowStream rows =
+        new RowStream(
+            out -> {
+              AtomicLong left = new AtomicLong(preview.limit());
+              NewMessages messages = new NewMessages(services.sources());
+              try (LocalRun run = localRun(preview)) {
+                run.follow(
+                    messages,
+                    messages::open,
+                    () -> {
+                      reading.countDown();
+                      return left.get() > 0 && !stopped.get();
+                    },
+                    row -> {
+                      if (left.getAndDecrement() > 0) {
+                        out.accept(
+                            PreviewRows.followed(PreviewResults.row(preview.columns(), row)));
+                      }
+                    });
+              } catch (BrokerException e) {
+                throw MissingTopics.named(e, preview.plan());
+              } finally {
+                release.run();
+                reading.countDown();
+              }
+            },
+            () -> stopped.set(true));
+    try {
+      reading.await();
+    } catch (InterruptedException e) {
+      rows.close();
+      throw e;
+    }
+    return new Result(PreviewResults.fields(preview.columns()), List.of(), rows);
+  }
+
+  private LocalRun localRun(YqlLowering.Preview preview) {
+    return new LocalRun(
+        preview.plan(), session.classLoader(), services.sources().secrets()::reveal);
   }
 
   private PreviewRows compute(YqlLowering.Preview preview) {
     PreviewRows rows = new PreviewRows(preview.limit(), preview.order());
-    try (LocalRun run =
-        new LocalRun(preview.plan(), session.classLoader(), services.sources().secrets()::reveal)) {
+    try (LocalRun run = localRun(preview)) {
       run.provide(QueriesView.TABLE, (wanted, out) -> QueriesView.rows(services).forEach(out));
       run.run(
           preview.waits()
@@ -80,63 +160,5 @@ final class PreviewStatement {
     } catch (Exception e) {
       throw new StreamQException(StreamQException.Code.INVALID, Failures.describe(e), e);
     }
-  }
-
-  /**
-   * Waits briefly for the queries that write these topics to catch up, so that a script which
-   * writes a query's input and then previews its output sees the result.
-   */
-  private void letWritersCatchUp(Set<String> topics) throws InterruptedException {
-    long deadline = System.nanoTime() + CATCH_UP.toNanos();
-    for (Query query : services.registry().all()) {
-      Job job = query.job();
-      if (job != null && job.revision().checkpointed() && writesAny(query, topics)) {
-        catchUp(query, job, deadline);
-      }
-    }
-  }
-
-  private void catchUp(Query query, Job job, long deadline) throws InterruptedException {
-    Map<List<Object>, Long> ends = new HashMap<>();
-    for (int round = 0; System.nanoTime() < deadline; round++) {
-      QueryReport report = services.status().read(query);
-      if (report.status() != Status.RUNNING || hasReached(report, ends)) {
-        // A transaction commits just after its checkpoint completes, and before the next one does.
-        if (round > 0 && !job.revision().transactionalClusters().isEmpty()) {
-          services.cluster().checkpoint(job.id(), CATCH_UP);
-        }
-        return;
-      }
-      Thread.sleep(round == 0 ? 0 : BETWEEN_CHECKPOINTS.toMillis());
-      services.cluster().checkpoint(job.id(), CATCH_UP);
-    }
-  }
-
-  /**
-   * Whether the query has read up to {@code ends}. These are the end offsets of the first report,
-   * since a busy query never reaches the current ones.
-   */
-  private static boolean hasReached(QueryReport report, Map<List<Object>, Long> ends) {
-    if (report.lag() == null) {
-      return true;
-    }
-    boolean reached = true;
-    for (PartitionStatus row : report.partitions()) {
-      long end =
-          ends.computeIfAbsent(
-              List.of(row.read(), row.partition()), key -> requireNonNull(row.endOffset()));
-      reached &= requireNonNull(row.resumeOffset()) >= end;
-    }
-    return reached;
-  }
-
-  private boolean writesAny(Query query, Set<String> topics) {
-    Definition definition = services.registry().definition(query);
-    return definition.readablePlan().stream()
-        .flatMap(
-            plan ->
-                new Outputs(plan, definition.readableOptions().orElse(QueryOptions.DEFAULTS))
-                    .all().stream())
-        .anyMatch(write -> !Collections.disjoint(write.topics(), topics));
   }
 }

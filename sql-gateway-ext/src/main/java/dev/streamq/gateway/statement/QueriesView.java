@@ -5,9 +5,7 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.streamq.error.StreamQException;
 import dev.streamq.gateway.query.Definition;
-import dev.streamq.gateway.query.Event;
 import dev.streamq.gateway.query.Query;
-import dev.streamq.gateway.registry.Registry;
 import dev.streamq.gateway.status.Status;
 import dev.streamq.job.graph.JobIds;
 import dev.streamq.yql.ast.Quoting;
@@ -116,20 +114,9 @@ record QueriesView(Catalog session) implements Catalog {
                     query,
                     Status.of(query, services.leadership().observedJobs()),
                     services.registry().definition(query),
-                    lastFailureAt(query, services.registry())))
+                    services.status().lastFailureAt(query)))
         .map(entry -> Row.of(COLUMNS.stream().map(column -> column.value().of(entry)).toArray()))
         .toList();
-  }
-
-  /**
-   * The time of the latest failure. An event keeps only the time of the first in a series of equal
-   * failures, so the job's own time is considered too.
-   */
-  private static long lastFailureAt(Query query, Registry registry) {
-    return registry.events().of(query.id(), 0, null).stream()
-        .filter(event -> event.kind() == Event.Kind.FAILURE || event.kind() == Event.Kind.FAILED)
-        .mapToLong(Event::at)
-        .reduce(query.job() == null ? 0 : query.job().lastFailureAt(), Math::max);
   }
 
   private static String issues(Query query) {

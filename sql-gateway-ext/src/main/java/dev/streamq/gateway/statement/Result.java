@@ -8,9 +8,18 @@ import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** What a statement returns. {@link #OK} has no columns. */
-public record Result(List<Field> fields, List<List<@Nullable Object>> rows) {
+/**
+ * What a statement returns. {@link #OK} has no columns.
+ *
+ * @param following gives the rows instead, if they may never end
+ */
+public record Result(
+    List<Field> fields, List<List<@Nullable Object>> rows, @Nullable RowStream following) {
   public static final Result OK = new Result(List.of(), List.of());
+
+  public Result(List<Field> fields, List<List<@Nullable Object>> rows) {
+    this(fields, rows, null);
+  }
 
   /**
    * A column, whose values are of {@code type}: String, Integer, Long, Double, Boolean, or

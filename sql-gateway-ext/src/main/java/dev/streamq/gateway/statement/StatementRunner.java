@@ -7,6 +7,8 @@ import dev.streamq.yql.ast.QueryStatement;
 import dev.streamq.yql.ast.SourceStatement;
 import dev.streamq.yql.ast.Statement;
 import dev.streamq.yql.ast.TopicStatement;
+import dev.streamq.yql.parser.PreviewText;
+import dev.streamq.yql.parser.Script;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -48,6 +50,14 @@ public final class StatementRunner {
               }));
     }
     return Optional.empty();
+  }
+
+  /** Runs a text that is one of StreamQ's own statements. */
+  public Result run(String text, Supplier<FlinkSqlSession> session) throws InterruptedException {
+    Optional<PreviewText> preview = PreviewText.of(text);
+    return preview.isPresent()
+        ? new PreviewStatement(services, session.get()).run(preview.get())
+        : run(Script.parse(text), session);
   }
 
   /** {@code session} is asked only by statements that need its tables. */

@@ -49,8 +49,7 @@ final class TopicStatements {
               .toList());
     }
     if (statement instanceof TopicStatement.Preview preview) {
-      return PreviewPermits.inTurn(
-          () -> new PreviewStatement(services, session.get()).run(preview.body()));
+      return new PreviewStatement(services, session.get()).run(preview.body());
     }
     if (statement instanceof TopicStatement.Describe describe) {
       TopicSummary found = TopicSummary.of(describe.topic(), services.sources());

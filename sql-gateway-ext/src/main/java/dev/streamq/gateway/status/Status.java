@@ -24,13 +24,14 @@ public enum Status {
       return withoutJob(query);
     }
     JobView.State seen = observedJobs.jobState(query).orElse(null);
-    if (seen == null) {
-      return observedJobs.isUnreachable(query) || job.phase() == Job.Phase.RUNNING
-          ? UNKNOWN
-          : STARTING;
+    if (seen == null && observedJobs.isUnreachable(query)) {
+      return UNKNOWN;
     }
     if (job.isEnding() || !query.shouldRun()) {
       return STOPPING;
+    }
+    if (seen == null) {
+      return job.phase() == Job.Phase.RUNNING ? UNKNOWN : STARTING;
     }
     if (seen == JobView.State.RUNNING) {
       return job.phase() == Job.Phase.RUNNING ? RUNNING : STARTING;

@@ -113,6 +113,17 @@ public final class StatusReader implements AutoCloseable {
     return registry.events().of(query.id(), query.execution().started().generation(), progress);
   }
 
+  /**
+   * The time of the latest failure, or 0. An event keeps only the time of the first in a series of
+   * equal failures, so the job's own time is considered too.
+   */
+  public long lastFailureAt(Query query) {
+    return registry.events().of(query.id(), 0, null).stream()
+        .filter(event -> event.kind() == Event.Kind.FAILURE || event.kind() == Event.Kind.FAILED)
+        .mapToLong(Event::at)
+        .reduce(query.job() == null ? 0 : query.job().lastFailureAt(), Math::max);
+  }
+
   private @Nullable Progress progressOf(Query query) {
     return jobs.checkpoints(query.id())
         .progress(query.execution().started().generation())

@@ -26,6 +26,30 @@ export function table(columns, rows, { empty = 'No rows.', numeric = [], nothing
 
 export const card = (title, ...body) => el('section', { className: 'card' }, el('h2', {}, title), ...body);
 
+export const title = (text, ...rest) => el('div', { className: 'title' }, el('h1', {}, text), ...rest);
+
+export const actions = (...children) => el('div', { className: 'actions' }, ...children);
+
+/** It takes the focus, so that the keyboard can scroll it. */
+export const scrolling = (...children) => el('div', { className: 'scroll', tabIndex: 0 }, ...children);
+
+export const hint = (...text) => el('p', { className: 'empty' }, ...text);
+
+export const address = (page, parameters) => `#/${page}?${new URLSearchParams(Object.entries(parameters).filter(([, value]) => value != null))}`;
+
+/** Shows what `load` gives, or else why it failed. */
+export async function fill(holder, load) {
+  holder.replaceChildren(hint('Loading…'));
+  try {
+    holder.replaceChildren(...[await load()].flat().filter((child) => child != null));
+  } catch (failure) {
+    holder.replaceChildren(notice('bad', failure.message), el('button', { onclick: () => fill(holder, load) }, 'Try again'));
+  }
+}
+
+/** A name as a statement of StreamQ's needs it. */
+export const quoted = (name) => `\`${name.replaceAll('`', '``')}\``;
+
 export const badge = (status) => el('span', { className: `badge ${status.toLowerCase()}` }, status);
 
 export const notice = (kind, text) => (text == null ? null : el('p', { className: `notice ${kind}` }, text));
@@ -43,7 +67,10 @@ export const count = (value) => value?.toLocaleString('en-US', { maximumFraction
 
 export const rate = (value) => (value == null ? null : `${count(value)}/s`);
 
-export const clockTime = (millis) => new Date(millis).toLocaleTimeString('en-GB');
+/** All times are in UTC, as are those that statements return. */
+export const clockTime = (millis) => new Date(millis).toISOString().slice(11, 19);
+
+export const dateTime = (time) => `${new Date(time).toISOString().slice(0, 19).replace('T', ' ')} UTC`;
 
 export function bytes(size) {
   const power = Math.min(4, Math.floor(Math.log2(Math.max(1, size)) / 10));

@@ -1,7 +1,7 @@
 // The list of queries.
 
 import { follow } from './api.js';
-import { ago, badge, count, el, rate, replayBar, show, table } from './dom.js';
+import { address, ago, badge, count, el, rate, replayBar, show, table, title } from './dom.js';
 
 const COLUMNS = ['Query', 'Status', 'Reads', 'Lag', 'Checkpoint', 'Restarts'];
 
@@ -14,9 +14,9 @@ function remarks(query) {
 }
 
 const row = (query) => [
-  el('div', {}, el('a', { href: `#/query?${new URLSearchParams({ name: query.name })}` }, query.name), ...remarks(query), replayBar(query.replay)),
+  el('div', {}, el('a', { href: address('query', { name: query.name }) }, query.name), ...remarks(query), replayBar(query.replay)),
   badge(query.status),
-  rate(query.flow?.read),
+  rate(query.read),
   count(query.lag),
   ago(query.checkpointAgeMillis),
   count(query.restarts),
@@ -24,8 +24,8 @@ const row = (query) => [
 
 export function listPage(main, signal) {
   const list = el('section', { id: 'queries', className: 'card scroll' });
-  main.replaceChildren(el('div', { className: 'title' }, el('h1', {}, 'Streaming queries')), list);
-  const empty = el('span', {}, 'There are no queries yet. ', el('a', { href: '#/sql' }, 'Create one'), '.');
+  main.replaceChildren(title('Streaming queries'), list);
+  const empty = el('span', {}, 'There are no queries yet. ', el('a', { href: '#/topics' }, 'Start one from a topic'), ', or ', el('a', { href: '#/sql' }, 'write one'), '.');
   follow('queries', signal, (queries) => {
     const fresh = table(COLUMNS, queries.map(row), { empty: empty.cloneNode(true), numeric: COLUMNS.slice(2) });
     const cells = list.querySelectorAll('td');

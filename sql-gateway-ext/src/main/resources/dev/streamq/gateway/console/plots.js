@@ -11,9 +11,9 @@ const colour = (name) => getComputedStyle(document.documentElement).getPropertyV
 /** Each of `lines` has the `key` of a sample's value, a `label` and the name of a `tone`. Returns a function that takes samples. */
 export function plot(holder, lines, signal) {
   const axis = {
-    stroke: colour('faint'),
+    stroke: () => colour('faint'),
     font: '11px system-ui, sans-serif',
-    grid: { stroke: colour('line'), width: 1 },
+    grid: { stroke: () => colour('line'), width: 1 },
     ticks: { show: false },
   };
   // Without the cursor, the legend shows the newest values.
@@ -24,6 +24,7 @@ export function plot(holder, lines, signal) {
   const chart = new uPlot({
     width: holder.clientWidth,
     height: HEIGHT,
+    tzDate: (seconds) => uPlot.tzDate(new Date(seconds * 1000), 'Etc/UTC'),
     padding: [8, 26, 0, 0],
     cursor: { drag: { x: false, y: false }, y: false },
     scales: {
@@ -35,14 +36,15 @@ export function plot(holder, lines, signal) {
       { ...axis, size: 46, values: (_, ticks) => ticks.map(compact.format) },
     ],
     series: [
-      { label: 'At', value: hoveredOrLast((seconds) => clockTime(seconds * 1000)) },
+      { label: 'UTC', value: hoveredOrLast((seconds) => clockTime(seconds * 1000)) },
       ...lines.map(({ label, tone }) => ({
-        label, width: 2, stroke: colour(tone), fill: `${colour(tone)}1c`, points: { show: false }, value: hoveredOrLast(count),
+        label, width: 2, stroke: () => colour(tone), fill: () => `${colour(tone)}1c`, points: { show: false }, value: hoveredOrLast(count),
       })),
     ],
   }, [[], ...lines.map(() => [])], holder);
   const sizes = new ResizeObserver(() => chart.setSize({ width: holder.clientWidth, height: HEIGHT }));
   sizes.observe(holder);
+  matchMedia('(prefers-color-scheme: dark)').addEventListener('change', () => chart.redraw(), { signal });
   signal.addEventListener('abort', () => {
     sizes.disconnect();
     chart.destroy();

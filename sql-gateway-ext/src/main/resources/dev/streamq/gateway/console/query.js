@@ -1,103 +1,61 @@
-// One query's page.
+// One query's page: its status, its buttons and its tabs.
 
-import { follow, run } from './api.js';
-import { ago, badge, bytes, card, clockTime, count, el, notice, rate, replayBar, show, table } from './dom.js';
-import { plot } from './plots.js';
+import { queryActions } from './actions.js';
+import { follow, get } from './api.js';
+import { noteDropped, wasDropped } from './dialogs.js';
+import { address, badge, dateTime, el, notice, replayBar, show, title } from './dom.js';
+import { editTab } from './edit.js';
+import { overviewTab } from './overview.js';
+import { revisionsTab } from './revisions.js';
+import { stateTab } from './state.js';
 
-const CHECKPOINTS_SHOWN = 5;
-const NUMBERS = ['partition', 'checkpoint_offset', 'end_offset', 'lag', 'first_offset', 'last_offset', 'count'];
+const TABS = new Map([
+  ['overview', { label: 'Overview', build: overviewTab }],
+  ['edit', { label: 'Edit', build: editTab }],
+  ['revisions', { label: 'Revisions', build: revisionsTab }],
+  ['state', { label: 'State', build: stateTab }],
+]);
 
-let session;
-
-const figure = (label, value) => el('div', { className: 'card figure' }, el('h2', {}, label), el('strong', {}, value ?? '–'));
-
-const figures = (query) => [
-  figure('Reads', rate(query.flow?.read)),
-  figure('Writes', rate(query.flow?.written)),
-  figure('Lag', count(query.lag)),
-  figure('Checkpoint', ago(query.checkpointAgeMillis)),
-  figure('Restarts', count(query.restarts)),
-];
-
-const checkpoints = (attempts) => table(
-  ['id', 'status', 'began', 'took', 'size'],
-  attempts.slice(0, CHECKPOINTS_SHOWN).map((attempt) => [
-    String(attempt.id),
-    el('div', {}, badge(attempt.status), attempt.failure && el('div', { className: 'remark bad' }, attempt.failure)),
-    clockTime(attempt.triggeredAt),
-    attempt.status === 'COMPLETED' ? `${count(attempt.durationMillis)} ms` : null,
-    attempt.status === 'COMPLETED' ? bytes(attempt.bytes) : null,
-  ]),
-  { empty: 'Only a running job lists its checkpoints.', numeric: ['took', 'size'] });
-
-const events = ({ table: result, error }) => notice('bad', error)
-  ?? table(result.columns, [...result.rows].reverse(), { empty: 'No events.', numeric: NUMBERS });
-
-const text = ({ table: result, error }) => notice('bad', error) ?? el('pre', {}, result.rows[0][0]);
-
-/** The button that stops or starts the query. Returns a function that takes the query as it is now. */
-function runSwitch(button, refusal) {
-  let current;
-  button.onclick = async () => {
-    button.disabled = true;
-    show(refusal);
-    try {
-      const outcome = await run(`ALTER STREAMING QUERY ${current.sqlName} SET (RUN = ${current.run ? 'FALSE' : 'TRUE'})`, session);
-      session = outcome.session;
-      show(refusal, notice('bad', outcome.error?.message));
-    } catch (failure) {
-      show(refusal, notice('bad', failure.message));
-    }
-    button.disabled = false;
-  };
-  return (query) => {
-    current = query;
-    button.hidden = false;
-    button.className = query.run ? '' : 'primary';
-    show(button, new Text(query.run ? 'Stop' : 'Start'));
-  };
+/** An error that the query has got over is history. */
+function lastError({ summary: { lastError: error, status }, lastErrorAt }) {
+  const time = lastErrorAt > 0 ? `, at ${dateTime(lastErrorAt)}` : '';
+  return notice(status === 'FAILED' || status === 'SUSPENDED' ? 'bad' : 'calm', error && `Last error${time}: ${error}`);
 }
 
-export function queryPage(main, name, signal) {
-  const part = Object.fromEntries([
-    ['status', ''], ['job', ''], ['refusal', ''], ['notices', ''], ['figures', 'figures'], ['throughput', ''], ['lag', ''],
-    ['text', 'scroll'], ['partitions', 'scroll'], ['checkpoints', 'scroll'], ['events', 'scroll'],
-  ].map(([id, className]) => [id, el('div', { id, className })]));
-  const button = el('button', { id: 'switch', hidden: true });
-  const details = el('div', { className: 'stack' },
-    part.figures,
-    el('div', { className: 'pair' }, card('Throughput, per second', part.throughput), card('Lag behind the checkpoint', part.lag)),
-    el('div', { className: 'pair' }, card('Text', part.text), card('Checkpoints', part.checkpoints)),
-    card('Partitions', part.partitions),
-    card('Events, newest first', part.events));
-  main.replaceChildren(
-    el('div', { className: 'title' }, el('h1', {}, name), part.status, el('div', { className: 'actions' }, part.job, button)),
-    part.refusal, part.notices, details);
+/** A query that was here has been renamed or dropped. */
+async function findMoved(id, name, tab, signal) {
+  const moved = (await get('queries')).find((query) => query.id === id);
+  if (moved == null) noteDropped(name);
+  else if (!signal.aborted) location.replace(address('query', { name: moved.name, tab }));
+}
 
-  const offer = runSwitch(button, part.refusal);
-  const plots = [
-    plot(part.throughput, [{ key: 'read', label: 'Read', tone: 'accent' }, { key: 'written', label: 'Written', tone: 'good' }], signal),
-    plot(part.lag, [{ key: 'lag', label: 'Messages', tone: 'second' }], signal),
-  ];
+export function queryPage(main, signal, parameters) {
+  const name = parameters.get('name') ?? '';
+  const tab = TABS.has(parameters.get('tab')) ? parameters.get('tab') : 'overview';
+  const [status, outcome, notices] = ['status', 'outcome', 'notices'].map((id) => el('div', { id }));
+  outcome.role = 'status';
+  const buttons = queryActions(outcome);
+  const tabs = el('nav', { ariaLabel: 'Tabs' }, ...[...TABS].map(([id, { label }]) => (
+    el('a', { id: `to-${id}`, href: address('query', { name, tab: id }), ariaCurrent: id === tab ? 'page' : null }, label))));
+  const content = el('div', { id: tab === 'revisions' ? tab : 'tab', className: 'stack' });
+  const details = el('div', {}, tabs, content);
+  main.replaceChildren(title(name, status, buttons.element), outcome, notices, details);
+
+  const update = TABS.get(tab).build(content, signal, name);
+  let seen;
+  details.hidden = true;
   follow(`query?${new URLSearchParams({ name })}`, signal, (page) => {
     details.hidden = page == null;
+    buttons.update(page);
+    show(status, page && badge(page.summary.status));
     if (page == null) {
-      button.hidden = true;
-      [part.status, part.job].forEach((gone) => show(gone));
-      show(part.notices, notice('warn', 'There is no query with this name.'));
+      if (seen != null && !wasDropped(name)) findMoved(seen, name, tab, signal).catch(() => {});
+      show(notices, notice('warn', wasDropped(name) ? 'This query has been dropped.' : 'There is no query with this name now.'));
       return;
     }
-    const query = page.summary;
-    offer(query);
-    show(part.status, badge(query.status));
-    show(part.job, query.jobUrl && el('a', { href: query.jobUrl, target: '_blank' }, 'Flink job ↗'));
-    show(part.notices, notice('warn', query.note), replayBar(query.replay),
-      notice('bad', query.lastError && `Last error: ${query.lastError}`));
-    show(part.figures, ...figures(query));
-    show(part.text, text(page.definition));
-    show(part.partitions, table(page.partitions.columns, page.partitions.rows, { empty: 'No partition is known.', numeric: NUMBERS }));
-    show(part.checkpoints, checkpoints(page.checkpoints));
-    show(part.events, events(page.events));
-    plots.forEach((draw) => draw(page.history));
+    seen = page.summary.id;
+    tabs.querySelector('#to-edit').hidden = !page.mayChange;
+    show(notices, notice('warn', page.summary.note), replayBar(page.summary.replay), lastError(page));
+    update(page);
   });
 }

@@ -9,6 +9,7 @@ import dev.streamq.yql.plan.Expression;
 import dev.streamq.yql.plan.Operation;
 import dev.streamq.yql.plan.QueryPlan;
 import dev.streamq.yql.plan.StoredTable;
+import dev.streamq.yql.plan.YqlPlan;
 import dev.streamq.yql.value.Scalars;
 import dev.streamq.yql.value.Texts;
 import dev.streamq.yql.value.Type;
@@ -71,7 +72,12 @@ public final class YqlLowering {
   }
 
   public Preview preview(Body.Yql body) {
-    return DeepStack.call(() -> lowerPreview(body));
+    return DeepStack.call(() -> lowerPreview(body, false));
+  }
+
+  /** A preview that shows results as messages arrive. */
+  public Preview followed(Body.Yql body) {
+    return DeepStack.call(() -> lowerPreview(body, true));
   }
 
   private QueryPlan lowerBody(Body.Yql body, Compilation compilation) {
@@ -89,7 +95,7 @@ public final class YqlLowering {
     return PlanAssembly.assemble(compilation, sinks, inserts.writes());
   }
 
-  private Preview lowerPreview(Body.Yql body) {
+  private Preview lowerPreview(Body.Yql body, boolean follows) {
     Compilation compilation = new Compilation(catalog, schemas, Pragmas.of(body.pragmas()), true);
     List<Body.Step> steps = body.steps();
     if (!Body.endsInOnlySelect(steps)) {
@@ -112,7 +118,8 @@ public final class YqlLowering {
             .lower(sort == null ? limited.input() : Sorting.withKeys(sort));
     List<Relation.Field> shown =
         rows.fields().subList(0, rows.fields().size() - (sort == null ? 0 : sort.keys().size()));
-    if (compilation.waiting().isPresent()
+    if (!follows
+        && compilation.waiting().isPresent()
         && (sort != null
             || !(show.rows() instanceof Selection.Limit)
             || !passesRowsOn(rows.node()))) {
@@ -122,12 +129,25 @@ public final class YqlLowering {
           .refused(
               "With STREAMING = TRUE, a SELECT waits for new messages. It needs a LIMIT, and reads one topic with no JOIN, aggregate or ORDER BY.");
     }
+    QueryPlan plan = PlanAssembly.assemble(compilation, List.of(rows.node()), List.of());
+    if (follows && (sort != null || !canBeFollowed(plan))) {
+      throw StreamQException.invalid(
+          body.position(),
+          "FOLLOW shows results as messages arrive. So its SELECT reads one topic, has no ORDER BY, and aggregates only in windows.");
+    }
     return new Preview(
-        PlanAssembly.assemble(compilation, List.of(rows.node()), List.of()),
+        plan,
         Containers.struct(Relation.names(shown), Relation.values(shown)).type(),
         limited.count(),
         sort == null ? null : Sorting.order(sort, rows.fields()),
         compilation.waiting().isPresent());
+  }
+
+  private static boolean canBeFollowed(QueryPlan plan) {
+    List<YqlPlan.Node> nodes = ((YqlPlan) plan.body()).nodes();
+    return plan.reads().size() == 1
+        && nodes.stream().filter(node -> node.inputs().isEmpty()).count() == 1
+        && nodes.stream().noneMatch(node -> node.operation() instanceof Operation.Total);
   }
 
   /** Whether each message gives its rows at once. */

@@ -129,9 +129,7 @@ final class StatementScanner {
             : !endsStatement(token, blocks.peek(), "END DO", tokens);
         token = lexer.nextToken()) {
       Token block = blocks.peek();
-      if (block == null
-          && follows(tokens, "AS")
-          && FLINK_BODY_STARTS.contains(token.getText().toUpperCase(Locale.ROOT))) {
+      if (block == null && startsFlinkBody(tokens, token)) {
         rewindTo(token);
         tokens.add(scanFlink());
         break;
@@ -152,6 +150,13 @@ final class StatementScanner {
       tokens.add(token);
     }
     return tokens;
+  }
+
+  private static boolean startsFlinkBody(List<Token> before, Token token) {
+    return before.size() == 1 && follows(before, "PREVIEW")
+        ? Tokens.is(token, "INSERT")
+        : follows(before, "AS")
+            && FLINK_BODY_STARTS.contains(token.getText().toUpperCase(Locale.ROOT));
   }
 
   private static void track(Token token, Deque<Token> braces) {

@@ -1,6 +1,7 @@
 package dev.streamq.runtime.preview;
 
 import dev.streamq.connector.source.reader.UndecodableMessageException;
+import dev.streamq.connector.source.time.EventTime;
 import dev.streamq.error.StreamQException;
 import dev.streamq.runtime.format.registry.RegistryAccess;
 import dev.streamq.runtime.format.registry.RegistryUnavailableException;
@@ -29,20 +30,23 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiFunction;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.IntPredicate;
 import java.util.function.UnaryOperator;
 import org.apache.flink.api.common.functions.util.ListCollector;
 import org.apache.flink.util.function.FunctionUtils;
+import org.apache.flink.util.function.FunctionWithException;
 import org.apache.flink.util.function.ThrowingConsumer;
 import org.apache.flink.util.function.ThrowingRunnable;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs a plan in this thread over a finite set of messages. No row is late, and every window closes
- * at the end of the input.
+ * Runs a plan that writes nothing in this thread, over a finite set of messages or over those that
+ * arrive.
  */
 public final class LocalRun implements AutoCloseable {
 
@@ -70,6 +74,8 @@ public final class LocalRun implements AutoCloseable {
     void read(BooleanSupplier wanted, Consumer<Row> out) throws Exception;
   }
 
+  private static final long FOLLOWED_WINDOW_BYTES = 32 << 20;
+
   private final QueryPlan plan;
   private final List<YqlPlan.Node> nodes;
   private final ClassLoader classLoader;
@@ -94,8 +100,67 @@ public final class LocalRun implements AutoCloseable {
     provided.put(table, rows);
   }
 
-  /** Gives {@code out} the rows of the plan's last node. */
+  /**
+   * Gives {@code out} the rows of the plan's last node. No row is late, and every window closes at
+   * the end of the input.
+   */
   public void run(Messages messages, BooleanSupplier wanted, Consumer<Row> out) throws Exception {
+    // Each node comes after its inputs, so they have all ended when its turn comes.
+    for (Running node : start(messages, wanted, out, LocalWindow.BYTES)) {
+      node.finish().run();
+    }
+  }
+
+  /**
+   * Does that for a plan with one read, as messages arrive. Windows close by event time, and late
+   * rows are left out.
+   */
+  public void follow(
+      Messages messages,
+      BiFunction<TopicRead, IntPredicate, Arrivals> open,
+      BooleanSupplier wanted,
+      Consumer<Row> out)
+      throws Exception {
+    List<Running> running = start(messages, wanted, out, FOLLOWED_WINDOW_BYTES);
+    // The only node without inputs is the first.
+    Operation.Scan scan = (Operation.Scan) nodes.get(0).operation();
+    MessageRows decoder = decoder(0, scan, messages);
+    try (Arrivals arrivals = open.apply(plan.reads().get(0), decoder::readsPartition)) {
+      FollowedTime time =
+          new FollowedTime(
+              arrivals.partitions(), scan.idleTimeoutMillis(), System.currentTimeMillis());
+      while (wanted.getAsBoolean()) {
+        for (ConsumerRecord<byte[], byte[]> message : arrivals.poll()) {
+          for (Row row : wanted.getAsBoolean() ? decode(decoder, message) : List.<Row>of()) {
+            time.add(
+                new TopicPartition(message.topic(), message.partition()),
+                row.hasTime() ? row.time() : EventTime.NONE,
+                System.currentTimeMillis());
+            outputOf(0).accept(row);
+          }
+        }
+        advance(running, time.at(System.currentTimeMillis()));
+      }
+    }
+  }
+
+  private void advance(List<Running> running, long time) throws Exception {
+    long[] watermarks = new long[nodes.size()];
+    for (int i = 0; i < watermarks.length; i++) {
+      watermarks[i] =
+          running
+              .get(i)
+              .advance()
+              .apply(
+                  nodes.get(i).inputs().stream()
+                      .mapToLong(input -> watermarks[input])
+                      .min()
+                      .orElse(time));
+    }
+  }
+
+  private List<Running> start(
+      Messages messages, BooleanSupplier wanted, Consumer<Row> out, long windowBytes) {
     for (Task task : Task.of(plan, InstantSource.system(), withSecrets)) {
       contexts.add(new NodeContext(task, classLoader, null));
       consumers.add(new ArrayList<>());
@@ -103,14 +168,12 @@ public final class LocalRun implements AutoCloseable {
     consumers.get(nodes.size() - 1).add(out);
     List<Running> running = new ArrayList<>();
     for (int i = 0; i < nodes.size(); i++) {
-      Running node = contexts.get(i).task().operation().accept(new Starter(i, messages, wanted));
+      Running node =
+          contexts.get(i).task().operation().accept(new Starter(i, messages, wanted, windowBytes));
       nodes.get(i).inputs().forEach(input -> consumers.get(input).add(node.entry()));
       running.add(node);
     }
-    // Each node comes after its inputs, so they have all ended when its turn comes.
-    for (Running node : running) {
-      node.finish().run();
-    }
+    return running;
   }
 
   /**
@@ -118,8 +181,16 @@ public final class LocalRun implements AutoCloseable {
    *
    * @param entry takes the rows of its inputs
    * @param finish emits all that the node has left, which for a source is all of its rows
+   * @param advance emits what a watermark allows, and gives the watermark of the node's rows
    */
-  private record Running(Consumer<Row> entry, ThrowingRunnable<Exception> finish) {
+  private record Running(
+      Consumer<Row> entry,
+      ThrowingRunnable<Exception> finish,
+      FunctionWithException<Long, Long, Exception> advance) {
+    Running(Consumer<Row> entry, ThrowingRunnable<Exception> finish) {
+      this(entry, finish, time -> time);
+    }
+
     static Running source(ThrowingRunnable<Exception> emit) {
       return new Running(row -> {}, emit);
     }
@@ -131,8 +202,10 @@ public final class LocalRun implements AutoCloseable {
     private final BooleanSupplier wanted;
     private final NodeContext nodeContext;
     private final Consumer<Row> next;
+    private final long windowBytes;
 
-    Starter(int node, Messages messages, BooleanSupplier wanted) {
+    Starter(int node, Messages messages, BooleanSupplier wanted, long windowBytes) {
+      this.windowBytes = windowBytes;
       this.node = node;
       this.messages = messages;
       this.wanted = wanted;
@@ -208,7 +281,13 @@ public final class LocalRun implements AutoCloseable {
                   throw failure;
                 }
               });
-      return new Running(joiner::add, joiner::release);
+      return new Running(
+          joiner::add,
+          joiner::release,
+          time -> {
+            joiner.release();
+            return time;
+          });
     }
 
     @Override
@@ -218,12 +297,17 @@ public final class LocalRun implements AutoCloseable {
                   () ->
                       new KeyWindows(
                           shape,
-                          new MemoryOnlyStore(),
-                          new WindowMemory(LocalWindow.BYTES, null),
+                          new MemoryOnlyStore(windowBytes),
+                          new WindowMemory(windowBytes, null),
                           next))
               .get();
       return new Running(
-          stepInto(ThrowingConsumer.unchecked(window::add)), () -> window.advance(Long.MAX_VALUE));
+          stepInto(ThrowingConsumer.unchecked(window::add)),
+          () -> window.advance(Long.MAX_VALUE),
+          time ->
+              time == EventTime.NONE
+                  ? time
+                  : window.advance(shape.time() == null ? time : shape.time().watermark(time)));
     }
 
     @Override
@@ -269,41 +353,41 @@ public final class LocalRun implements AutoCloseable {
 
   private void read(int node, Operation.Scan scan, Messages messages, BooleanSupplier wanted)
       throws Exception {
-    int read = plan.indexOfRead(nodes.get(node));
-    MessageRows decoder =
-        MessageRows.outsideJob(
-            plan,
-            node,
-            contexts.get(node).task(),
-            scan.decoding().needsRegistry() ? messages.registry(plan.reads().get(read)) : null,
-            classLoader);
-    List<Row> rows = new ArrayList<>();
+    MessageRows decoder = decoder(node, scan, messages);
     messages.read(
-        plan.reads().get(read),
+        readOf(node),
         decoder::readsPartition,
         wanted,
-        message -> {
-          rows.clear();
-          if (decode(decoder, message, rows)) {
-            rows.forEach(outputOf(node));
-          }
-        });
+        message -> decode(decoder, message).forEach(outputOf(node)));
   }
 
-  private static boolean decode(
-      MessageRows decoder, ConsumerRecord<byte[], byte[]> message, List<Row> rows) {
+  private TopicRead readOf(int node) {
+    return plan.reads().get(plan.indexOfRead(nodes.get(node)));
+  }
+
+  private MessageRows decoder(int node, Operation.Scan scan, Messages messages) throws Exception {
+    return MessageRows.outsideJob(
+        plan,
+        node,
+        contexts.get(node).task(),
+        scan.decoding().needsRegistry() ? messages.registry(readOf(node)) : null,
+        classLoader);
+  }
+
+  private static List<Row> decode(MessageRows decoder, ConsumerRecord<byte[], byte[]> message) {
+    List<Row> rows = new ArrayList<>();
     try {
       if (message.value() != null || decoder.readsTombstones()) {
         decoder.decode(message, new ListCollector<>(rows));
       }
-      return true;
+      return rows;
     } catch (IOException | RuntimeException e) {
       if (e instanceof RegistryUnavailableException outage) {
         throw new StreamQException(
             StreamQException.Code.UNAVAILABLE, String.valueOf(outage.getMessage()), e);
       }
       if (decoder.skipsUndecodable()) {
-        return false;
+        return List.of();
       }
       throw new UncheckedIOException(new UndecodableMessageException(message, e));
     }

@@ -32,7 +32,8 @@ final class LocalWindow {
     this.lateRows = lateRows;
     this.rejector = rejector;
     this.rejections = rejections;
-    this.windows = new KeyWindows(shape, new MemoryOnlyStore(), new WindowMemory(BYTES, null), out);
+    this.windows =
+        new KeyWindows(shape, new MemoryOnlyStore(BYTES), new WindowMemory(BYTES, null), out);
   }
 
   void add(Row row) throws Exception {

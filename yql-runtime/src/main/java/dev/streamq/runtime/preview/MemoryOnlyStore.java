@@ -11,6 +11,13 @@ import org.jspecify.annotations.Nullable;
  * heap.
  */
 final class MemoryOnlyStore implements WindowStore {
+  private final long limit;
+
+  /** {@code limit} is the bytes that the windows may take in the heap. */
+  MemoryOnlyStore(long limit) {
+    this.limit = limit;
+  }
+
   @Override
   public List<Integer> groups() {
     return List.of(0);
@@ -71,8 +78,10 @@ final class MemoryOnlyStore implements WindowStore {
     throw full();
   }
 
-  private static StreamQException full() {
+  private StreamQException full() {
     return StreamQException.invalid(
-        "A preview or a test keeps at most 256 MiB of windows, and these need more. Narrow it with WHERE.");
+        "A preview or a test keeps at most "
+            + (limit >> 20)
+            + " MiB of windows, and these need more. Narrow it with WHERE.");
   }
 }

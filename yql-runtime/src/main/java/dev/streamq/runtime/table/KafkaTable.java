@@ -212,7 +212,7 @@ public record KafkaTable(Map<String, String> options) {
         : options;
   }
 
-  boolean isUpsertKafka() {
+  public boolean isUpsertKafka() {
     return UPSERT_KAFKA.equals(options.get(CONNECTOR));
   }
 

@@ -45,7 +45,7 @@ public record Guard(@Nullable TokenFile tokens, String address) {
       Pattern.compile(
           "GET (?:/|/metrics|/console(?:/api)?(?:/[\\w-]+(?:\\.\\w+)*)?|"
               + VERSION
-              + "/(?:info|api_versions))|POST /console/api/run"
+              + "/(?:info|api_versions))|POST /console/api/(?:split|run|fetch|end)"
               + "|[A-Z]+ "
               + VERSION
               + "/sessions(?:"

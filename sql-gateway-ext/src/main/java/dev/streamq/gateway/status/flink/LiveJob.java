@@ -31,7 +31,30 @@ public record LiveJob(
       new LiveJob(null, List.of(), List.of(), List.of(), Map.of(), List.of(), Set.of());
 
   /** Messages that the job reads, and rows that it hands to its sinks. */
-  public record Flow(double read, double written) {}
+  public record Flow(Map<String, Double> readByVertex, Map<String, Double> writtenBySink) {
+    public static final Flow NONE = new Flow(Map.of(), Map.of());
+
+    public double read() {
+      return readByVertex.values().stream().mapToDouble(rate -> rate).sum();
+    }
+
+    public double written() {
+      return writtenBySink.values().stream().mapToDouble(rate -> rate).sum();
+    }
+
+    public @Nullable Double readBy(TopicRead read) {
+      return readByVertex.get(TaskMetrics.vertexOf(read.uid()));
+    }
+
+    /** Of all sinks for the topic or table. Null if none has its name. */
+    public @Nullable Double writtenTo(String name) {
+      return writtenBySink.entrySet().stream()
+          .filter(sink -> TaskMetrics.writesTo(sink.getKey(), name))
+          .map(Map.Entry::getValue)
+          .reduce(Double::sum)
+          .orElse(null);
+    }
+  }
 
   /** A partition of one read, as metrics name it. */
   public record Split(String vertex, String name) {}

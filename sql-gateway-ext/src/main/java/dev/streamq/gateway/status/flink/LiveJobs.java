@@ -115,11 +115,20 @@ public final class LiveJobs {
 
     private static LiveJob.@Nullable Flow flow(List<TaskTrend> tasks) {
       List<TaskTrend> measured = tasks.stream().filter(TaskTrend::hasRates).toList();
-      return measured.isEmpty()
-          ? null
-          : new LiveJob.Flow(
-              measured.stream().mapToDouble(task -> task.rate(TaskMetrics::messagesRead)).sum(),
-              measured.stream().mapToDouble(task -> task.rate(TaskMetrics::rowsWritten)).sum());
+      Map<String, Double> read = new HashMap<>();
+      Map<String, Double> written = new HashMap<>();
+      for (TaskTrend task : measured) {
+        read.merge(task.latest().vertex(), task.rate(TaskMetrics::messagesRead), Double::sum);
+        task.latest()
+            .sinks()
+            .forEach(
+                sink ->
+                    written.merge(
+                        sink,
+                        task.rate(reading -> reading.values().getOrDefault(sink, 0.0)),
+                        Double::sum));
+      }
+      return measured.isEmpty() ? null : new LiveJob.Flow(read, written);
     }
   }
 }

@@ -76,8 +76,20 @@ public record TaskMetrics(String vertex, String name, int subtask, Map<String, D
     return matching(UNMATCHED);
   }
 
-  public double rowsWritten() {
-    return matching(WRITTEN).sum();
+  /** The names of the values that count the rows given to its sinks. */
+  Stream<String> sinks() {
+    return values.keySet().stream().filter(WRITTEN.asMatchPredicate());
+  }
+
+  /**
+   * Whether one of {@link #sinks} is for the topic or table. Flink has replaced some signs in its
+   * name.
+   */
+  static boolean writesTo(String sink, String name) {
+    return sink.matches(
+        "(?s)(?:Sink__)?"
+            + Pattern.quote(name.replaceAll("[ .:,]", "_"))
+            + "(?:\\[[0-9]+])?(?:__Writer)?\\.numRecordsIn");
   }
 
   /** How long each sink that is not on Kafka has made the task wait, by its name. */

@@ -49,9 +49,9 @@ final class TaskTrend {
     return readings.size() > 1;
   }
 
-  /** Per second, between the last two readings. */
+  /** Per second, over the whole span, so that input which comes in batches shows no gaps. */
   double rate(ToDoubleFunction<TaskMetrics> counter) {
-    TaskMetrics before = readings.get(readings.size() - 2);
+    TaskMetrics before = readings.get(0);
     return 1000
         * Math.max(0, counter.applyAsDouble(latest()) - counter.applyAsDouble(before))
         / (latest().uptimeMillis() - before.uptimeMillis());

@@ -29,7 +29,7 @@ public final class History {
         .keySet()
         .retainAll(reports.stream().map(report -> report.query().id()).collect(toSet()));
     for (QueryReport report : reports) {
-      LiveJob.Flow flow = report.jobId() == null ? new LiveJob.Flow(0, 0) : report.live().flow();
+      LiveJob.Flow flow = report.jobId() == null ? LiveJob.Flow.NONE : report.live().flow();
       Deque<Sample> samples =
           byQuery.computeIfAbsent(report.query().id(), id -> new ArrayDeque<>());
       samples.addLast(

@@ -47,4 +47,15 @@ class TaskTrendTest {
     trend.add(reading(10_000, 60_000, 0));
     assertThat(trend.isSaturated()).isTrue();
   }
+
+  @Test
+  void inputThatComesInBatchesHasASteadyRate() {
+    TaskTrend trend = new TaskTrend(reading(1, 0, 0));
+    for (long now = 2000; now <= 60_000; now += 2000) {
+      trend.add(reading(1, now, Math.floorDiv(now, 4000) * 400));
+      if (now >= 8000) {
+        assertThat(trend.rate(TaskMetrics::messagesRead)).as("at %d", now).isEqualTo(100);
+      }
+    }
+  }
 }

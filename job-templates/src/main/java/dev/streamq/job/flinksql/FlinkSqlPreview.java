@@ -1,0 +1,96 @@
+package dev.streamq.job.flinksql;
+
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Set;
+import java.util.Spliterators;
+import java.util.stream.IntStream;
+import java.util.stream.StreamSupport;
+import org.apache.flink.table.api.Table;
+import org.apache.flink.table.api.internal.TableResultInternal;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.types.RowKind;
+import org.apache.flink.util.CloseableIterator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A SELECT in Flink SQL that runs as a job of its own, over what its topics hold or over what
+ * arrives in them.
+ */
+public final class FlinkSqlPreview implements AutoCloseable {
+  /** One row of the changelog. */
+  public record Change(RowKind kind, List<@Nullable Object> values) {}
+
+  private final TableInternals internals;
+  private final Table table;
+  private final Set<String> topics;
+  private @Nullable CloseableIterator<RowData> rows;
+
+  FlinkSqlPreview(TableInternals internals, Table table, Set<String> topics) {
+    this.internals = internals;
+    this.table = table;
+    this.topics = topics;
+  }
+
+  /** The topics that it reads. */
+  public Set<String> topics() {
+    return topics;
+  }
+
+  public List<String> columns() {
+    return table.getResolvedSchema().getColumnNames();
+  }
+
+  /** Long, Double or Boolean, and String for a column of any other type. */
+  public Class<?> classOf(int column) {
+    return switch (typeOf(column).getTypeRoot()) {
+      case TINYINT, SMALLINT, INTEGER, BIGINT -> Long.class;
+      case DOUBLE -> Double.class;
+      case BOOLEAN -> Boolean.class;
+      default -> String.class;
+    };
+  }
+
+  /**
+   * Submits the job. The iterator waits for each row, and is not ended by an interrupt, but by
+   * {@link #close}.
+   */
+  public Iterator<Change> start() {
+    TableResultInternal result = (TableResultInternal) table.execute();
+    CloseableIterator<RowData> started = result.collectInternal();
+    rows = started;
+    List<RowData.FieldGetter> getters =
+        IntStream.range(0, columns().size())
+            .mapToObj(i -> RowData.createFieldGetter(typeOf(i), i))
+            .toList();
+    return StreamSupport.stream(Spliterators.spliteratorUnknownSize(started, 0), false)
+        .map(row -> change(row, getters, result.getRowDataToStringConverter().convert(row)))
+        .iterator();
+  }
+
+  private Change change(RowData row, List<RowData.FieldGetter> getters, String[] texts) {
+    List<@Nullable Object> values = new ArrayList<>();
+    for (int i = 0; i < texts.length; i++) {
+      Object value = getters.get(i).getFieldOrNull(row);
+      if (value instanceof Number number && classOf(i) == Long.class) {
+        values.add(number.longValue());
+      } else {
+        values.add(value != null && classOf(i) == String.class ? texts[i] : value);
+      }
+    }
+    return new Change(row.getRowKind(), values);
+  }
+
+  private LogicalType typeOf(int column) {
+    return table.getResolvedSchema().getColumns().get(column).getDataType().getLogicalType();
+  }
+
+  /** Cancels the job. */
+  @Override
+  public void close() {
+    org.apache.flink.util.IOUtils.closeQuietly(rows);
+    internals.close();
+  }
+}
