@@ -183,7 +183,9 @@ class ConsoleTest extends EngineTest {
     browser.paste("#script", "DROP TOPIC " + out + ";\nPREVIEW SELECT * FROM ");
     browser.press(in.substring(0, in.length() - 1));
     browser.awaitText(".ace_autocomplete", in);
-    browser.press(Browser.TAB + " WITH (FORMAT = json_each_row, SCHEMA (quant");
+    browser.press(Browser.TAB);
+    browser.awaitText("#script", "FROM " + in);
+    browser.press(" WITH (FORMAT = json_each_row, SCHEMA (quant");
     browser.awaitText(".ace_autocomplete", "quantity");
     look("completion");
     browser.press(Browser.TAB + " Int64))");
@@ -268,7 +270,7 @@ class ConsoleTest extends EngineTest {
     browser.awaitText("dialog", "offset 0");
     look("bad-record");
     browser.click("#set-aside");
-    browser.awaitText("#notices", "skipped");
+    browser.awaitText("#notices", "Skipped 1 bad record");
     eventually(() -> assertThat(kafka.values(sql.expand("$q_dead"))).hasSize(1));
     browser.click("#events button");
     browser.click("dialog summary");

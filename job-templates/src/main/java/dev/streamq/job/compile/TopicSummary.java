@@ -25,9 +25,15 @@ public record TopicSummary(
   private static final int SHOWN_WHOLE = 1000;
 
   public static TopicSummary of(TopicName topic, DataSources sources) {
+    return of(
+        topic,
+        new StoredMessages(sources).sample(KafkaCluster.of(topic.source()), topic.name(), SAMPLE),
+        sources);
+  }
+
+  public static TopicSummary of(
+      TopicName topic, StoredMessages.Sample sample, DataSources sources) {
     KafkaCluster cluster = KafkaCluster.of(topic.source());
-    StoredMessages.Sample sample =
-        new StoredMessages(sources).sample(cluster, topic.name(), SAMPLE);
     List<byte[]> values =
         sample.newest().stream().map(ConsumerRecord::value).filter(Objects::nonNull).toList();
     FormatGuess guess =

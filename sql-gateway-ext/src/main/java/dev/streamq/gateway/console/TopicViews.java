@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.streamq.connector.config.TopicPatterns;
+import dev.streamq.error.Failures;
 import dev.streamq.error.SourcePosition;
 import dev.streamq.error.StreamQException;
 import dev.streamq.gateway.query.Query;
@@ -68,32 +69,38 @@ record TopicViews(Services services) {
     }
   }
 
-  /** {@code newest} starts with the newest. */
-  record Page(
-      long size,
-      String format,
-      List<String> columns,
-      String schema,
-      String statement,
-      List<Message> newest) {}
+  /** How the topic can be read. */
+  record Guess(String format, List<String> columns, String schema, String statement) {}
+
+  /**
+   * It has either a guess or an error, since a schema registry can be away while Kafka is not.
+   * {@code newest} starts with the newest.
+   */
+  record Page(long size, List<Message> newest, @Nullable Guess guess, @Nullable String error) {}
 
   Page page(Topic topic) {
     String name = requireNonNullElse(topic.name(), "");
-    TopicSummary summary =
-        TopicSummary.of(
-            new TopicName(topic.source(), name, new SourcePosition(1, 1)), services.sources());
+
     StoredMessages.Sample sample =
         new StoredMessages(services.sources())
             .sample(KafkaCluster.of(topic.source()), name, TopicSummary.SAMPLE);
     List<ConsumerRecord<byte[], byte[]>> newest = new ArrayList<>(sample.newest());
     Collections.reverse(newest);
-    return new Page(
-        sample.size(),
-        summary.format().title(),
-        summary.columns(),
-        summary.schema(),
-        summary.statement(),
-        newest.stream().limit(NEWEST).map(Message::of).toList());
+    List<Message> shown = newest.stream().limit(NEWEST).map(Message::of).toList();
+    try {
+      TopicSummary found =
+          TopicSummary.of(
+              new TopicName(topic.source(), name, new SourcePosition(1, 1)),
+              sample,
+              services.sources());
+      return new Page(
+          sample.size(),
+          shown,
+          new Guess(found.format().title(), found.columns(), found.schema(), found.statement()),
+          null);
+    } catch (StreamQException e) {
+      return new Page(sample.size(), shown, null, Failures.describe(e));
+    }
   }
 
   /**

@@ -21,9 +21,9 @@ async function pastBadRecord({ summary, badRecord, deadLetterTopic }) {
   const choice = await choose('The query has stopped at a bad record', [
     el('p', {}, `It is ${badRecord}. `, place && el('button', { className: 'link', onclick: () => showSkipped(summary.name, place) }, 'Show it')),
     el('ul', {},
-      el('li', {}, 'Try again only if you have removed the cause. Otherwise the query fails again, and may repeat its last output.'),
-      el('li', {}, 'Skip it leaves out this one record, and lists it in the events.'),
-      el('li', {}, 'Set it aside copies this and each later bad message to the topic ', deadLetterTopic ?? topic,
+      el('li', {}, el('strong', {}, 'Try again'), ' only if you have removed the cause. Otherwise the query fails again, and may repeat its last output.'),
+      el('li', {}, el('strong', {}, 'Skip it'), ' leaves out this one record, and lists it in the events.'),
+      el('li', {}, el('strong', {}, 'Set it aside'), ' copies this and each later bad message to the topic ', deadLetterTopic ?? topic,
         deadLetterTopic == null ? ', which keeps them for 30 days if it is new.' : '.')),
   ], [{ id: 'retry', label: 'Try again' }, { id: 'skip', label: 'Skip it' }, { id: 'set-aside', label: 'Set it aside', className: 'primary' }]);
   return {

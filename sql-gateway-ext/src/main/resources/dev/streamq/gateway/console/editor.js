@@ -3,6 +3,8 @@
 import { completions, KEYWORDS } from './completion.js';
 import { el } from './dom.js';
 
+const PAUSE_MILLIS = 100;
+
 // Ace empties elements by giving them markup without any text. No other markup is let through.
 globalThis.trustedTypes?.createPolicy('default', { createHTML: (markup) => (markup === '' ? markup : null) });
 ace.config.set('useStrictCSP', true);
@@ -30,6 +32,31 @@ function Rules() {
 }
 Rules.prototype = Object.create(TextHighlightRules.prototype);
 
+/** Offers completions in each pause within a word. Ace's own way drops the names that come while a word is being typed. */
+function addCompletion(editor) {
+  const completer = ace.require('ace/autocomplete').Autocomplete.for(editor);
+  let wanted = false;
+  let pause;
+  const offer = () => wanted && editor.isFocused() && completer.showPopup(editor);
+  editor.completers = [{ getCompletions: (_, session, place, prefix, answer) => answer(null, completions(editor.getValue(), offer)) }];
+  editor.on('mousedown', () => { wanted = false; });
+  editor.commands.on('afterExec', ({ command, args }) => {
+    const typed = command.name === 'insertstring' && /^\w$/.test(args);
+    wanted = typed || command.name === 'startAutocomplete';
+    clearTimeout(pause);
+    if (typed) {
+      completer.autoShown = true;
+      pause = setTimeout(offer, PAUSE_MILLIS);
+    }
+  });
+  // Enter after a whole word must start a new line. So it takes only a completion that was asked for, or chosen with the arrow keys.
+  completer.keyboardHandler.bindKey('Return', () => {
+    if (!completer.autoShown || completer.popup?.getRow() > 0) return completer.insertMatch();
+    completer.detach();
+    return false;
+  });
+}
+
 /** `run` is called on Ctrl+Enter, and `changed` after each edit. */
 export function createEditor({ id, label, placeholder = '', run, changed }) {
   const element = el('div', { id, className: 'editor' });
@@ -46,15 +73,10 @@ export function createEditor({ id, label, placeholder = '', run, changed }) {
     useWorker: false,
     enableKeyboardAccessibility: true,
     enableBasicAutocompletion: true,
-    enableLiveAutocompletion: true,
   });
   editor.renderer.setScrollMargin(8, 8);
   editor.renderer.scroller.ariaLabel = `${label}. Press Enter to type, and Escape to leave.`;
-  editor.completers = [{
-    getCompletions: (_, session, place, prefix, answer) => completions(editor.getValue()).then((found) => answer(null, found)),
-  }];
-  // Enter starts a new line, unless a completion has been chosen with the arrow keys.
-  ace.require('ace/autocomplete').Autocomplete.for(editor).autoSelect = false;
+  addCompletion(editor);
   editor.commands.addCommand({ name: 'run', bindKey: 'Ctrl-Enter|Command-Enter', exec: run });
   // These would load parts of Ace that are not served.
   editor.commands.removeCommands(['find', 'replace', 'gotoline', 'showSettingsMenu', 'openCommandPallete']);

@@ -55,7 +55,8 @@ export function queryPage(main, signal, parameters) {
     }
     seen = page.summary.id;
     tabs.querySelector('#to-edit').hidden = !page.mayChange;
-    show(notices, notice('warn', page.summary.note), replayBar(page.summary.replay), lastError(page));
+    show(notices, notice('warn', page.summary.status === 'UNKNOWN' ? 'Flink does not answer. The job may still be running.' : null),
+      notice('warn', page.summary.note), replayBar(page.summary.replay), lastError(page));
     update(page);
   });
 }

@@ -1,7 +1,7 @@
 // The list of topics, and one topic's page.
 
 import { ask, post } from './api.js';
-import { actions, address, card, count, dateTime, el, fill, quoted, scrolling, table, title } from './dom.js';
+import { actions, address, card, count, dateTime, el, fill, notice, quoted, scrolling, table, title } from './dom.js';
 import { asText, showMessages } from './messages.js';
 import { openInEditor } from './sql.js';
 
@@ -59,11 +59,11 @@ export function topicPage(main, signal, parameters) {
   const body = el('div', { id: 'topic', className: 'stack' });
   const start = el('button', { id: 'start-query', className: 'primary', disabled: true }, 'Start a query from this');
   const load = () => fill(body, async () => {
-    const page = await post('topic', { source, name });
-    Object.assign(start, { disabled: false, onclick: () => openInEditor(starter(source, name, page)) });
+    const { guess, error, ...page } = await post('topic', { source, name });
+    Object.assign(start, { disabled: guess == null, onclick: () => openInEditor(starter(source, name, guess)) });
     return [
-      card(`Format ${page.format}, as guessed from the newest messages`, el('pre', { id: 'schema', className: 'wrap' }, page.schema)),
-      card(`Newest messages, of at most ${count(page.size)}`,
+      notice('bad', error) ?? card(`Format ${guess.format}, as guessed from the newest messages`, el('pre', { id: 'schema', className: 'wrap' }, guess.schema)),
+      card(`Newest messages, of about ${count(page.size)}`,
         scrolling(table(['Partition:offset', 'Value', 'Key', 'Written'], page.newest.map(messageRow), { empty: 'The topic is empty.' }))),
     ];
   });
