@@ -130,10 +130,8 @@ public final class YqlLowering {
               "With STREAMING = TRUE, a SELECT waits for new messages. It needs a LIMIT, and reads one topic with no JOIN, aggregate or ORDER BY.");
     }
     QueryPlan plan = PlanAssembly.assemble(compilation, List.of(rows.node()), List.of());
-    if (follows && (sort != null || !canBeFollowed(plan))) {
-      throw StreamQException.invalid(
-          body.position(),
-          "FOLLOW shows results as messages arrive. So its SELECT reads one topic, has no ORDER BY, and aggregates only in windows.");
+    if (follows) {
+      requireFollowable(plan, sort != null, body);
     }
     return new Preview(
         plan,
@@ -143,11 +141,16 @@ public final class YqlLowering {
         compilation.waiting().isPresent());
   }
 
-  private static boolean canBeFollowed(QueryPlan plan) {
+  private static void requireFollowable(QueryPlan plan, boolean sorted, Body.Yql body) {
     List<YqlPlan.Node> nodes = ((YqlPlan) plan.body()).nodes();
-    return plan.reads().size() == 1
-        && nodes.stream().filter(node -> node.inputs().isEmpty()).count() == 1
-        && nodes.stream().noneMatch(node -> node.operation() instanceof Operation.Total);
+    if (sorted
+        || plan.reads().size() != 1
+        || nodes.stream().filter(node -> node.inputs().isEmpty()).count() > 1
+        || nodes.stream().anyMatch(node -> node.operation() instanceof Operation.Total)) {
+      throw StreamQException.invalid(
+          body.position(),
+          "FOLLOW shows results as messages arrive. So its SELECT reads one topic, has no ORDER BY, and aggregates only in windows.");
+    }
   }
 
   /** Whether each message gives its rows at once. */

@@ -153,10 +153,11 @@ final class StatementScanner {
   }
 
   private static boolean startsFlinkBody(List<Token> before, Token token) {
-    return before.size() == 1 && follows(before, "PREVIEW")
-        ? Tokens.is(token, "INSERT")
-        : follows(before, "AS")
-            && FLINK_BODY_STARTS.contains(token.getText().toUpperCase(Locale.ROOT));
+    if (before.size() == 1 && follows(before, "PREVIEW")) {
+      return Tokens.is(token, "INSERT");
+    }
+    return follows(before, "AS")
+        && FLINK_BODY_STARTS.contains(token.getText().toUpperCase(Locale.ROOT));
   }
 
   private static void track(Token token, Deque<Token> braces) {

@@ -76,7 +76,7 @@ public final class IsoInstant {
     }
     long clock = second * Times.SECOND;
     int at = seconds ? DATETIME_LENGTH : MINUTES_LENGTH;
-    if (seconds && (byteAt(at) == '.' || byteAt(at) == ',') && digit(at + 1) >= 0) {
+    if (seconds && isFraction(at)) {
       int fraction = 0;
       for (int place = 100_000_000; digit(++at) >= 0; place /= 10) {
         fraction += place * digit(at);
@@ -86,6 +86,10 @@ public final class IsoInstant {
     }
     long offset = offset(byteAt(at) == ' ' ? at + 1 : at);
     return offset == INVALID ? INVALID : minute + clock - offset;
+  }
+
+  private boolean isFraction(int at) {
+    return (byteAt(at) == '.' || byteAt(at) == ',') && digit(at + 1) >= 0;
   }
 
   private long minute() {

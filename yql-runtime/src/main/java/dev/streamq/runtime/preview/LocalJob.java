@@ -69,7 +69,7 @@ public final class LocalJob implements AutoCloseable {
   }
 
   /** One node of the plan. It passes its rows on, and the least watermark of its inputs. */
-  private final class Node implements SourceOutput<Row> {
+  private static final class Node implements SourceOutput<Row> {
     final List<Node> inputs = new ArrayList<>();
     final List<Node> consumers = new ArrayList<>();
     Consumer<Row> entry = this::emit;
