@@ -1,6 +1,6 @@
 -- Raises an alert for a user with three failed logins in one minute, even if no further login comes.
-CREATE TOPIC logins;
-CREATE TOPIC login_alerts;
+CREATE TOPIC IF NOT EXISTS logins;
+CREATE TOPIC IF NOT EXISTS login_alerts;
 
 CREATE STREAMING QUERY alert WITH (IDLE_ADVANCE = "PT30S") AS
 DO BEGIN

@@ -1,5 +1,5 @@
 -- Keeps a table in PostgreSQL equal to another database's, whose changes Debezium writes to a topic.
-CREATE TOPIC stock_changes;
+CREATE TOPIC IF NOT EXISTS stock_changes;
 
 CREATE TEMPORARY TABLE stock_changes (sku STRING PRIMARY KEY NOT ENFORCED, units INT)
 WITH ('connector' = 'topic', 'topic' = 'stock_changes', 'format' = 'debezium-json');

@@ -1,6 +1,6 @@
 -- Passes on the first payment with each id. An id is remembered for a day.
-CREATE TOPIC payments_sent;
-CREATE TOPIC payments_once;
+CREATE TOPIC IF NOT EXISTS payments_sent;
+CREATE TOPIC IF NOT EXISTS payments_once;
 
 CREATE TEMPORARY TABLE payments_sent (id STRING, cents BIGINT, read_at AS PROCTIME())
 WITH ('connector' = 'topic', 'topic' = 'payments_sent', 'format' = 'json');

@@ -1,6 +1,6 @@
 -- Adds the shop's city, from a table in PostgreSQL, to each visit.
-CREATE TOPIC visits;
-CREATE TOPIC visits_with_city;
+CREATE TOPIC IF NOT EXISTS visits;
+CREATE TOPIC IF NOT EXISTS visits_with_city;
 
 CREATE TEMPORARY TABLE shops (id BIGINT PRIMARY KEY NOT ENFORCED, city STRING)
 WITH ('connector' = 'jdbc', 'url' = 'jdbc:postgresql://127.0.0.1:5432/shop', 'table-name' = 'shops', 'username' = 'streamq');

@@ -1,6 +1,6 @@
 -- Writes a message for each item of a basket, with the product as its key.
-CREATE TOPIC baskets;
-CREATE TOPIC basket_items;
+CREATE TOPIC IF NOT EXISTS baskets;
+CREATE TOPIC IF NOT EXISTS basket_items;
 
 CREATE STREAMING QUERY items AS
 DO BEGIN

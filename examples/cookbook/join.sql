@@ -1,7 +1,7 @@
 -- Pairs each invoice with a receipt that comes within an hour. One without any is written when the hour is over.
-CREATE TOPIC invoices;
-CREATE TOPIC receipts;
-CREATE TOPIC settled;
+CREATE TOPIC IF NOT EXISTS invoices;
+CREATE TOPIC IF NOT EXISTS receipts;
+CREATE TOPIC IF NOT EXISTS settled;
 
 CREATE TEMPORARY TABLE invoices (id BIGINT, ts TIMESTAMP(3), WATERMARK FOR ts AS ts - INTERVAL '5' SECOND)
 WITH ('connector' = 'topic', 'topic' = 'invoices', 'format' = 'json');

@@ -1,6 +1,6 @@
 -- Keeps the newest reading of each sensor in a compacted topic, whatever the order in which readings come.
-CREATE TOPIC readings;
-CREATE TOPIC latest_readings WITH (cleanup_policy = "compact");
+CREATE TOPIC IF NOT EXISTS readings;
+CREATE TOPIC IF NOT EXISTS latest_readings WITH (cleanup_policy = "compact");
 
 CREATE TEMPORARY TABLE readings (sensor STRING, version BIGINT, degrees DOUBLE)
 WITH ('connector' = 'topic', 'topic' = 'readings', 'format' = 'json');

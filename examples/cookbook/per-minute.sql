@@ -1,6 +1,6 @@
 -- Adds up the orders of each minute.
-CREATE TOPIC orders;
-CREATE TOPIC totals;
+CREATE TOPIC IF NOT EXISTS orders;
+CREATE TOPIC IF NOT EXISTS totals;
 
 CREATE STREAMING QUERY per_minute AS
 DO BEGIN

@@ -1,8 +1,8 @@
 -- Sends each log line to a topic by its level. Lines that cannot be read are set aside.
-CREATE TOPIC log_lines;
-CREATE TOPIC log_errors;
-CREATE TOPIC log_others;
-CREATE TOPIC log_rejects;
+CREATE TOPIC IF NOT EXISTS log_lines;
+CREATE TOPIC IF NOT EXISTS log_errors;
+CREATE TOPIC IF NOT EXISTS log_others;
+CREATE TOPIC IF NOT EXISTS log_rejects;
 
 CREATE STREAMING QUERY route WITH (ON_ERROR = DEAD_LETTER, DEAD_LETTER_TOPIC = "log_rejects") AS
 DO BEGIN

@@ -1,6 +1,6 @@
 -- Writes an account's balance after each transfer.
-CREATE TOPIC transfers;
-CREATE TOPIC balances WITH (cleanup_policy = "compact");
+CREATE TOPIC IF NOT EXISTS transfers;
+CREATE TOPIC IF NOT EXISTS balances WITH (cleanup_policy = "compact");
 
 CREATE TEMPORARY TABLE transfers (account STRING, cents BIGINT)
 WITH ('connector' = 'topic', 'topic' = 'transfers', 'format' = 'json');

@@ -1,6 +1,6 @@
 -- Counts the page views of each session. A session ends after 30 minutes without a view.
-CREATE TOPIC page_views;
-CREATE TOPIC view_sessions;
+CREATE TOPIC IF NOT EXISTS page_views;
+CREATE TOPIC IF NOT EXISTS view_sessions;
 
 CREATE TEMPORARY TABLE page_views (visitor STRING, ts TIMESTAMP(3), WATERMARK FOR ts AS ts - INTERVAL '5' SECOND)
 WITH ('connector' = 'topic', 'topic' = 'page_views', 'format' = 'json');

@@ -1,6 +1,6 @@
 -- Writes the two songs that were played most in each hour.
-CREATE TOPIC plays;
-CREATE TOPIC charts;
+CREATE TOPIC IF NOT EXISTS plays;
+CREATE TOPIC IF NOT EXISTS charts;
 
 CREATE TEMPORARY TABLE plays (song STRING, ts TIMESTAMP(3), WATERMARK FOR ts AS ts - INTERVAL '5' SECOND)
 WITH ('connector' = 'topic', 'topic' = 'plays', 'format' = 'json');

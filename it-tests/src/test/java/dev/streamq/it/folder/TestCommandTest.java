@@ -56,5 +56,12 @@ class TestCommandTest {
     assertThat(report.getElementsByTagName("testcase").getLength()).isEqualTo(2);
     assertThat(report.getElementsByTagName("failure").item(0).getTextContent())
         .contains("q.test.sql:3", "b.v2");
+
+    Files.writeString(directory.resolve("ci.env"), "to = \"a\" and \"b\"");
+    Child.streamq(directory, "test", ".", "--param-file", "ci.env", "--junit", "out/report.xml")
+        .awaitExit(1);
+    assertThat(directory.resolve("out/report.xml"))
+        .content()
+        .contains("tests=\"1\" failures=\"1\"", "ci.env:1: It is unclear where this value ends");
   }
 }

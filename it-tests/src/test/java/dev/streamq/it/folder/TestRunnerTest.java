@@ -78,6 +78,17 @@ class TestRunnerTest {
   }
 
   @Test
+  void aPassedTestTellsOfTheSkipsThatItDoesNotCount() {
+    String steps = "INSERT INTO TOPIC far.orders VALUES ('{\"n\":5}'); ASSERT TOPIC totals EMPTY;";
+
+    TestResult result = run(QUERIES, "sums", steps);
+
+    assertThat(result.failure()).isNull();
+    assertThat(result.notes()).singleElement().asString().startsWith("BAD_RECORD 1.");
+    assertThat(run(QUERIES, "sums", steps + "ASSERT EVENTS BAD_RECORD 1").notes()).isEmpty();
+  }
+
+  @Test
   void aDifferenceIsShownAtItsLine() {
     TestResult result =
         run(
@@ -85,12 +96,12 @@ class TestRunnerTest {
             "copy",
             """
         INSERT INTO TOPIC orders VALUES ('same'), ('same'), ('got');
-        ASSERT TOPIC far.orders VALUES ('wanted'), ('same');
+        ASSERT TOPIC far.orders VALUES ('wanted '), ('same');
         """);
     assertThat(result.line()).isEqualTo(3);
     assertThat(result.failure().lines().skip(1))
         .hasSize(3)
-        .anyMatch(line -> line.matches("-.*wanted.*"))
+        .anyMatch(line -> line.equals("- \"wanted \""))
         .anyMatch(line -> line.matches("\\+.*got.*"))
         .anyMatch(line -> line.matches("\\+.*same.*"));
   }

@@ -46,12 +46,46 @@ class PreviewTest extends EngineTest {
   }
 
   @Test
+  void aSelectInFlinkSqlKeepsItsOrder() {
+    sql.run(TABLES);
+    kafka.send(in, "a,3", "a,1", "b,4", "b,2", "a,5");
+
+    assertThat(
+            rows(
+                "PREVIEW INSERT INTO written SELECT k, 0 FROM clicks ORDER BY millis DESC LIMIT 4"))
+        .containsExactly("a 0", "b 0", "a 0", "b 0");
+    assertThat(
+            rows(
+                "PREVIEW SELECT k, SUM(TRY_CAST(millis AS INT)) AS n FROM clicks GROUP BY k ORDER BY n"))
+        .containsExactly("b 6", "a 9");
+    sql.run(
+        "CREATE TABLE newest (k STRING PRIMARY KEY NOT ENFORCED, n BIGINT) WITH ('connector' = 'upsert-kafka', 'topic' = '$out', 'key.format' = 'raw', 'value.format' = 'json')");
+    assertThat(sql.error("PREVIEW INSERT INTO written SELECT * FROM newest ORDER BY n"))
+        .contains("with ORDER BY runs as a batch job");
+  }
+
+  @Test
+  void aSelectInFlinkSqlLeavesLateRowsOutAsItsQueryWould() {
+    String single = topic("$single", 1);
+    sql.run(TABLES.replace("$in", "$single"));
+    kafka.send(single, "a,100", "b,5000", "a,200");
+
+    assertThat(
+            rows(
+                "PREVIEW SELECT k, COUNT(*) FROM TABLE(TUMBLE(TABLE clicks, DESCRIPTOR(ts), INTERVAL '1' SECOND)) GROUP BY k, window_start, window_end"))
+        .containsExactly("a 1", "b 1");
+  }
+
+  @Test
   void anErrorNamesItsCauseInEitherLanguage() {
     sql.run(TABLES);
     assertThat(
             sql.error(
                 "PREVIEW SELECT nope FROM TABLE(TUMBLE(TABLE clicks, DESCRIPTOR(ts), INTERVAL '1' SECOND))"))
-        .contains("It is not Flink SQL either", "line 1, column 16", "'nope' not found");
+        .contains("line 1, column 16", "'nope' not found")
+        .doesNotContain("YQL");
+    assertThat(sql.error("PREVIEW SELECT nope FROM clicks"))
+        .contains("Unknown column `nope`", "It is not Flink SQL either");
     assertThat(sql.error("PREVIEW SELECT nope FROM $out"))
         .contains("Unknown column `nope`")
         .doesNotContain("Flink SQL");
@@ -60,7 +94,8 @@ class PreviewTest extends EngineTest {
     assertThat(sql.error("PREVIEW SELECT * FROM $nowhere FOLLOW")).contains("does not exist");
     kafka.send(in, "a,no number");
     assertThat(sql.error("PREVIEW INSERT INTO written SELECT k, millis FROM clicks"))
-        .contains("offset 0", in);
+        .contains("offset 0", in)
+        .doesNotContain("streamq-failure");
     eventually(() -> assertThat(engine.flink().liveJobs()).isEmpty());
   }
 

@@ -26,14 +26,17 @@ import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.configuration.PipelineOptions;
 import org.apache.flink.configuration.RestartStrategyOptions;
 import org.apache.flink.table.api.EnvironmentSettings;
 import org.apache.flink.table.api.Table;
 import org.apache.flink.table.api.TableConfig;
 import org.apache.flink.table.api.TableEnvironment;
+import org.apache.flink.table.api.config.ExecutionConfigOptions;
 import org.apache.flink.table.api.config.TableConfigOptions;
 import org.apache.flink.table.catalog.CatalogView;
 import org.apache.flink.table.catalog.ObjectIdentifier;
@@ -221,14 +224,21 @@ public final class FlinkSqlSession {
    * session.
    */
   private FlinkSqlSession privateSession(Map<String, String> settings, TablesModule tables) {
+    return privateSession(
+        EnvironmentSettings.newInstance()
+            .withConfiguration(Configuration.fromMap(settings))
+            .inStreamingMode(),
+        tables);
+  }
+
+  private FlinkSqlSession privateSession(
+      EnvironmentSettings.Builder settings, TablesModule tables) {
     FlinkSqlSession child =
         new FlinkSqlSession(
             TableEnvironment.create(
-                EnvironmentSettings.newInstance()
-                    .withConfiguration(Configuration.fromMap(settings))
+                settings
                     .withBuiltInCatalogName(OWN_CATALOG)
                     .withClassLoader(internals.classLoader())
-                    .inStreamingMode()
                     .build()),
             this);
     try {
@@ -293,14 +303,25 @@ public final class FlinkSqlSession {
 
   /** Plans a SELECT, or that of an INSERT. {@code jobJars} are those that every job needs. */
   public FlinkSqlPreview preview(
-      Body.FlinkSql body, boolean follows, DataSources sources, List<String> jobJars) {
+      Body.FlinkSql body, FlinkSqlPreview.Mode mode, DataSources sources, List<String> jobJars) {
     Configuration config = Configuration.fromMap(allSettings());
     // With checkpoints, Flink holds a result back until the next one.
     config.removeConfig(CheckpointingOptions.CHECKPOINTING_INTERVAL);
     config.set(RestartStrategyOptions.RESTART_STRATEGY, "none");
     config.set(PipelineOptions.NAME, "PREVIEW");
+    boolean follows = mode == FlinkSqlPreview.Mode.FOLLOWED;
+    if (follows && !config.contains(ExecutionConfigOptions.TABLE_EXEC_SOURCE_IDLE_TIMEOUT)) {
+      config.set(
+          ExecutionConfigOptions.TABLE_EXEC_SOURCE_IDLE_TIMEOUT, TableTime.DEFAULT_IDLE_TIMEOUT);
+    }
+    config.set(
+        ExecutionOptions.RUNTIME_MODE,
+        mode == FlinkSqlPreview.Mode.SORTED
+            ? RuntimeExecutionMode.BATCH
+            : RuntimeExecutionMode.STREAMING);
     PreviewTablesModule tables = new PreviewTablesModule(sources, follows);
-    FlinkSqlSession scope = privateSession(config.toMap(), tables);
+    FlinkSqlSession scope =
+        privateSession(EnvironmentSettings.newInstance().withConfiguration(config), tables);
     try {
       systemFunctions()
           .forEach(
@@ -320,10 +341,11 @@ public final class FlinkSqlSession {
                   .flatMap(jars -> jars)
                   .distinct()
                   .toList());
-      return new FlinkSqlPreview(scope.internals, select, tables.topics());
+      return new FlinkSqlPreview(scope.internals, select, tables.topics(), mode);
     } catch (RuntimeException | AssertionError e) {
       scope.internals.close();
-      throw ExceptionUtils.findThrowable(e, StreamQException.class).orElseGet(() -> refusal(e));
+      throw ExceptionUtils.findThrowable(e, StreamQException.class)
+          .orElseGet(() -> mode.explain(refusal(e)));
     }
   }
 

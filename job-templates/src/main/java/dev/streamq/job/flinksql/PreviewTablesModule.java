@@ -1,5 +1,6 @@
 package dev.streamq.job.flinksql;
 
+import dev.streamq.connector.source.TopicSource;
 import dev.streamq.connector.table.ReadHook;
 import dev.streamq.connector.table.TopicOptions;
 import dev.streamq.connector.table.TopicTableFactory;
@@ -9,8 +10,10 @@ import dev.streamq.runtime.table.format.TableFormats;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
+import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
 import org.apache.flink.table.connector.source.DynamicTableSource;
+import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.factories.DynamicTableFactory;
 
 /**
@@ -50,7 +53,16 @@ final class PreviewTablesModule extends TablesModule {
         TopicOptions.STARTUP_MODE.key(),
         follows && !kafka.isUpsertKafka() ? "latest-offset" : "earliest-offset");
     reading.put(BOUNDED_MODE, follows ? "unbounded" : "latest-offset");
-    return source(new TopicTableFactory(ReadHook.NONE, TableFormats.INSTANCE), context, reading);
+    return source(
+        new TopicTableFactory(PreviewTablesModule::open, TableFormats.INSTANCE), context, reading);
+  }
+
+  /** Flink moves watermarks by a timer, so the machine's speed would decide which rows are late. */
+  private static DataStream<RowData> open(ReadHook.Read read) {
+    return read.open(
+        new TopicSource<>(read.settings(), read.decoder()),
+        new WatermarkAfterEachRow(read.watermarks()),
+        read.plannersUid());
   }
 
   @Override

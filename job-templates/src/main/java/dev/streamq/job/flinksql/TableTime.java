@@ -30,7 +30,7 @@ import org.apache.flink.table.api.config.TableConfigOptions;
  */
 public record TableTime(TableClock clock, Duration idleTimeout, int group) {
   private static final String ABILITY = "WatermarkPushDown";
-  private static final Duration DEFAULT_IDLE_TIMEOUT = Duration.ofSeconds(5);
+  static final Duration DEFAULT_IDLE_TIMEOUT = Duration.ofSeconds(5);
   private static final Duration NEVER = ChronoUnit.MILLENNIA.getDuration();
   private static final Pattern DELAY =
       Pattern.compile(" [-+] INTERVAL '[^']*' (?:DAY|HOUR|MINUTE|SECOND)[A-Z0-9(), ]*");

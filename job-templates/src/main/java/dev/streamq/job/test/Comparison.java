@@ -149,7 +149,8 @@ final class Comparison {
 
   private static String shown(byte[] bytes) {
     String text = text(bytes).replaceAll("\\R\\s*", "\\\\n");
-    return text.isEmpty() ? "\"\"" : StringUtils.abbreviate(text, MAX_SHOWN);
+    String cut = StringUtils.abbreviate(text, MAX_SHOWN);
+    return text.isEmpty() || !text.equals(text.strip()) ? '"' + cut + '"' : cut;
   }
 
   private static String text(byte[] bytes) {

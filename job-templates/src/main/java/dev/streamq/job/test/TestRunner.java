@@ -65,6 +65,7 @@ public final class TestRunner {
       String title = String.join(" ", statement.firstWords(2));
       int line = statement.position().line();
       String failure = null;
+      List<String> notes = List.of();
       try {
         if (!statement.isTest()) {
           throw StreamQException.invalid(
@@ -72,7 +73,7 @@ public final class TestRunner {
         }
         TestCase test = statement.parseTest();
         title = test.title();
-        run(test);
+        notes = run(test);
       } catch (TestFailure e) {
         line = e.line;
         failure = e.getMessage();
@@ -81,11 +82,12 @@ public final class TestRunner {
         line = statement.position().orNamedIn(failure).line();
       }
       results.accept(
-          new TestResult(file, line, title, Duration.ofNanos(System.nanoTime() - start), failure));
+          new TestResult(
+              file, line, title, Duration.ofNanos(System.nanoTime() - start), failure, notes));
     }
   }
 
-  private void run(TestCase test) {
+  private List<String> run(TestCase test) {
     List<CompiledQuery> compiled = test.queries().stream().map(compiler::named).distinct().toList();
     try (Sandbox sandbox = new Sandbox(startOf(test));
         TestedQueries queries = new TestedQueries()) {
@@ -99,7 +101,7 @@ public final class TestRunner {
                 ? new TestedYql(query, jobId, sandbox)
                 : new TestedFlinkSql(query, jobId, sandbox, jobs, flink.get()));
       }
-      new TestSteps(compiled, sandbox, queries).run(test);
+      return new TestSteps(compiled, sandbox, queries).run(test);
     }
   }
 

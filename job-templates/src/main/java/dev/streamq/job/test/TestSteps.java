@@ -51,8 +51,8 @@ final class TestSteps {
     this.queries = queries;
   }
 
-  /** Throws {@link TestFailure} unless the test passes. */
-  void run(TestCase test) {
+  /** Throws {@link TestFailure} unless the test passes. Returns {@link TestResult#notes}. */
+  List<String> run(TestCase test) {
     queries.start(test.position());
     for (TestCase.Step step : test.steps()) {
       try {
@@ -68,6 +68,21 @@ final class TestSteps {
             failed.position(), failed.describe() + "\nIf it should, add ASSERT FAILED.");
       }
     }
+    return describe(queries.skipped().stream().filter(range -> !isCounted(range, test))).toList();
+  }
+
+  private static boolean isCounted(SkippedRange range, TestCase test) {
+    return test.steps().stream()
+        .anyMatch(
+            step ->
+                step.action() instanceof TestCase.AssertEvents events
+                    && events.kind() == kindOf(range));
+  }
+
+  private static Stream<String> describe(Stream<SkippedRange> skipped) {
+    return skipped
+        .limit(MAX_REASONS)
+        .map(range -> (kindOf(range) + " " + range.count() + ". " + range.reason()).strip());
   }
 
   private void run(TestCase.Action action, SourcePosition at) {
@@ -188,11 +203,7 @@ final class TestSteps {
         Stream.of(
                 Stream.of(message),
                 queries.failures().stream().map(TestedQueries.Failed::describe),
-                queries.skipped().stream()
-                    .limit(MAX_REASONS)
-                    .map(
-                        range ->
-                            (kindOf(range) + " " + range.count() + ". " + range.reason()).strip()))
+                describe(queries.skipped().stream()))
             .flatMap(lines -> lines)
             .collect(joining("\n")));
   }

@@ -4,11 +4,12 @@ import dev.streamq.job.flinksql.FlinkSqlPreview;
 import dev.streamq.job.flinksql.FlinkSqlSession;
 import dev.streamq.yql.parser.PreviewText;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.Iterator;
-import java.util.LinkedHashMap;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -16,8 +17,13 @@ import org.jspecify.annotations.Nullable;
 /** PREVIEW of Flink SQL. */
 record FlinkPreviews(Services services, FlinkSqlSession session) {
   FlinkSqlPreview plan(PreviewText text) {
+    FlinkSqlPreview.Mode stored =
+        text.isOrdered() ? FlinkSqlPreview.Mode.SORTED : FlinkSqlPreview.Mode.STORED;
     return session.preview(
-        text.asFlinkSql(), text.follows(), services.sources(), services.jobs().jobJars());
+        text.asFlinkSql(),
+        text.follows() ? FlinkSqlPreview.Mode.FOLLOWED : stored,
+        services.sources(),
+        services.jobs().jobJars());
   }
 
   /** Closes the preview when it has ended. */
@@ -47,11 +53,11 @@ record FlinkPreviews(Services services, FlinkSqlSession session) {
       } else {
         new TopicWriters(services).letCatchUp(preview.topics());
       }
-      Iterator<FlinkSqlPreview.Change> changes = preview.start();
+      Consumer<Consumer<FlinkSqlPreview.Change>> changes = preview.start();
       Runnable permit = release;
       return new RowStream(
           out ->
-              changes.forEachRemaining(
+              changes.accept(
                   change -> {
                     List<@Nullable Object> row = new ArrayList<>(change.values());
                     row.add(0, change.kind().shortString());
@@ -68,24 +74,26 @@ record FlinkPreviews(Services services, FlinkSqlSession session) {
     }
   }
 
-  /** The rows that are left when all changes have been made. */
+  /** The rows that are left when all changes have been made, in the order of their arrival. */
   private static List<List<@Nullable Object>> outcomeOf(RowStream changes)
       throws InterruptedException {
-    Map<List<@Nullable Object>, Integer> copies = new LinkedHashMap<>();
-    int count = 0;
+    Map<List<@Nullable Object>, Integer> copies = new HashMap<>();
+    // Equal rows are told apart by a number.
+    Set<Map.Entry<List<@Nullable Object>, Integer>> kept = new LinkedHashSet<>();
     long bytes = 0;
     for (List<@Nullable Object> change = changes.next(); change != null; change = changes.next()) {
       List<@Nullable Object> row = change.subList(1, change.size());
-      int sign = String.valueOf(change.get(0)).startsWith("+") ? 1 : -1;
-      if (sign > 0 || copies.containsKey(row)) {
-        copies.merge(row, sign, (before, more) -> before + more == 0 ? null : before + more);
-        count += sign;
-        bytes += sign * PreviewRows.bytesOf(row);
-        PreviewRows.requireRoom(count, bytes);
+      int before = copies.getOrDefault(row, 0);
+      if (String.valueOf(change.get(0)).startsWith("+")) {
+        copies.put(row, before + 1);
+        kept.add(Map.entry(row, before + 1));
+        bytes += PreviewRows.bytesOf(row);
+        PreviewRows.requireRoom(kept.size(), bytes);
+      } else if (kept.remove(Map.entry(row, before))) {
+        copies.compute(row, (same, count) -> before == 1 ? null : before - 1);
+        bytes -= PreviewRows.bytesOf(row);
       }
     }
-    return copies.entrySet().stream()
-        .flatMap(row -> Collections.nCopies(row.getValue(), row.getKey()).stream())
-        .toList();
+    return kept.stream().map(Map.Entry::getKey).toList();
   }
 }

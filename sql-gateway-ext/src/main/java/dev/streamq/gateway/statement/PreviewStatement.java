@@ -13,6 +13,7 @@ import dev.streamq.job.flinksql.FlinkSqlSession;
 import dev.streamq.job.kafka.NewMessages;
 import dev.streamq.job.kafka.StoredMessages;
 import dev.streamq.runtime.preview.LocalRun;
+import dev.streamq.yql.ast.Alternative;
 import dev.streamq.yql.ast.Body;
 import dev.streamq.yql.compiler.YqlLowering;
 import dev.streamq.yql.parser.Mentions;
@@ -76,6 +77,9 @@ final class PreviewStatement {
     try {
       return flink.plan(text);
     } catch (StreamQException notFlinkSql) {
+      if (Failures.describe(notYql).contains(Alternative.ADVICE)) {
+        throw notFlinkSql;
+      }
       throw new StreamQException(
           notYql.code(),
           Failures.describe(notYql)

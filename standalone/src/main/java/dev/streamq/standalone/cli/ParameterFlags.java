@@ -24,7 +24,7 @@ import picocli.CommandLine;
 final class ParameterFlags {
   private static final Pattern PAIR =
       Pattern.compile("(?s)\\s*\\$?([\\p{L}_][\\p{L}_0-9]*)\\s*=(.*)");
-  private static final Pattern QUOTED = Pattern.compile("([\"'])(.*)\\1");
+  private static final Pattern QUOTED = Pattern.compile("\"[^\"]*\"|'[^']*'");
 
   @CommandLine.Option(
       names = "--param",
@@ -101,14 +101,13 @@ final class ParameterFlags {
   }
 
   private static String unquoted(String value, String place) {
-    Matcher quoted = QUOTED.matcher(value);
-    if (quoted.matches()) {
-      return quoted.group(2);
+    if (QUOTED.matcher(value).matches()) {
+      return value.substring(1, value.length() - 1);
     }
     if (value.matches("(?s)[\"'].*|.*\\s#.*")) {
       throw StreamQException.invalid(
           place
-              + ": It is unclear where this value ends. Put all of it in quotes, and any comment on a line of its own.");
+              + ": It is unclear where this value ends. Put all of it in quotes of a kind that it does not hold, and any comment on a line of its own.");
     }
     return value;
   }

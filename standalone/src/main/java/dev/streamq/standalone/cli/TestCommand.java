@@ -2,6 +2,7 @@ package dev.streamq.standalone.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.streamq.error.Failures;
 import dev.streamq.error.StreamQException;
 import dev.streamq.job.test.TestRunner;
 import dev.streamq.standalone.embedded.TestFlink;
@@ -49,12 +50,26 @@ final class TestCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws Exception {
+    TestReport report = new TestReport(command.commandLine().getOut());
+    try {
+      run(report);
+    } catch (Exception e) {
+      report.addError(Failures.describe(e));
+      throw e;
+    } finally {
+      if (junit != null) {
+        report.writeJunit(junit);
+      }
+    }
+    return report.hasPassed() ? 0 : 1;
+  }
+
+  private void run(TestReport report) throws Exception {
     List<ScriptFiles.Contents> folders = new ArrayList<>();
     for (Path path : paths) {
       folders.add(read(path));
     }
     parameters.requireUsed(command.commandLine().getErr());
-    TestReport report = new TestReport(command.commandLine().getOut());
     try (TestFlink flink = new TestFlink()) {
       for (ScriptFiles.Contents folder : folders) {
         TestRunner runner = new TestRunner(folder.definitions(), flink.scratch(), flink::cluster);
@@ -62,10 +77,6 @@ final class TestCommand implements Callable<Integer> {
       }
     }
     report.printTotal();
-    if (junit != null) {
-      report.writeJunit(junit);
-    }
-    return report.hasPassed() ? 0 : 1;
   }
 
   private ScriptFiles.Contents read(Path path) throws IOException {

@@ -27,7 +27,7 @@ public final class Applier {
   public void apply(List<Step> plan) throws InterruptedException {
     if (PlanPrinter.count(plan, Step.Action.REFUSE) > 0) {
       throw StreamQException.invalid(
-          "Nothing was changed, because state would be lost. Each refused step names a way to keep it. To discard it, add --force.");
+          "Nothing was changed, because state or messages would be lost. Each refused step says which. To accept that, add --force.");
     }
     List<Step> steps = plan.stream().filter(step -> !step.statements().isEmpty()).toList();
     for (int done = 0; done < steps.size(); done++) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.streamq.error.Failures;
 import dev.streamq.error.StreamQException;
+import dev.streamq.yql.parser.PreviewText;
 import dev.streamq.yql.parser.Script;
 import dev.streamq.yql.parser.ScriptStatement;
 import java.io.IOException;
@@ -23,6 +24,7 @@ import org.jline.reader.UserInterruptException;
 import org.jline.reader.impl.DefaultParser;
 import org.jline.terminal.Terminal;
 import org.jline.terminal.TerminalBuilder;
+import org.jline.utils.Signals;
 
 /** Reads statements from a terminal, with history and editing over several lines. */
 public final class InteractiveShell {
@@ -62,6 +64,8 @@ public final class InteractiveShell {
       requireNonNull(reader.getKeyMaps().get(LineReader.MAIN))
           .bind(new org.jline.reader.Reference(LineReader.SELF_INSERT), "\t");
       Thread shell = Thread.currentThread();
+      // A dumb terminal does not listen for signals by itself.
+      Signals.register("INT", () -> terminal.raise(Terminal.Signal.INT));
       terminal.handle(Terminal.Signal.INT, signal -> shell.interrupt());
       terminal.writer().println("StreamQ shell. Type help for a short guide, quit to leave.");
       for (String input = read(reader); !QUIT.matcher(input).matches(); input = read(reader)) {
@@ -92,7 +96,10 @@ public final class InteractiveShell {
     } catch (StreamQException e) {
       out.println("Error: " + TerminalText.harmless(Failures.describe(e)));
     } catch (InterruptedException e) {
-      out.println("Cancelled. A change that was already recorded is still carried out.");
+      out.println(
+          PreviewText.of(input).isPresent()
+              ? "Cancelled."
+              : "Cancelled. A change that was already recorded is still carried out.");
     }
     out.flush();
   }

@@ -41,7 +41,7 @@ public final class PlanPrinter {
             ? ""
             : ", and "
                 + count(steps, Step.Action.REFUSE)
-                + " that would lose state and need --force");
+                + " that would lose state or messages and need --force");
   }
 
   public static void printJson(List<Step> steps, PrintWriter out) {

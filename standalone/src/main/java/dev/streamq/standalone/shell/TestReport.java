@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import javax.xml.stream.XMLOutputFactory;
 import javax.xml.stream.XMLStreamException;
 import javax.xml.stream.XMLStreamWriter;
@@ -38,9 +39,17 @@ public final class TestReport {
                 + placeOf(result)
                 + ": "
                 + result.title()));
-    if (result.failure() != null) {
-      result.failure().lines().forEach(line -> out.println("      " + TerminalText.harmless(line)));
-    }
+    Stream.concat(
+            Stream.ofNullable(result.failure()),
+            result.notes().stream().map(note -> "Skipped: " + note))
+        .flatMap(String::lines)
+        .forEach(line -> out.println("      " + TerminalText.harmless(line)));
+  }
+
+  /** Puts an error that ends the run into the report for a CI server. */
+  public void addError(String message) {
+    results.add(
+        new TestResult("streamq", 1, "The tests can run", Duration.ZERO, message, List.of()));
   }
 
   public boolean hasPassed() {

@@ -9,6 +9,9 @@ public enum Alternative {
   PYTHON("Python functions are", "own-function.sql"),
   VARIANT("Variant and Enum are", "one-of.sql");
 
+  /** How each error begins to advise the other language. */
+  public static final String ADVICE = "Write the body in Flink SQL, without DO BEGIN";
+
   private final String subject;
   private final String file;
 
@@ -23,9 +26,6 @@ public enum Alternative {
   }
 
   public String refusal() {
-    return subject
-        + " not supported in YQL here. Write the body in Flink SQL, without DO BEGIN, as "
-        + example()
-        + " does.";
+    return subject + " not supported in YQL here. " + ADVICE + ", as " + example() + " does.";
   }
 }

@@ -59,6 +59,21 @@ public final class PreviewText {
     return words.size() > 1 && words.get(1).equalsIgnoreCase("INSERT");
   }
 
+  /** Whether its outermost SELECT has an ORDER BY. */
+  public boolean isOrdered() {
+    int depth = 0;
+    for (int i = 0; i < words.size() - 1; i++) {
+      depth += words.get(i).equals("(") ? 1 : 0;
+      depth -= words.get(i).equals(")") ? 1 : 0;
+      if (depth == 0
+          && words.get(i).equalsIgnoreCase("ORDER")
+          && words.get(i + 1).equalsIgnoreCase("BY")) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   /** Throws if it is not YQL. */
   public Body.Yql asYql() {
     return ((TopicStatement.Preview) Script.parse(statement.position().padding() + withoutFollow()))

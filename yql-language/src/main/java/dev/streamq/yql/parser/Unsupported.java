@@ -10,8 +10,7 @@ import org.antlr.v4.runtime.Token;
 
 /** Names the construct at a syntax error, where it is one that YQL or Flink SQL has and we lack. */
 final class Unsupported {
-  private static final String FLINK_SQL =
-      "Write the body in Flink SQL, without DO BEGIN: AS INSERT INTO table SELECT ...";
+  private static final String FLINK_SQL = Alternative.ADVICE + ": AS INSERT INTO table SELECT ...";
   private static final String USE_HOP =
       "In YQL, write GROUP BY HOP(time, hop, length, delay). Or: ";
 
