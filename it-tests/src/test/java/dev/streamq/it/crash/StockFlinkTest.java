@@ -179,10 +179,8 @@ class StockFlinkTest {
       FlinkProcesses.connect(gateway, GATEWAY_PORT).close();
       assertThat(new Web(address).get("/console/uPlot.esm.js").body()).contains("uPlot");
       assertThat(new Web(address).get("/console/api/queries").body()).isEqualTo("[]");
-      Path script =
-          Files.writeString(
-              DIRECTORY.resolve("client.sql"),
-              """
+      String script =
+          """
           CREATE TOPIC stock_in;
           CREATE TOPIC stock_out;
           CREATE STREAMING QUERY stock_q AS
@@ -191,27 +189,9 @@ class StockFlinkTest {
           INSERT INTO stock_out SELECT * FROM stock_in;
           END DO;
           SHOW STREAMING QUERIES;
-          """);
-      Path client =
-          Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
-              .filter(jar -> jar.contains("flink-sql-client"))
-              .map(Path::of)
-              .findFirst()
-              .orElseThrow();
+          """;
 
-      assertThat(
-              cluster
-                  .start(
-                      "client",
-                      List.of(client),
-                      "org.apache.flink.table.client.SqlClient",
-                      List.of(
-                          "gateway",
-                          "--endpoint",
-                          address.getAuthority(),
-                          "-f",
-                          script.getFileName().toString()))
-                  .awaitExit(0))
+      assertThat(stockClient(script).awaitExit(0))
           .containsPattern("stock_q +\\| +RUNNING")
           .doesNotContain("[ERROR]");
       KAFKA.send("stock_in", "m");
@@ -221,7 +201,41 @@ class StockFlinkTest {
         assertThat(sql.show("$q")).containsEntry("status", "RUNNING");
         replaysWithoutFreeSlots(sql);
         sql.run("DROP STREAMING QUERY $q");
+        previews(sql);
       }
+    }
+  }
+
+  private static Child stockClient(String script) throws IOException {
+    Files.writeString(DIRECTORY.resolve("client.sql"), script);
+    Path client =
+        Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
+            .filter(jar -> jar.contains("flink-sql-client"))
+            .map(Path::of)
+            .findFirst()
+            .orElseThrow();
+    return cluster.start(
+        "client",
+        List.of(client),
+        "org.apache.flink.table.client.SqlClient",
+        List.of("gateway", "--endpoint", Ports.HOST + ":" + GATEWAY_PORT, "-f", "client.sql"));
+  }
+
+  private static void previews(Sql sql) throws IOException {
+    KAFKA.send("stock_in", "z");
+    String preview = "PREVIEW INSERT INTO totals SELECT line FROM lines";
+    assertThat(sql.run(preview))
+        .extracting(row -> row.get("line"))
+        .containsExactlyInAnyOrder("m", "z");
+    assertThat(sql.run(preview + " ORDER BY line DESC"))
+        .extracting(row -> row.get("line"))
+        .containsExactly("z", "m");
+    try (Child client = stockClient("PREVIEW SELECT Data FROM stock_in LIMIT 1 FOLLOW;")) {
+      eventually(
+          () -> {
+            KAFKA.send("stock_in", "fresh");
+            assertThat(client.output()).contains("fresh");
+          });
     }
   }
 
