@@ -16,7 +16,7 @@ import dev.streamq.yql.ast.Body;
 import dev.streamq.yql.ast.Expr;
 import dev.streamq.yql.ast.QueryStatement;
 import dev.streamq.yql.ast.Quoting;
-import dev.streamq.yql.compiler.Catalog;
+import dev.streamq.yql.compiler.FixedCatalog;
 import dev.streamq.yql.compiler.TopicSchemas;
 import dev.streamq.yql.compiler.YqlLowering;
 import dev.streamq.yql.parser.Mentions;
@@ -37,24 +37,6 @@ import org.apache.flink.configuration.Configuration;
 
 /** Compiles a folder's queries, each when a test first needs it. */
 final class FolderQueries {
-  /** Spares a folder without tables the seconds in which Flink's planner starts. */
-  private static final Catalog NO_TABLES =
-      new Catalog() {
-        @Override
-        public Optional<Catalog.Table> table(List<String> path) {
-          return Optional.empty();
-        }
-
-        @Override
-        public Optional<Catalog.UserFunction> function(String name) {
-          return Optional.empty();
-        }
-
-        @Override
-        public List<String> jars() {
-          return List.of();
-        }
-      };
 
   private static final TopicSchemas NO_REGISTRY =
       new TopicSchemas() {
@@ -128,7 +110,8 @@ final class FolderQueries {
     } else if (folder.catalog.isEmpty()
         && declaration.setup().isEmpty()
         && options.setup().isEmpty()) {
-      plan = new YqlLowering(NO_TABLES, NO_REGISTRY, Map.of()).lower(yql);
+      // That spares a folder without tables the seconds in which Flink's planner starts.
+      plan = new YqlLowering(FixedCatalog.EMPTY, NO_REGISTRY, Map.of()).lower(yql);
     } else {
       plan =
           sessionOf(declaration)

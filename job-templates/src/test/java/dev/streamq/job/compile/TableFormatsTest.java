@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.streamq.connector.table.FormatHook;
+import dev.streamq.runtime.row.NoJobContext;
 import dev.streamq.runtime.table.format.TableFormats;
 import dev.streamq.yql.value.Texts;
 import java.math.BigDecimal;
@@ -13,12 +14,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import org.apache.flink.api.common.functions.util.ListCollector;
-import org.apache.flink.api.common.serialization.DeserializationSchema;
 import org.apache.flink.api.common.serialization.SerializationSchema;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.formats.json.JsonFormatFactory;
-import org.apache.flink.metrics.MetricGroup;
-import org.apache.flink.metrics.groups.UnregisteredMetricsGroup;
 import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.table.connector.format.EncodingFormat;
 import org.apache.flink.table.data.DecimalData;
@@ -34,8 +32,6 @@ import org.apache.flink.table.runtime.connector.source.ScanRuntimeProviderContex
 import org.apache.flink.table.types.DataType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeParser;
 import org.apache.flink.util.InstantiationUtil;
-import org.apache.flink.util.SimpleUserCodeClassLoader;
-import org.apache.flink.util.UserCodeClassLoader;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -46,20 +42,6 @@ class TableFormatsTest {
   private static final DynamicTableFactory.Context TABLE =
       new FactoryUtil.DefaultDynamicTableContext(
           null, null, Map.of(), new Configuration(), TableFormatsTest.class.getClassLoader(), true);
-
-  private record Opening()
-      implements DeserializationSchema.InitializationContext,
-          SerializationSchema.InitializationContext {
-    @Override
-    public MetricGroup getMetricGroup() {
-      return new UnregisteredMetricsGroup();
-    }
-
-    @Override
-    public UserCodeClassLoader getUserCodeClassLoader() {
-      return SimpleUserCodeClassLoader.create(TableFormatsTest.class.getClassLoader());
-    }
-  }
 
   private static DataType row(String columns) {
     return DataTypes.of(
@@ -74,7 +56,7 @@ class TableFormatsTest {
             .orElseThrow()
             .createRuntimeDecoder(ScanRuntimeProviderContext.INSTANCE, row(columns));
     schema = InstantiationUtil.clone(schema);
-    schema.open(new Opening());
+    schema.open(new NoJobContext(TableFormatsTest.class.getClassLoader()));
     List<RowData> rows = new ArrayList<>();
     schema.deserialize(Texts.bytes(message), new ListCollector<>(rows));
     return rows;
@@ -86,7 +68,7 @@ class TableFormatsTest {
     var schema =
         InstantiationUtil.clone(
             format.createRuntimeEncoder(new SinkRuntimeProviderContext(false), row(columns)));
-    schema.open(new Opening());
+    schema.open(new NoJobContext(TableFormatsTest.class.getClassLoader()));
     return Texts.string(schema.serialize(row));
   }
 

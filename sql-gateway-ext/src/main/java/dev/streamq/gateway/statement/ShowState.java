@@ -21,6 +21,7 @@ import dev.streamq.yql.ast.Body;
 import dev.streamq.yql.ast.QueryStatement;
 import dev.streamq.yql.ast.Quoting;
 import dev.streamq.yql.compiler.Catalog;
+import dev.streamq.yql.compiler.FixedCatalog;
 import dev.streamq.yql.compiler.YqlLowering;
 import dev.streamq.yql.plan.QueryPlan;
 import dev.streamq.yql.plan.StoredTable;
@@ -145,7 +146,7 @@ final class ShowState {
     DataSources sources = live.services().sources();
     YqlLowering.Preview preview =
         new YqlLowering(
-                new OneTable(new Catalog.Table(table, columns, null)),
+                FixedCatalog.of(new Catalog.Table(table, columns, null)),
                 new RegistrySchemas(sources),
                 Map.of())
             .preview(selection);
@@ -161,22 +162,5 @@ final class ShowState {
           StreamQException.Code.UNAVAILABLE, "Cannot read the state: " + Failures.describe(e), e);
     }
     return PreviewResults.of(preview.columns(), rows);
-  }
-
-  private record OneTable(Catalog.Table only) implements Catalog {
-    @Override
-    public Optional<Catalog.Table> table(List<String> path) {
-      return Optional.of(only).filter(table -> table.stored().path().equals(path));
-    }
-
-    @Override
-    public Optional<Catalog.UserFunction> function(String name) {
-      return Optional.empty();
-    }
-
-    @Override
-    public List<String> jars() {
-      return List.of();
-    }
   }
 }

@@ -4,6 +4,7 @@ import dev.streamq.yql.ast.Body;
 import dev.streamq.yql.ast.QueryStatement;
 import dev.streamq.yql.ast.TopicStatement;
 import dev.streamq.yql.compiler.Catalog;
+import dev.streamq.yql.compiler.FixedCatalog;
 import dev.streamq.yql.compiler.TopicSchemas;
 import dev.streamq.yql.compiler.YqlLowering;
 import dev.streamq.yql.parser.Script;
@@ -24,28 +25,11 @@ import org.apache.kafka.common.record.TimestampType;
 
 /** Compiles and runs YQL over messages in memory. Every topic holds the same ones. */
 public final class Yql {
-  private static final Catalog NO_TABLES =
-      new Catalog() {
-        @Override
-        public Optional<Catalog.Table> table(List<String> path) {
-          return Optional.empty();
-        }
-
-        @Override
-        public Optional<Catalog.UserFunction> function(String name) {
-          return Optional.empty();
-        }
-
-        @Override
-        public List<String> jars() {
-          return List.of();
-        }
-      };
 
   private Yql() {}
 
   public static QueryPlan plan(String steps) {
-    return plan(steps, NO_TABLES, Map.of());
+    return plan(steps, FixedCatalog.EMPTY, Map.of());
   }
 
   public static QueryPlan plan(String steps, Catalog catalog, Map<String, String> parameters) {
@@ -64,7 +48,7 @@ public final class Yql {
   }
 
   public static List<String> rowsOf(String steps, List<byte[]> messages) {
-    return rowsOf(steps, NO_TABLES, messages);
+    return rowsOf(steps, FixedCatalog.EMPTY, messages);
   }
 
   public static List<String> rowsOf(String steps, Catalog catalog, List<byte[]> messages) {
