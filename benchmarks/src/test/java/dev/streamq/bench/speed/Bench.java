@@ -70,7 +70,6 @@ public final class Bench implements Callable<Integer> {
   private final Report report = new Report();
 
   public static void main(String[] arguments) {
-
     System.exit(
         new CommandLine(new Bench()).setCaseInsensitiveEnumValuesAllowed(true).execute(arguments));
   }

@@ -1,6 +1,8 @@
 package dev.streamq.bench.speed;
 
+import static dev.streamq.it.harness.Eventually.eventually;
 import static java.util.stream.Collectors.toSet;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.streamq.it.harness.Apicurio;
 import dev.streamq.it.harness.BrokerProcess;
@@ -42,6 +44,7 @@ final class BenchSetup implements AutoCloseable {
   BenchSetup(Duration time, List<String> jvmOptions) {
     this.time = time;
     this.jvmOptions = jvmOptions;
+    kafka.configureBrokers("log.segment.delete.delay.ms", "1000");
   }
 
   /** Loads the workload's backlogs, and deletes all others. */
@@ -73,6 +76,7 @@ final class BenchSetup implements AutoCloseable {
   }
 
   Map<Contender, Figures> measure(Workload workload, List<Contender> contenders) throws Exception {
+    awaitDeletedFiles();
     Map<Contender, Figures> results = new EnumMap<>(Contender.class);
     try (Relay relay = new Relay()) {
       for (Contender contender : contenders) {
@@ -88,6 +92,14 @@ final class BenchSetup implements AutoCloseable {
     }
     kafka.topics().stream().filter(topic -> topic.startsWith(OF_TRIALS)).forEach(kafka::delete);
     return results;
+  }
+
+  /** The broker removes a deleted topic's files later, and gigabytes of them stall its clients. */
+  private void awaitDeletedFiles() {
+    eventually(
+        () ->
+            assertThat(directory.resolve("kafka").toFile().list())
+                .noneMatch(name -> name.endsWith("-delete")));
   }
 
   private Figures latency(Workload workload, Contender contender) throws IOException {
@@ -116,7 +128,6 @@ final class BenchSetup implements AutoCloseable {
 
   private static Figures unpaused(Trial trial) throws Exception {
     try (trial) {
-
       Figures figures = null;
       while (figures == null) {
         figures = trial.turn();

@@ -124,7 +124,10 @@ public final class Kafka implements AutoCloseable {
   }
 
   public void configure(String topic, String key, String value) {
-    ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
+    configure(new ConfigResource(ConfigResource.Type.TOPIC, topic), key, value);
+  }
+
+  private void configure(ConfigResource resource, String key, String value) {
     ask(
         client ->
             client
@@ -140,9 +143,13 @@ public final class Kafka implements AutoCloseable {
             assertThat(
                     ask(client -> client.describeConfigs(List.of(resource)).all())
                         .get(resource)
-                        .get(key)
-                        .value())
+                        .get(key))
+                .extracting(ConfigEntry::value)
                 .isEqualTo(value));
+  }
+
+  public void configureBrokers(String key, String value) {
+    configure(new ConfigResource(ConfigResource.Type.BROKER, ""), key, value);
   }
 
   public Set<String> topics() {
