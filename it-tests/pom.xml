@@ -116,7 +116,7 @@
 
   <properties>
     <!-- Long runs are asked for with the profiles below. -->
-    <streamq.excluded>fixtures | production | backup</streamq.excluded>
+    <streamq.excluded>fixtures | production | backup | chaos</streamq.excluded>
     <!-- The tests that need other programs. A profile lets them in by naming a tag that no test has. -->
     <streamq.excluded.postgres>postgres</streamq.excluded.postgres>
     <streamq.excluded.browser>browser</streamq.excluded.browser>
@@ -240,6 +240,7 @@
       <properties>
         <groups>chaos</groups>
         <streamq.forks>1</streamq.forks>
+        <streamq.excluded>fixtures</streamq.excluded>
         <streamq.long>true</streamq.long>
       </properties>
     </profile>
