@@ -3,8 +3,10 @@ package dev.streamq.connector.sink;
 import dev.streamq.connector.config.ClientShutdown;
 import dev.streamq.connector.memory.MemoryCluster;
 import java.io.IOException;
+import java.io.Serializable;
 import java.util.Collection;
 import java.util.List;
+import java.util.function.Supplier;
 import org.apache.flink.api.common.serialization.SerializationSchema;
 import org.apache.flink.api.connector.sink2.Committer;
 import org.apache.flink.api.connector.sink2.CommitterInitContext;
@@ -33,6 +35,12 @@ public final class MessageSink<T>
   private final Outbox.Settings<T> settings;
   private final @Nullable String transactionalIdPrefix;
   private @Nullable Long settledSnapshot;
+  private @Nullable TakeOverCheck takeOverCheck;
+
+  /** Throws if a writer must not take over the transactional ids. */
+  public interface TakeOverCheck extends Serializable {
+    void run();
+  }
 
   MessageSink(Outbox.Settings<T> settings, @Nullable String transactionalIdPrefix) {
     this.settings = settings;
@@ -50,6 +58,14 @@ public final class MessageSink<T>
     settledSnapshot = settled;
   }
 
+  /**
+   * Has each transactional writer run the check before it touches its ids. After that, the broker
+   * can no longer tell what became of their last transactions.
+   */
+  public void checkBeforeTakeOver(Supplier<TakeOverCheck> check) {
+    takeOverCheck = transactionalIdPrefix == null ? null : check.get();
+  }
+
   @Override
   public StatefulSinkWriter<T, WriterState> createWriter(WriterInitContext context)
       throws IOException {
@@ -61,6 +77,9 @@ public final class MessageSink<T>
       WriterInitContext context, Collection<WriterState> state) throws IOException {
     if (MemoryCluster.at(settings.properties()).isPresent()) {
       return memoryWriter(context.asSerializationSchemaInitializationContext());
+    }
+    if (takeOverCheck != null) {
+      takeOverCheck.run();
     }
     ClientShutdown.holdOpen(context.getUserCodeClassLoader());
     return new MessageWriter<>(settings, transactionalIdPrefix, context, state);

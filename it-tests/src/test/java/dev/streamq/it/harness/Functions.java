@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.net.ConnectException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -85,6 +87,24 @@ public final class Functions {
         hold.released.await();
       }
       return value;
+    }
+  }
+
+  /** Keeps its task from ending while the file exists that its first argument names. */
+  public static final class HeldAtEnd extends ScalarFunction {
+    private static final long serialVersionUID = 1L;
+    private String file;
+
+    public String eval(String file, String value) {
+      this.file = file;
+      return value;
+    }
+
+    @Override
+    public void close() throws InterruptedException {
+      while (file != null && Files.exists(Path.of(file))) {
+        Thread.sleep(50);
+      }
     }
   }
 

@@ -16,6 +16,7 @@ import dev.streamq.job.state.checkpoint.Directories;
 import dev.streamq.job.state.checkpoint.Fallbacks;
 import dev.streamq.job.state.checkpoint.Progress;
 import dev.streamq.job.state.checkpoint.QueryCheckpoints;
+import dev.streamq.job.state.checkpoint.RevivalCheck;
 import dev.streamq.job.state.checkpoint.Snapshot;
 import dev.streamq.job.state.handover.Handover;
 import dev.streamq.job.state.replay.Predecessor;
@@ -285,7 +286,7 @@ public final class JobBuilder {
       sinks.addAll(bindings.results().collectors());
       var ledger = bindings.ledger(env, sinks);
       ledger.map(bindings::endOf).ifPresent(sinks::add);
-      endJobOnLoss(sinks, bindings);
+      guardTransactions(sinks, bindings);
       StreamGraph graph = env.generateStreamGraph(sinks);
       new Guards(graph, sinks, spec.plan(), bindings.rejector(), bindings.handover().replay())
           .install(ledger.map(DataStream::getTransformation).orElse(null));
@@ -312,18 +313,21 @@ public final class JobBuilder {
   }
 
   /**
-   * The job cannot go back to an earlier checkpoint by itself. Whoever starts the next one does.
+   * The job can neither go back to an earlier checkpoint nor on to a stop's savepoint by itself.
+   * Whoever starts the next one does.
    */
-  private void endJobOnLoss(List<Transformation<?>> sinks, JobBindings bindings) {
-    JobSpec spec = bindings.spec();
+  private void guardTransactions(List<Transformation<?>> sinks, JobBindings bindings) {
+    String jobId = bindings.spec().jobId();
+    int generation = bindings.spec().lineage().generation();
+    QueryCheckpoints checkpoints = checkpoints(JobIds.queryId(jobId));
     Progress restored = bindings.restored();
-    Fallbacks snapshots =
-        new Fallbacks(checkpoints(JobIds.queryId(spec.jobId())), spec.lineage().generation());
+    Fallbacks snapshots = new Fallbacks(checkpoints, generation);
     long settled = restored != null && snapshots.isSettled(restored) ? restored.snapshot().id() : 0;
     for (Transformation<?> step : sinks) {
       if (step instanceof SinkTransformation<?, ?> write
           && write.getSink() instanceof MessageSink<?> sink) {
         sink.endJobOnLoss(settled);
+        sink.checkBeforeTakeOver(() -> RevivalCheck.of(jobId, checkpoints.directory(generation)));
       }
     }
   }
