@@ -16,12 +16,15 @@ final class Latency {
   private static final long SPACING_NANOS = 1_000_000_000L / PER_SECOND;
   private static final int SLICES = 5;
 
+  /** At this rate the JIT compiler is busy for over a minute, and delays the job while it is. */
+  private static final int WARM_UPS = 6;
+
   private Latency() {}
 
-  /** Warms up for {@code time} twice, and then measures for as long as that once. */
+  /** Warms up for {@code time} several times, and then measures for as long as that once. */
   static Figures measure(Assignment job, Running running, Duration time) {
     int slice = (int) time.toSeconds() * PER_SECOND / SLICES;
-    long[] delays = new long[3 * SLICES * slice];
+    long[] delays = new long[(WARM_UPS + 1) * SLICES * slice];
     long start = System.nanoTime();
     CompletableFuture<Void> writing =
         CompletableFuture.runAsync(() -> write(job, start, delays.length));
@@ -34,7 +37,7 @@ final class Latency {
           delays[id] = System.nanoTime() - start - id * SPACING_NANOS;
         }
         running.requireAlive();
-        if (System.nanoTime() - start > time.multipliedBy(3).plusMinutes(2).toNanos()) {
+        if (System.nanoTime() - start > time.multipliedBy(WARM_UPS + 1).plusMinutes(2).toNanos()) {
           throw new IllegalStateException(
               job.contender().key() + " has not delivered " + left + " messages.");
         }
