@@ -10,6 +10,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.flink.metrics.MetricGroup;
+import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,6 +42,14 @@ public final class FailureException extends RuntimeException {
   /** For the parts of a connector, which learn of their job only through their metrics. */
   public FailureException(MetricGroup metrics, Failure failure, Throwable cause) {
     this(metrics.getAllVariables().getOrDefault("<job_id>", ""), failure, cause);
+  }
+
+  /**
+   * A failure after which Flink does not restart the job, so that the query's next job takes over.
+   */
+  public static SuppressRestartsException endingJob(String jobId, String message) {
+    return new SuppressRestartsException(
+        new FailureException(jobId, new Failure(Failure.Kind.OTHER, message), null));
   }
 
   /** The failure that this job has put into the trace, if there is one. */

@@ -1,6 +1,5 @@
 package dev.streamq.connector.sink;
 
-import dev.streamq.connector.failure.Failure;
 import dev.streamq.connector.failure.FailureException;
 import dev.streamq.connector.transaction.SealedTransaction;
 import dev.streamq.connector.transaction.TransactionAdmin;
@@ -8,7 +7,6 @@ import java.util.Collection;
 import java.util.Map;
 import org.apache.flink.api.connector.sink2.Committer;
 import org.apache.flink.api.connector.sink2.CommitterInitContext;
-import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.InterruptException;
@@ -85,12 +83,8 @@ final class MessageCommitter implements Committer<Committable> {
                 + transaction.id()
                 + ", which a checkpoint counts as written. It does so when an outage lasts longer than the transaction timeout.";
     if (settledSnapshot != null) {
-      throw new SuppressRestartsException(
-          new FailureException(
-              jobId,
-              new Failure(
-                  Failure.Kind.OTHER, problem + " The query's next job writes that output again."),
-              null));
+      throw FailureException.endingJob(
+          jobId, problem + " The query's next job writes that output again.");
     }
     LOG.error("{} Unless it was committed before, its messages are lost.", problem);
   }

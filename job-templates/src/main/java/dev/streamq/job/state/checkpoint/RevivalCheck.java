@@ -2,13 +2,11 @@ package dev.streamq.job.state.checkpoint;
 
 import static java.util.stream.Collectors.toUnmodifiableSet;
 
-import dev.streamq.connector.failure.Failure;
 import dev.streamq.connector.failure.FailureException;
 import dev.streamq.connector.sink.MessageSink;
 import java.util.Set;
 import org.apache.flink.core.fs.FileStatus;
 import org.apache.flink.core.fs.Path;
-import org.apache.flink.runtime.execution.SuppressRestartsException;
 
 /**
  * Fails a job that has ended before. Flink's high availability brings one back if the JobManager
@@ -29,13 +27,9 @@ public record RevivalCheck(String jobId, Path directory, Set<String> earlierEnds
   @Override
   public void run() {
     if (!earlierEnds.containsAll(endsIn(directory))) {
-      throw new SuppressRestartsException(
-          new FailureException(
-              jobId,
-              new Failure(
-                  Failure.Kind.OTHER,
-                  "Flink has brought back a job that had ended, and it would repeat output. The query's next job goes on from the newest checkpoint."),
-              null));
+      throw FailureException.endingJob(
+          jobId,
+          "Flink has brought back a job that had ended, and it would repeat output. The query's next job goes on from the newest checkpoint.");
     }
   }
 
