@@ -16,7 +16,6 @@ import dev.streamq.it.harness.Sql;
 import dev.streamq.it.harness.Workspace;
 import dev.streamq.it.harness.ZooKeeper;
 import dev.streamq.standalone.embedded.Ports;
-import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -117,7 +116,6 @@ class RevivedJobTest {
             port,
             "registry=jdbc:sqlite:" + directory.resolve("registry.db"),
             "state-dir=" + directory.resolve("state").toUri());
-    FlinkProcesses.connect(gateway, port).close();
-    return new Sql(URI.create("http://" + Ports.HOST + ":" + port), PREFIX);
+    return FlinkProcesses.connect(gateway, port, PREFIX);
   }
 }

@@ -209,6 +209,10 @@ public final class FlinkProcesses implements AutoCloseable {
 
   /** Waits until the gateway answers. */
   public static Sql connect(Child gateway, int port) {
+    return connect(gateway, port, "");
+  }
+
+  public static Sql connect(Child gateway, int port, String prefix) {
     URI address = URI.create("http://" + Ports.HOST + ":" + port);
     eventually(
         () -> {
@@ -217,7 +221,7 @@ public final class FlinkProcesses implements AutoCloseable {
               .as(gateway.output())
               .doesNotThrowAnyException();
         });
-    return new Sql(address, "");
+    return new Sql(address, prefix);
   }
 
   /** The real {@code flink run}. */
