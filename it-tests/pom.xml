@@ -121,6 +121,8 @@
     <streamq.excluded.postgres>postgres</streamq.excluded.postgres>
     <streamq.excluded.browser>browser</streamq.excluded.browser>
     <streamq.excluded.registry>registry</streamq.excluded.registry>
+    <!-- The classes that would take mvn verify past 25 minutes on two cores. -->
+    <streamq.excluded.slow>slow</streamq.excluded.slow>
     <streamq.long>false</streamq.long>
     <!-- The tests mostly wait, so two JVMs, each with its own clusters, share even two cores well. -->
     <streamq.forks>2</streamq.forks>
@@ -165,7 +167,7 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <forkCount>${streamq.forks}</forkCount>
-          <excludedGroups>${streamq.excluded} | ${streamq.excluded.postgres} | ${streamq.excluded.browser} | ${streamq.excluded.registry}</excludedGroups>
+          <excludedGroups>${streamq.excluded} | ${streamq.excluded.slow} | ${streamq.excluded.postgres} | ${streamq.excluded.browser} | ${streamq.excluded.registry}</excludedGroups>
           <systemPropertyVariables>
             <streamq.root>${maven.multiModuleProjectDirectory}</streamq.root>
             <streamq.long>${streamq.long}</streamq.long>
@@ -236,6 +238,12 @@
       </build>
     </profile>
     <profile>
+      <id>slow</id>
+      <properties>
+        <streamq.excluded.slow>nothing</streamq.excluded.slow>
+      </properties>
+    </profile>
+    <profile>
       <id>chaos</id>
       <properties>
         <groups>chaos</groups>
@@ -248,6 +256,7 @@
       <id>replays</id>
       <properties>
         <groups>replays</groups>
+        <streamq.excluded.slow>nothing</streamq.excluded.slow>
         <streamq.forks>1</streamq.forks>
         <streamq.long>true</streamq.long>
       </properties>
@@ -256,6 +265,7 @@
       <id>leaks</id>
       <properties>
         <groups>leaks</groups>
+        <streamq.excluded.slow>nothing</streamq.excluded.slow>
         <streamq.forks>1</streamq.forks>
         <streamq.long>true</streamq.long>
       </properties>

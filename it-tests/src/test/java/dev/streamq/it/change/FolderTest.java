@@ -14,10 +14,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** {@code streamq plan} and {@code streamq apply}. */
+@Tag("slow")
 class FolderTest extends EngineTest {
   private static final String COUNT =
       "CREATE OR REPLACE STREAMING QUERY $q WITH (READ_FROM = EARLIEST, FORCE = TRUE) AS\nINSERT INTO counts\nSELECT k, %d, COUNT(*) FROM TABLE(TUMBLE(TABLE named, DESCRIPTOR(ts), INTERVAL '1' SECOND))\nGROUP BY k, window_start, window_end";

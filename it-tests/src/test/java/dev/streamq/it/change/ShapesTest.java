@@ -32,6 +32,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  * would give had it run from the start.
  */
 @Tag("replays")
+@Tag("slow")
 class ShapesTest extends ChangeWhileWriting {
   private static final String TOTALS =
       "INSERT INTO b SELECT :body, k, MIN(ms), COUNT(*), SUM(v) FROM TABLE(%s) GROUP BY k, window_start, window_end";

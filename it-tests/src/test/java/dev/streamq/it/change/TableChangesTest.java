@@ -14,11 +14,13 @@ import java.util.List;
 import java.util.function.IntFunction;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Changes to Flink SQL bodies: what is kept, what is read again, and what is refused. */
+@Tag("slow")
 class TableChangesTest extends TotalsTest {
   private static final String FIRSTS =
       "INSERT INTO b SELECT k, CAST(v AS INT) FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY k ORDER BY PROCTIME()) AS r FROM a) WHERE r = 1";

@@ -32,6 +32,7 @@ import org.junit.jupiter.params.provider.CsvSource;
  * The two jars on an unmodified Flink: its JobManager, TaskManager, {@code flink run}, gateway and
  * SQL client, each a process.
  */
+@Tag("slow")
 class StockFlinkTest {
   private static final Path DIRECTORY = Workspace.newDirectory("stock");
   private static final int GATEWAY_PORT = Ports.free();
@@ -170,13 +171,13 @@ class StockFlinkTest {
   @Test
   void theEndpointDropsIntoTheStockGatewayAndServesTheStockClient() throws IOException {
     try (Child gateway =
-        cluster.startGateway(
-            GATEWAY_PORT,
-            "registry=jdbc:sqlite:" + DIRECTORY.resolve("registry.db"),
-            "state-dir=" + DIRECTORY.resolve("gateway-state"),
-            "slot-timeout=5s")) {
+            cluster.startGateway(
+                GATEWAY_PORT,
+                "registry=jdbc:sqlite:" + DIRECTORY.resolve("registry.db"),
+                "state-dir=" + DIRECTORY.resolve("gateway-state"),
+                "slot-timeout=5s");
+        Sql sql = FlinkProcesses.connect(gateway, GATEWAY_PORT, "stock_")) {
       URI address = URI.create("http://" + Ports.HOST + ":" + GATEWAY_PORT);
-      FlinkProcesses.connect(gateway, GATEWAY_PORT).close();
       assertThat(new Web(address).get("/console/uPlot.esm.js").body()).contains("uPlot");
       assertThat(new Web(address).get("/console/api/queries").body()).isEqualTo("[]");
       String script =
@@ -196,13 +197,11 @@ class StockFlinkTest {
           .doesNotContain("[ERROR]");
       KAFKA.send("stock_in", "m");
       eventually(() -> assertThat(KAFKA.values("stock_out")).containsExactly("m"));
-      try (Sql sql = new Sql(address, "stock_")) {
-        assertThat(sql.error(set("PARALLELISM = 3"))).contains("was undone", "no free slots");
-        assertThat(sql.show("$q")).containsEntry("status", "RUNNING");
-        replaysWithoutFreeSlots(sql);
-        sql.run("DROP STREAMING QUERY $q");
-        previews(sql);
-      }
+      assertThat(sql.error(set("PARALLELISM = 3"))).contains("was undone", "no free slots");
+      assertThat(sql.show("$q")).containsEntry("status", "RUNNING");
+      replaysWithoutFreeSlots(sql);
+      sql.run("DROP STREAMING QUERY $q");
+      previews(sql);
     }
   }
 

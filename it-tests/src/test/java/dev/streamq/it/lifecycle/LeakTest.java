@@ -23,6 +23,7 @@ import org.junit.jupiter.api.Timeout;
 /** Nothing piles up. The profile {@code leaks} runs the full number of rounds. */
 @Tag("leaks")
 @Timeout(value = 30, unit = TimeUnit.MINUTES)
+@Tag("slow")
 class LeakTest extends EngineTest {
   /** Pools grow a little as they like; a leak grows with every round. */
   private static final int SPARE_THREADS = 4;
